@@ -24,7 +24,7 @@
     <maven.compiler.release>11</maven.compiler.release>
     <flink.version>2.2.1</flink.version>
     <shaded>io.github.mysqlexactlyonce.shaded</shaded>
-    <test.jvm.args>-Xmx2g -Duser.timezone=America/New_York --add-opens=java.base/java.util=ALL-UNNAMED --add-opens=java.base/java.lang=ALL-UNNAMED --add-opens=java.base/java.time=ALL-UNNAMED</test.jvm.args>
+    <test.jvm.args>-Xmx2g -Dfile.encoding=UTF-8 -Duser.timezone=America/New_York --add-opens=java.base/java.util=ALL-UNNAMED --add-opens=java.base/java.lang=ALL-UNNAMED --add-opens=java.base/java.time=ALL-UNNAMED</test.jvm.args>
   </properties>
 
   <dependencyManagement>
@@ -33,6 +33,14 @@
         <groupId>org.junit</groupId>
         <artifactId>junit-bom</artifactId>
         <version>5.14.4</version>
+        <type>pom</type>
+        <scope>import</scope>
+      </dependency>
+      <!-- Flink's test utilities would bring an older Testcontainers. -->
+      <dependency>
+        <groupId>org.testcontainers</groupId>
+        <artifactId>testcontainers-bom</artifactId>
+        <version>2.0.5</version>
         <type>pom</type>
         <scope>import</scope>
       </dependency>
@@ -110,6 +118,12 @@
       <artifactId>flink-table-test-utils</artifactId>
       <version>${flink.version}</version>
       <scope>test</scope>
+      <exclusions>
+        <exclusion>
+          <groupId>org.junit.vintage</groupId>
+          <artifactId>junit-vintage-engine</artifactId>
+        </exclusion>
+      </exclusions>
     </dependency>
     <dependency>
       <groupId>org.apache.flink</groupId>
@@ -128,6 +142,13 @@
       <artifactId>junit-jupiter</artifactId>
       <scope>test</scope>
     </dependency>
+    <!-- Flink's operator test harnesses call JUnit 4's assertions. -->
+    <dependency>
+      <groupId>junit</groupId>
+      <artifactId>junit</artifactId>
+      <version>4.13.2</version>
+      <scope>test</scope>
+    </dependency>
     <dependency>
       <groupId>org.assertj</groupId>
       <artifactId>assertj-core</artifactId>
@@ -143,7 +164,12 @@
     <dependency>
       <groupId>org.testcontainers</groupId>
       <artifactId>testcontainers-mysql</artifactId>
-      <version>2.0.5</version>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>org.awaitility</groupId>
+      <artifactId>awaitility</artifactId>
+      <version>4.3.0</version>
       <scope>test</scope>
     </dependency>
     <dependency>
@@ -206,7 +232,8 @@
         <artifactId>maven-surefire-plugin</artifactId>
         <version>3.5.4</version>
         <configuration>
-          <argLine>${test.jvm.args}</argLine>
+          <!-- Tests are short, so the optimising compiler would cost more than it saves. -->
+          <argLine>${test.jvm.args} -XX:TieredStopAtLevel=1 -XX:ReservedCodeCacheSize=256m</argLine>
           <includes>
             <include>**/*Test.java</include>
             <include>**/*ITCase.java</include>

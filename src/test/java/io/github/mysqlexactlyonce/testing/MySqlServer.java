@@ -1,0 +1,137 @@
+package io.github.mysqlexactlyonce.testing;
+
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.net.InetAddress;
+import java.net.ServerSocket;
+import java.sql.Connection;
+import java.sql.DriverManager;
+import java.sql.SQLException;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import org.testcontainers.DockerClientFactory;
+
+/**
+ * A real MySQL on a loopback port: in Docker where that answers, else from a {@link MySqlInstallation}. The system
+ * property {@code mysql.version} chooses the version.
+ */
+public final class MySqlServer implements RootAccess, AutoCloseable {
+    private static MySqlServer shared;
+
+    private final int port;
+    private final Mysqld mysqld;
+
+    private MySqlServer(String... extraFlags) throws IOException {
+        try (var free = new ServerSocket(0, 1, InetAddress.getLoopbackAddress())) {
+            port = free.getLocalPort();
+        }
+        List<String> flags = new ArrayList<>(
+                List.of("--server-id=" + port, "--gtid-mode=ON", "--enforce-gtid-consistency=ON", "--mysqlx=OFF"));
+        flags.addAll(List.of(extraFlags));
+        mysqld = DockerClientFactory.instance().isDockerAvailable()
+                ? new DockerMysqld(MySqlInstallation.VERSION, port, flags)
+                : new LocalMysqld(MySqlInstallation.find(), port, flags);
+    }
+
+    /** The JVM's common server, which trades durability for speed. Do not kill it or change its global settings. */
+    public static synchronized MySqlServer shared() {
+        if (shared == null) {
+            shared = start("--innodb-flush-log-at-trx-commit=0", "--sync-binlog=0", "--max-connections=500");
+        }
+        return shared;
+    }
+
+    /** A private server with GTIDs and MySQL's default durability. */
+    public static MySqlServer start(String... mysqldFlags) {
+        try {
+            var server = new MySqlServer(mysqldFlags);
+            server.restart();
+            return server;
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+    }
+
+    public int port() {
+        return port;
+    }
+
+    public TestDatabase newDatabase() {
+        return TestDatabase.create(this);
+    }
+
+    /** Ends the process without warning, as a power cut would. */
+    public void kill() {
+        mysqld.kill();
+    }
+
+    /** Kills the server if it runs, starts it on the same port and data, and waits until it answers. */
+    public void restart() {
+        mysqld.kill();
+        try {
+            mysqld.start();
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+        FlinkJob.await(this::answers);
+    }
+
+    /** Makes this server a replica of everything that the source has done and will do. It stays writable. */
+    public void replicateFrom(MySqlServer source) {
+        execute(
+                "CHANGE REPLICATION SOURCE TO " + source.mysqld.replicationAddress()
+                        + ", SOURCE_USER='root', SOURCE_AUTO_POSITION=1, GET_SOURCE_PUBLIC_KEY=1",
+                "START REPLICA");
+    }
+
+    /** Waits until this replica has applied all that the source has committed so far. */
+    public void catchUpWith(MySqlServer source) {
+        String committed = source.rows("SELECT @@gtid_executed").get(0);
+        FlinkJob.await(() -> number("SELECT GTID_SUBSET('" + committed + "', @@gtid_executed)") == 1);
+    }
+
+    /** The CPU time used since the last start; unknown in Docker. */
+    public Optional<Duration> cpuTime() {
+        return mysqld.cpuTime();
+    }
+
+    @Override
+    public Connection connect() throws SQLException {
+        return connect("");
+    }
+
+    Connection connect(String database) throws SQLException {
+        return DriverManager.getConnection(url(port, database), "root", "");
+    }
+
+    /** Without TLS, so that a {@link TcpProxy} can read the statements. */
+    static String url(int port, String database) {
+        return "jdbc:mysql://127.0.0.1:" + port + "/" + database + "?sslMode=DISABLED&allowPublicKeyRetrieval=true";
+    }
+
+    private boolean answers() {
+        try {
+            connect().close();
+            return true;
+        } catch (SQLException notYet) {
+            if (!mysqld.isAlive()) {
+                throw new IllegalStateException("MySQL did not start:\n" + mysqld.log(), notYet);
+            }
+            return false;
+        }
+    }
+
+    /** Kills a private server and deletes its data. The shared one lives until the JVM ends. */
+    @Override
+    public void close() {
+        if (this != shared) {
+            mysqld.close();
+        }
+    }
+
+    boolean isAlive() {
+        return mysqld.isAlive();
+    }
+}

@@ -1,0 +1,26 @@
+package io.github.mysqlexactlyonce.testing;
+
+import java.io.IOException;
+import java.time.Duration;
+import java.util.Optional;
+
+/** A MySQL process and its data. It listens on one loopback port, and root has no password. */
+interface Mysqld extends AutoCloseable {
+    /** Starts the process on the data it had, without waiting until it answers. */
+    void start() throws IOException;
+
+    void kill();
+
+    boolean isAlive();
+
+    String log();
+
+    Optional<Duration> cpuTime();
+
+    /** The options of CHANGE REPLICATION SOURCE with which another server reaches this one. */
+    String replicationAddress();
+
+    /** Kills the process and deletes its data. */
+    @Override
+    void close();
+}
