@@ -1,0 +1,91 @@
+package io.github.mysqlexactlyonce.table;
+
+import java.time.Duration;
+import java.util.Set;
+import org.apache.flink.configuration.ConfigOption;
+import org.apache.flink.configuration.ConfigOptions;
+import org.apache.flink.table.connector.source.lookup.LookupOptions;
+import org.apache.flink.table.factories.FactoryUtil;
+
+/** The options of scans and lookups. Those of the caches are Flink's own {@link LookupOptions}. */
+public final class SourceOptions {
+    /** Whether MySQL evaluates filters. */
+    public enum FilterPolicy {
+        ALWAYS,
+        NEVER
+    }
+
+    public static final ConfigOption<String> PARTITION_COLUMN = ConfigOptions.key("scan.partition.column")
+            .stringType()
+            .noDefaultValue()
+            .withDescription("A numeric, date or timestamp column to split the scan by, in place of the primary key.");
+    public static final ConfigOption<Integer> PARTITION_NUM = ConfigOptions.key("scan.partition.num")
+            .intType()
+            .noDefaultValue()
+            .withDescription("How many ranges of that column to read. By default, the scan's parallelism.");
+    public static final ConfigOption<String> PARTITION_LOWER_BOUND = ConfigOptions.key("scan.partition.lower-bound")
+            .stringType()
+            .noDefaultValue()
+            .withDescription("Rows with a smaller value in that column are not read.");
+    public static final ConfigOption<String> PARTITION_UPPER_BOUND = ConfigOptions.key("scan.partition.upper-bound")
+            .stringType()
+            .noDefaultValue()
+            .withDescription("Rows with a larger value in that column are not read.");
+    public static final ConfigOption<Integer> FETCH_SIZE = ConfigOptions.key("scan.fetch-size")
+            .intType()
+            .defaultValue(0)
+            .withDescription(
+                    "The most rows taken from the connection at a time; 0 or less leaves it to the connector.");
+    public static final ConfigOption<Boolean> AUTO_COMMIT = ConfigOptions.key("scan.auto-commit")
+            .booleanType()
+            .defaultValue(true)
+            .withDescription("Has no effect: rows stream either way.");
+    public static final ConfigOption<FilterPolicy> FILTER_POLICY = ConfigOptions.key("filter.handling.policy")
+            .enumType(FilterPolicy.class)
+            .defaultValue(FilterPolicy.ALWAYS)
+            .withDescription("Whether MySQL evaluates the filters that it can.");
+    public static final ConfigOption<Boolean> LOOKUP_ASYNC = ConfigOptions.key("lookup.async")
+            .booleanType()
+            .defaultValue(true)
+            .withDescription("Whether a lookup join gathers waiting keys into one query.");
+    public static final ConfigOption<Long> LEGACY_CACHE_MAX_ROWS = ConfigOptions.key("lookup.cache.max-rows")
+            .longType()
+            .defaultValue(-1L)
+            .withDescription("If positive, turns on a PARTIAL cache of this size.");
+    public static final ConfigOption<Duration> LEGACY_CACHE_TTL = ConfigOptions.key("lookup.cache.ttl")
+            .durationType()
+            .defaultValue(Duration.ofSeconds(10))
+            .withDescription("How long that cache keeps a row.");
+    public static final ConfigOption<Boolean> LEGACY_CACHE_MISSING_KEY = ConfigOptions.key(
+                    "lookup.cache.caching-missing-key")
+            .booleanType()
+            .defaultValue(true)
+            .withDescription("Whether that cache remembers keys that have no row.");
+
+    static final Set<ConfigOption<?>> ALL = Set.of(
+            PARTITION_COLUMN,
+            PARTITION_NUM,
+            PARTITION_LOWER_BOUND,
+            PARTITION_UPPER_BOUND,
+            FETCH_SIZE,
+            AUTO_COMMIT,
+            FactoryUtil.SOURCE_PARALLELISM,
+            FILTER_POLICY,
+            LOOKUP_ASYNC,
+            LEGACY_CACHE_MAX_ROWS,
+            LEGACY_CACHE_TTL,
+            LEGACY_CACHE_MISSING_KEY,
+            LookupOptions.MAX_RETRIES,
+            LookupOptions.CACHE_TYPE,
+            LookupOptions.PARTIAL_CACHE_MAX_ROWS,
+            LookupOptions.PARTIAL_CACHE_EXPIRE_AFTER_ACCESS,
+            LookupOptions.PARTIAL_CACHE_EXPIRE_AFTER_WRITE,
+            LookupOptions.PARTIAL_CACHE_CACHE_MISSING_KEY,
+            LookupOptions.FULL_CACHE_RELOAD_STRATEGY,
+            LookupOptions.FULL_CACHE_PERIODIC_RELOAD_INTERVAL,
+            LookupOptions.FULL_CACHE_PERIODIC_RELOAD_SCHEDULE_MODE,
+            LookupOptions.FULL_CACHE_TIMED_RELOAD_ISO_TIME,
+            LookupOptions.FULL_CACHE_TIMED_RELOAD_INTERVAL_IN_DAYS);
+
+    private SourceOptions() {}
+}
