@@ -1,0 +1,68 @@
+package io.github.mysqlexactlyonce;
+
+import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.classes;
+import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.noClasses;
+
+import com.tngtech.archunit.core.domain.JavaClasses;
+import com.tngtech.archunit.core.importer.ClassFileImporter;
+import com.tngtech.archunit.core.importer.ImportOption;
+import java.util.List;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.FieldSource;
+
+class ArchitectureTest {
+    private static final String ROOT = "io.github.mysqlexactlyonce";
+
+    /** Each package may use only those after it. */
+    private static final List<String> ORDER =
+            List.of("catalog", "table", "sink", "source", "apply", "journal", "change", "schema", "connection");
+
+    private static final JavaClasses CONNECTOR = new ClassFileImporter()
+            .withImportOption(ImportOption.Predefined.DO_NOT_INCLUDE_TESTS)
+            .importPackages(ROOT);
+
+    @Test
+    void everyPackageHasAPlaceInTheOrder() {
+        classes()
+                .that()
+                .doNotHaveSimpleName("package-info")
+                .should()
+                .resideInAnyPackage(packages(ORDER.stream()))
+                .allowEmptyShould(true)
+                .check(CONNECTOR);
+    }
+
+    @ParameterizedTest
+    @FieldSource("ORDER")
+    void aPackageUsesNoneBeforeIt(String name) {
+        forbid(name, packages(ORDER.stream().limit(ORDER.indexOf(name))));
+    }
+
+    @Test
+    void theSinkDoesNotUseTheSourceEither() {
+        forbid("sink", packages(Stream.of("source")));
+    }
+
+    /** This is what lets a simulation crash the protocol at every step. */
+    @Test
+    void theCommitProtocolKnowsNeitherJdbcNorFlinksOperators() {
+        forbid("apply.protocol", "java.sql..", "javax.sql..", "org.apache.flink.streaming..");
+    }
+
+    private static void forbid(String user, String... used) {
+        noClasses()
+                .that()
+                .resideInAnyPackage(packages(Stream.of(user)))
+                .should()
+                .dependOnClassesThat()
+                .resideInAnyPackage(used)
+                .allowEmptyShould(true)
+                .check(CONNECTOR);
+    }
+
+    private static String[] packages(Stream<String> names) {
+        return names.map(name -> ROOT + "." + name + "..").toArray(String[]::new);
+    }
+}
