@@ -10,6 +10,7 @@
 
   <name>mysql-exactly-once</name>
   <description>A Flink connector that writes to MySQL exactly once, and reads from it.</description>
+  <url>${repository.url}</url>
 
   <licenses>
     <license>
@@ -18,12 +19,29 @@
     </license>
   </licenses>
 
+  <developers>
+    <developer>
+      <name>The mysql-exactly-once contributors</name>
+      <url>${repository.url}/graphs/contributors</url>
+    </developer>
+  </developers>
+
+  <scm>
+    <url>${repository.url}</url>
+    <connection>scm:git:${repository.url}.git</connection>
+    <developerConnection>scm:git:${repository.url}.git</developerConnection>
+  </scm>
+
   <properties>
     <project.build.sourceEncoding>UTF-8</project.build.sourceEncoding>
     <project.build.outputTimestamp>2027-01-01T00:00:00Z</project.build.outputTimestamp>
     <maven.compiler.release>11</maven.compiler.release>
+    <!-- Follows the groupId. See docs/releasing.md before the first release. -->
+    <repository.url>https://github.com/mysql-exactly-once/mysql-exactly-once</repository.url>
+    <driver.version>9.7.0</driver.version>
     <flink.version>2.2.1</flink.version>
     <shaded>io.github.mysqlexactlyonce.shaded</shaded>
+    <bundle>${project.build.directory}/${project.build.finalName}-bundle.jar</bundle>
     <test.jvm.args>-Xmx2g -Dfile.encoding=UTF-8 -Duser.timezone=America/New_York --add-opens=java.base/java.util=ALL-UNNAMED --add-opens=java.base/java.lang=ALL-UNNAMED --add-opens=java.base/java.time=ALL-UNNAMED</test.jvm.args>
   </properties>
 
@@ -51,7 +69,7 @@
     <dependency>
       <groupId>com.mysql</groupId>
       <artifactId>mysql-connector-j</artifactId>
-      <version>9.7.0</version>
+      <version>${driver.version}</version>
       <exclusions>
         <!-- Only the X protocol needs it. -->
         <exclusion>
@@ -181,6 +199,51 @@
   </dependencies>
 
   <build>
+    <resources>
+      <resource>
+        <directory>src/main/resources</directory>
+        <excludes>
+          <exclude>META-INF/NOTICE</exclude>
+        </excludes>
+      </resource>
+      <resource>
+        <directory>src/main/resources</directory>
+        <filtering>true</filtering>
+        <includes>
+          <include>META-INF/NOTICE</include>
+        </includes>
+      </resource>
+      <resource>
+        <directory>${project.basedir}</directory>
+        <targetPath>META-INF</targetPath>
+        <includes>
+          <include>LICENSE</include>
+        </includes>
+      </resource>
+    </resources>
+
+    <pluginManagement>
+      <plugins>
+        <plugin>
+          <artifactId>maven-install-plugin</artifactId>
+          <version>3.1.4</version>
+        </plugin>
+        <plugin>
+          <artifactId>maven-deploy-plugin</artifactId>
+          <version>3.1.4</version>
+        </plugin>
+        <plugin>
+          <groupId>org.codehaus.mojo</groupId>
+          <artifactId>exec-maven-plugin</artifactId>
+          <version>3.6.4</version>
+          <configuration>
+            <executable>${java.home}/bin/java</executable>
+            <classpathScope>test</classpathScope>
+          </configuration>
+        </plugin>
+      </plugins>
+    </pluginManagement>
+
     <plugins>
       <plugin>
         <artifactId>maven-resources-plugin</artifactId>
@@ -222,7 +285,7 @@
               <compilerArgs>
                 <arg>-XDcompilePolicy=simple</arg>
                 <arg>--should-stop=ifError=FLOW</arg>
-                <arg>-Xplugin:ErrorProne -Xep:NullAway:OFF -XepOpt:NullAway:AnnotatedPackages=io.github.mysqlexactlyonce</arg>
+                <arg>-Xplugin:ErrorProne -XepExcludedPaths:.*/generated-test-sources/.* -Xep:NullAway:OFF -XepOpt:NullAway:AnnotatedPackages=io.github.mysqlexactlyonce</arg>
               </compilerArgs>
             </configuration>
           </execution>
@@ -243,6 +306,24 @@
       <plugin>
         <artifactId>maven-jar-plugin</artifactId>
         <version>3.4.2</version>
+      </plugin>
+      <plugin>
+        <artifactId>maven-dependency-plugin</artifactId>
+        <version>3.8.1</version>
+        <executions>
+          <execution>
+            <id>driver-licence</id>
+            <phase>prepare-package</phase>
+            <goals>
+              <goal>unpack-dependencies</goal>
+            </goals>
+            <configuration>
+              <includeArtifactIds>mysql-connector-j</includeArtifactIds>
+              <includes>LICENSE</includes>
+              <outputDirectory>${project.build.directory}/driver-licence</outputDirectory>
+            </configuration>
+          </execution>
+        </executions>
       </plugin>
       <plugin>
         <artifactId>maven-shade-plugin</artifactId>
@@ -275,23 +356,77 @@
                   <shadedPattern>${shaded}.com.fasterxml</shadedPattern>
                 </relocation>
               </relocations>
+              <transformers>
+                <transformer implementation="org.apache.maven.plugins.shade.resource.AppendingTransformer">
+                  <resource>META-INF/NOTICE</resource>
+                </transformer>
+                <transformer implementation="org.apache.maven.plugins.shade.resource.IncludeResourceTransformer">
+                  <resource>META-INF/mysql-connector-j-LICENSE</resource>
+                  <file>${project.build.directory}/driver-licence/LICENSE</file>
+                </transformer>
+              </transformers>
               <filters>
+                <filter>
+                  <!-- At the root, the driver's licence would pass for that of the whole jar. -->
+                  <artifact>com.mysql:*</artifact>
+                  <includes>
+                    <include>com/mysql/**</include>
+                  </includes>
+                </filter>
+                <filter>
+                  <!-- The same text as ours. -->
+                  <artifact>com.fasterxml.jackson.core:*</artifact>
+                  <excludes>
+                    <exclude>META-INF/LICENSE</exclude>
+                  </excludes>
+                </filter>
                 <filter>
                   <artifact>*:*</artifact>
                   <excludes>
                     <exclude>META-INF/services/java.sql.Driver</exclude>
                     <exclude>META-INF/services/com.fasterxml.*</exclude>
                     <exclude>META-INF/versions/**</exclude>
+                    <exclude>META-INF/MANIFEST.MF</exclude>
                     <exclude>module-info.class</exclude>
                     <!-- Loading these would register a driver. -->
                     <exclude>com/mysql/cj/jdbc/Driver.class</exclude>
                     <exclude>com/mysql/jdbc/**</exclude>
+                    <!-- These need libraries that the bundle does not hold. -->
+                    <exclude>com/mysql/cj/x/protobuf/**</exclude>
+                    <exclude>com/zaxxer/hikari/util/JavassistProxyFactory*</exclude>
                     <!-- Native code cannot be relocated. -->
                     <exclude>net/jpountz/util/*/**/liblz4-java.*</exclude>
                   </excludes>
                 </filter>
               </filters>
             </configuration>
+          </execution>
+        </executions>
+      </plugin>
+      <plugin>
+        <!-- Runs *IT on the bundle, in place of the classes and the libraries that it holds. -->
+        <artifactId>maven-failsafe-plugin</artifactId>
+        <version>3.5.4</version>
+        <configuration>
+          <argLine>${test.jvm.args} -XX:TieredStopAtLevel=1 -Dlog.file=target/bundle-test.log</argLine>
+          <includes>
+            <include>**/*IT.java</include>
+          </includes>
+          <classesDirectory>${bundle}</classesDirectory>
+          <classpathDependencyExcludes>
+            <exclude>com.zaxxer:HikariCP</exclude>
+            <exclude>com.fasterxml.jackson.core:jackson-core</exclude>
+          </classpathDependencyExcludes>
+          <systemPropertyVariables>
+            <bundle>${bundle}</bundle>
+          </systemPropertyVariables>
+        </configuration>
+        <executions>
+          <execution>
+            <goals>
+              <goal>integration-test</goal>
+              <goal>verify</goal>
+            </goals>
           </execution>
         </executions>
       </plugin>
@@ -321,4 +456,62 @@
       </plugin>
     </plugins>
   </build>
+
+  <profiles>
+    <profile>
+      <id>release</id>
+      <build>
+        <plugins>
+          <plugin>
+            <artifactId>maven-source-plugin</artifactId>
+            <version>3.3.1</version>
+            <executions>
+              <execution>
+                <goals>
+                  <goal>jar-no-fork</goal>
+                </goals>
+              </execution>
+            </executions>
+          </plugin>
+          <plugin>
+            <artifactId>maven-javadoc-plugin</artifactId>
+            <version>3.12.0</version>
+            <configuration>
+              <doclint>all,-missing</doclint>
+              <notimestamp>true</notimestamp>
+              <quiet>true</quiet>
+            </configuration>
+            <executions>
+              <execution>
+                <goals>
+                  <goal>jar</goal>
+                </goals>
+              </execution>
+            </executions>
+          </plugin>
+          <plugin>
+            <artifactId>maven-gpg-plugin</artifactId>
+            <version>3.2.8</version>
+            <executions>
+              <execution>
+                <goals>
+                  <goal>sign</goal>
+                </goals>
+              </execution>
+            </executions>
+          </plugin>
+          <plugin>
+            <groupId>org.sonatype.central</groupId>
+            <artifactId>central-publishing-maven-plugin</artifactId>
+            <version>0.9.0</version>
+            <extensions>true</extensions>
+            <configuration>
+              <publishingServerId>central</publishingServerId>
+              <autoPublish>false</autoPublish>
+            </configuration>
+          </plugin>
+        </plugins>
+      </build>
+    </profile>
+  </profiles>
 </project>
