@@ -42,7 +42,9 @@
     <flink.version>2.2.1</flink.version>
     <shaded>io.github.mysqlexactlyonce.shaded</shaded>
     <bundle>${project.build.directory}/${project.build.finalName}-bundle.jar</bundle>
-    <test.jvm.args>-Xmx2g -Dfile.encoding=UTF-8 -Duser.timezone=America/New_York --add-opens=java.base/java.util=ALL-UNNAMED --add-opens=java.base/java.lang=ALL-UNNAMED --add-opens=java.base/java.time=ALL-UNNAMED</test.jvm.args>
+    <!-- Empty: a mysqld on PATH whatever its version, else 8.4. -->
+    <mysql.version/>
+    <test.jvm.args>-Xmx2g -Dmysql.version=${mysql.version} -Dfile.encoding=UTF-8 -Duser.timezone=America/New_York --add-opens=java.base/java.util=ALL-UNNAMED --add-opens=java.base/java.lang=ALL-UNNAMED --add-opens=java.base/java.time=ALL-UNNAMED</test.jvm.args>
   </properties>
 
   <dependencyManagement>
@@ -458,6 +460,118 @@
   </build>
 
   <profiles>
+    <profile>
+      <id>benchmarks</id>
+      <properties>
+        <workloads/>
+        <rounds>1</rounds>
+        <scale>1</scale>
+        <results>benchmarks/results</results>
+        <jmh/>
+        <benchmark.jvm.args/>
+        <peer.version>4.1.0-2.2</peer.version>
+      </properties>
+      <dependencies>
+        <dependency>
+          <groupId>org.apache.flink</groupId>
+          <artifactId>flink-connector-jdbc-core</artifactId>
+          <version>${peer.version}</version>
+          <scope>test</scope>
+        </dependency>
+        <dependency>
+          <groupId>org.apache.flink</groupId>
+          <artifactId>flink-connector-jdbc-mysql</artifactId>
+          <version>${peer.version}</version>
+          <scope>test</scope>
+          <exclusions>
+            <!-- Its POM names a test jar that is not published. -->
+            <exclusion>
+              <groupId>*</groupId>
+              <artifactId>*</artifactId>
+            </exclusion>
+          </exclusions>
+        </dependency>
+        <dependency>
+          <groupId>io.openlineage</groupId>
+          <artifactId>openlineage-java</artifactId>
+          <version>1.32.0</version>
+          <scope>test</scope>
+        </dependency>
+        <dependency>
+          <groupId>io.openlineage</groupId>
+          <artifactId>openlineage-sql-java</artifactId>
+          <version>1.32.0</version>
+          <scope>test</scope>
+        </dependency>
+        <dependency>
+          <groupId>com.google.code.gson</groupId>
+          <artifactId>gson</artifactId>
+          <version>2.13.1</version>
+          <scope>test</scope>
+        </dependency>
+        <dependency>
+          <groupId>org.openjdk.jmh</groupId>
+          <artifactId>jmh-core</artifactId>
+          <version>1.37</version>
+          <scope>test</scope>
+        </dependency>
+      </dependencies>
+      <build>
+        <defaultGoal>test-compile exec:exec@benchmarks</defaultGoal>
+        <!-- Apart, so that builds without the peer and JMH never meet classes that need them. -->
+        <directory>${project.basedir}/target/benchmarks</directory>
+        <plugins>
+          <plugin>
+            <groupId>org.codehaus.mojo</groupId>
+            <artifactId>build-helper-maven-plugin</artifactId>
+            <version>3.6.1</version>
+            <executions>
+              <execution>
+                <goals>
+                  <goal>add-test-source</goal>
+                </goals>
+                <configuration>
+                  <sources>
+                    <source>benchmarks/src</source>
+                  </sources>
+                </configuration>
+              </execution>
+            </executions>
+          </plugin>
+          <plugin>
+            <artifactId>maven-compiler-plugin</artifactId>
+            <configuration>
+              <annotationProcessorPaths combine.children="append">
+                <path>
+                  <groupId>org.openjdk.jmh</groupId>
+                  <artifactId>jmh-generator-annprocess</artifactId>
+                  <version>1.37</version>
+                </path>
+              </annotationProcessorPaths>
+            </configuration>
+          </plugin>
+          <plugin>
+            <groupId>org.codehaus.mojo</groupId>
+            <artifactId>exec-maven-plugin</artifactId>
+            <executions>
+              <execution>
+                <id>benchmarks</id>
+                <configuration>
+                  <commandlineArgs>${test.jvm.args} ${benchmark.jvm.args} -Dlog.file=target/benchmarks.log -Dworkloads=${workloads} -Drounds=${rounds} -Dscale=${scale} -Dresults=${results} -classpath %classpath io.github.mysqlexactlyonce.benchmark.Benchmarks</commandlineArgs>
+                </configuration>
+              </execution>
+              <execution>
+                <id>jmh</id>
+                <configuration>
+                  <commandlineArgs>${test.jvm.args} ${benchmark.jvm.args} -Dlog.file=target/jmh.log -classpath %classpath org.openjdk.jmh.Main -foe true ${jmh}</commandlineArgs>
+                </configuration>
+              </execution>
+            </executions>
+          </plugin>
+        </plugins>
+      </build>
+    </profile>
+
     <profile>
       <id>release</id>
       <build>

@@ -1,0 +1,58 @@
+package io.github.mysqlexactlyonce.benchmark;
+
+import io.github.mysqlexactlyonce.testing.MySqlServer;
+import java.io.IOException;
+import java.time.LocalDate;
+import java.time.ZoneOffset;
+import org.apache.flink.runtime.util.EnvironmentInformation;
+import org.apache.flink.runtime.util.Hardware;
+
+/** What all measurements of one invocation share: the scale, the number of rounds and the server. */
+final class Bench {
+    static final String LARGE_BUFFER_POOL = "4G";
+
+    final double scale = Double.parseDouble(System.getProperty("scale"));
+    final int rounds = Integer.parseInt(System.getProperty("rounds"));
+
+    private MySqlServer server;
+    private String bufferPool;
+
+    /** A lap at the given share of the workload's scaled size. */
+    Lap lap(Workload workload, Entrant entrant, double share) throws IOException {
+        return lapOf(workload, entrant, workload.rowsAt(scale * share));
+    }
+
+    Lap lapOf(Workload workload, Entrant entrant, long rows) throws IOException {
+        if (!workload.bufferPool.equals(bufferPool)) {
+            if (server != null) {
+                server.close();
+            }
+            bufferPool = workload.bufferPool;
+            server = MySqlServer.start(
+                    "--innodb-buffer-pool-size=" + bufferPool, "--innodb-redo-log-capacity=2G", "--local-infile=ON");
+        }
+        return new Lap(server, workload, entrant, rows);
+    }
+
+    Timing time(Workload workload, Entrant entrant, double share) throws Exception {
+        try (Lap lap = lap(workload, entrant, share)) {
+            return lap.run();
+        }
+    }
+
+    /** What a reader needs to know in order to repeat a measurement. */
+    String conditions() {
+        return String.format(
+                "%s, scale %s, %d round(s); %d cores and %d GiB shared by Flink %s on Java %s and MySQL %s; %s %s",
+                LocalDate.now(ZoneOffset.UTC),
+                scale,
+                rounds,
+                Hardware.getNumberCPUCores(),
+                Hardware.getSizeOfPhysicalMemory() >> 30,
+                EnvironmentInformation.getVersion(),
+                System.getProperty("java.version"),
+                server.rows("SELECT VERSION()").get(0),
+                System.getProperty("os.name"),
+                System.getProperty("os.arch"));
+    }
+}

@@ -1,0 +1,112 @@
+package io.github.mysqlexactlyonce.benchmark;
+
+import static io.github.mysqlexactlyonce.benchmark.Entrant.ours;
+import static io.github.mysqlexactlyonce.benchmark.Entrant.oursWithLoadData;
+import static io.github.mysqlexactlyonce.benchmark.Entrant.peer;
+
+import java.time.Duration;
+import java.util.List;
+import java.util.Map;
+
+/** The races against the peer. benchmarks/README.md describes each. */
+final class Workloads {
+    static final List<Workload> ALL = List.of(
+            new Workload("append", 1_500_000)
+                    .writes(Inputs.APPENDS, Shape.KEYLESS)
+                    .goal(2)
+                    .and(oursWithLoadData("append, LOAD DATA", 2.5))
+                    .peerBatches(1000, 5000),
+            new Workload("load", 1_500_000)
+                    .writes(Inputs.NEW_KEYS, Shape.ORDERS)
+                    .goal(2)
+                    .and(oursWithLoadData("load, LOAD DATA", 2.5))
+                    .and(ours("load, at-least-once", 2, Map.of("sink.delivery-guarantee", "at-least-once")))
+                    .peerBatches(1000, 5000),
+            new Workload("cdc", 300_000)
+                    .writes(Inputs.CDC, Shape.ORDERS)
+                    .stored(2)
+                    .goal(5)
+                    .peerBatches(1000, 20_000),
+            new Workload("hot", 3_000_000)
+                    .writes(Inputs.HOT_KEYS, Shape.ORDERS)
+                    .goal(4)
+                    .peerBatches(200_000, 1_000_000),
+            new Workload("indexes", 100_000)
+                    .writes(
+                            Inputs.UPSERTS,
+                            Shape.ORDERS.with(
+                                    "ADD KEY (user_id, updated_at), ADD KEY (status, amount), ADD KEY (note)"))
+                    .stored(2)
+                    .bufferPool("16M")
+                    .goal(2)
+                    .peerBatches(1000, 5000),
+            upserts("second-unique-key", Inputs.UPSERTS, Shape.ORDERS.with("ADD UNIQUE (note)"))
+                    .goal(1),
+            upserts("auto-increment", Inputs.UPSERTS, Shape.BUSINESS_KEY).goal(1),
+            new Workload("string-keys", 400_000)
+                    .writes(Inputs.NEW_UUIDS, Shape.STRING_KEY)
+                    .goal(1)
+                    .peerBatches(1000, 5000),
+            new Workload("100-columns", 80_000)
+                    .writes(Inputs.WIDE_ROWS, Shape.WIDE)
+                    .goal(1)
+                    .peerBatches(200, 1000),
+            new Workload("100-kb-values", 2000)
+                    .writes(Inputs.DOCUMENTS, Shape.DOCUMENTS)
+                    .goal(1)
+                    .peerBatches(10, 100),
+            upserts("update-columns", Inputs.UPSERTS, Shape.ORDERS.comparing("id, status, amount"))
+                    .goal(1, Map.of("sink.update-columns", "status,amount")),
+            upserts(
+                            "ignore-null",
+                            Inputs.UPSERTS_WITH_NULLS,
+                            Shape.ORDERS.comparing("id, user_id, status, amount, updated_at"))
+                    .goal(1, Map.of("sink.ignore-null-when-update", "true")),
+            upserts("ignore-delete", Inputs.CDC, Shape.ORDERS)
+                    .givingPeer(Inputs.CDC_WITHOUT_DELETES)
+                    .goal(1, Map.of("sink.ignore-delete", "true")),
+            upserts("version-column", Inputs.SOME_STALE, Shape.ORDERS)
+                    .givingPeer(Inputs.NONE_STALE)
+                    .goal(1, Map.of("sink.version-column", "updated_at")),
+            upserts("op-column", Inputs.CDC_WITH_OP, Shape.ORDERS)
+                    .declaringForOurs("op STRING METADATA")
+                    .givingPeer(Inputs.CDC)
+                    .goal(1),
+            new Workload("2-ms-away", 600_000)
+                    .writes(Inputs.NEW_KEYS, Shape.ORDERS)
+                    .roundTrip(Duration.ofMillis(2))
+                    .goal(2)
+                    .peerBatches(1000, 5000),
+            new Workload("batch", 600_000)
+                    .writes(Inputs.NEW_KEYS_AS_INSERTS, Shape.ORDERS)
+                    .inBatchMode()
+                    .goal(2)
+                    .peerBatches(1000, 5000),
+            new Workload("ten-rows", 10)
+                    .writes(Inputs.NEW_KEYS, Shape.ORDERS)
+                    .lapsPerRound(7)
+                    .goal(1)
+                    .peerBatches(100),
+            reads("scan", 1_500_000, Program.SCAN).goal(2).and(peer("defaults", Map.of())),
+            reads("scan-partitioned", 1_500_000, Program.SCAN)
+                    .goal(1.3)
+                    .and(partitionedPeer(2))
+                    .and(partitionedPeer(16)),
+            reads("lookup", 100_000, Program.LOOKUP).goal(5).and(peer("no cache", Map.of())));
+
+    private Workloads() {}
+
+    private static Workload upserts(String name, Changes changes, Shape shape) {
+        return new Workload(name, 200_000).writes(changes, shape).stored(2).peerBatches(1000, 5000);
+    }
+
+    private static Workload reads(String name, long rows, Program program) {
+        return new Workload(name, rows).runs(program).stored(1).inBatchMode();
+    }
+
+    private static Entrant partitionedPeer(int partitions) {
+        return peer(
+                partitions + " partitions",
+                Map.of("scan.partition.column", "id", "scan.partition.num", String.valueOf(partitions)));
+    }
+}
