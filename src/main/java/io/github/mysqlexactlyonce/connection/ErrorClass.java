@@ -49,13 +49,11 @@ public enum ErrorClass {
             1364, // a column has no default
             3105); // a column has become generated
 
+    private static final Set<Integer> FOREIGN_KEY = Set.of(1216, 1217, 1451, 1452);
+
     private static final Set<Integer> CONFLICT = Set.of(
             1062, // duplicate key
-            1216, // no parent row
-            1217, // row is referenced
             1242, // the guard against updating another key's row
-            1451, // row is referenced
-            1452, // no parent row
             1586, // duplicate key
             1761, // a cascade would duplicate a key
             1762, // the same, in a child table
@@ -94,7 +92,7 @@ public enum ErrorClass {
         if (ALTERED.contains(code)) {
             return SCHEMA_CHANGED;
         }
-        if (CONFLICT.contains(code) || BAD_VALUE.contains(code) || state.startsWith("22") || state.startsWith("23")) {
+        if (isConflict(code) || BAD_VALUE.contains(code) || state.startsWith("22") || state.startsWith("23")) {
             return BAD_ROW;
         }
         return error instanceof SQLTransientConnectionException ? RETRY : FATAL;
@@ -102,7 +100,11 @@ public enum ErrorClass {
 
     /** Whether a bad row clashes with other rows, and so may fit once they have changed. */
     static boolean isConflict(int code) {
-        return CONFLICT.contains(code);
+        return CONFLICT.contains(code) || isForeignKeyConflict(code);
+    }
+
+    static boolean isForeignKeyConflict(int code) {
+        return FOREIGN_KEY.contains(code);
     }
 
     /** The driver reports these as connection errors, but no retry can help. */

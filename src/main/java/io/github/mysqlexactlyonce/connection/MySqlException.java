@@ -42,6 +42,11 @@ public final class MySqlException extends IOException {
         return ErrorClass.isConflict(code);
     }
 
+    /** Whether a foreign key rejected a row. */
+    public boolean isForeignKeyConflict() {
+        return ErrorClass.isForeignKeyConflict(code);
+    }
+
     /** Whether the account lacks a right on a database, table or column. */
     public boolean isDenied() {
         return code == 1044 || code == 1142 || code == 1143;

@@ -121,6 +121,13 @@ public final class Session implements AutoCloseable {
         }
     }
 
+    /** The largest statement that the server takes from this session. */
+    public int maxPacketBytes() {
+        return physical.getPropertySet()
+                .getIntegerProperty(com.mysql.cj.conf.PropertyKey.maxAllowedPacket)
+                .getValue();
+    }
+
     /** For streaming a result. Pass each of its errors to {@link #failed}. */
     public Connection connection() {
         return pooled;

@@ -25,13 +25,13 @@ public final class DefinitionReader {
     /** Empty if there is no such table. Call it outside a transaction, whose snapshot could be stale. */
     public static Optional<TableDefinition> read(Session session, TableName name) throws MySqlException {
         try {
-            while (true) {
-                String ddl = ddl(session, name);
-                Optional<TableDefinition> definition = describe(session, name, ddl);
-                if (ddl.equals(ddl(session, name))) {
-                    return definition;
-                }
+            String ddl = ddl(session, name);
+            Optional<TableDefinition> definition = describe(session, name, ddl);
+            if (!ddl.equals(ddl(session, name))) {
+                throw new MySqlException(
+                        ErrorClass.SCHEMA_CHANGED, "The table " + name + " changed while it was read.");
             }
+            return definition;
         } catch (MySqlException e) {
             if (e.code() == 1146 || e.code() == 1049) {
                 return Optional.empty();

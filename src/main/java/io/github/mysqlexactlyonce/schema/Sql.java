@@ -1,6 +1,7 @@
 package io.github.mysqlexactlyonce.schema;
 
 import static java.util.stream.Collectors.joining;
+import static java.util.stream.Collectors.toList;
 
 import java.util.ArrayList;
 import java.util.Collection;
@@ -40,6 +41,14 @@ public final class Sql {
             }
         }
         return name;
+    }
+
+    /** The entries of a list with commas or semicolons between them. They keep their quotes. */
+    public static List<String> splitList(String typed) {
+        return split(typed, ',').stream()
+                .flatMap(part -> split(part, ';').stream())
+                .filter(entry -> !entry.isBlank())
+                .collect(toList());
     }
 
     /** Cuts a list of names at each separator that stands outside quotes. The parts keep their quotes. */

@@ -1,0 +1,62 @@
+package io.github.mysqlexactlyonce.apply.protocol;
+
+import io.github.mysqlexactlyonce.journal.BatchId;
+import io.github.mysqlexactlyonce.journal.JournalFolder;
+import java.io.IOException;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.LongSupplier;
+
+/**
+ * Deletes from one table's journal what the ledger proves to be unneeded, whichever job left it. Age alone proves
+ * nothing: a stopped job may be restored after any time.
+ */
+public final class Sweeper {
+    private final Destination destination;
+    private final String tableFolder;
+    private final LongSupplier clock;
+
+    public Sweeper(Destination destination, String tableFolder, LongSupplier clock) {
+        this.destination = destination;
+        this.tableFolder = tableFolder;
+        this.clock = clock;
+    }
+
+    /** Call it only after a commit, which shows that the caller still owns its sink. */
+    public void sweep() throws IOException {
+        for (JournalFolder folder : JournalFolder.allIn(tableFolder)) {
+            JournalFolder.Listing listing = folder.list();
+            Optional<String> sinkId = listing.sinkId();
+            if (sinkId.isPresent()) {
+                Optional<String> head =
+                        destination.transact(transaction -> transaction.peekSlot(sinkId.get(), Head.SLOT));
+                if (head.isPresent()) {
+                    sweep(folder, listing.batches(), Head.parse(head.get()));
+                }
+            }
+        }
+    }
+
+    private void sweep(JournalFolder folder, List<BatchId> batches, Head head) throws IOException {
+        long now = clock.getAsLong();
+        boolean hasEnded = head.hasEnded(folder.run()) && head.inProgress().isEmpty() && head.isOld(head.last(), now);
+        if (hasEnded || (isLeftBehind(folder, head) && batches.stream().allMatch(batch -> head.isOld(batch, now)))) {
+            folder.deleteAll();
+            return;
+        }
+        for (BatchId batch : batches) {
+            if (head.ancestry().contains(batch) && head.isOld(batch, now)) {
+                folder.delete(batch);
+            }
+        }
+    }
+
+    /** Whether the sink has gone on in another folder, so that what is not applied from this one never will be. */
+    private static boolean isLeftBehind(JournalFolder folder, Head head) {
+        return JournalFolder.of(head.last())
+                .filter(current -> current.run().equals(folder.run())
+                        ? current.restoredCheckpoint() > folder.restoredCheckpoint()
+                        : current.run().equals(head.owner().run()) && head.hasSuperseded(folder.run()))
+                .isPresent();
+    }
+}

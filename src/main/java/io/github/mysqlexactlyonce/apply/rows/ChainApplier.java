@@ -1,0 +1,161 @@
+package io.github.mysqlexactlyonce.apply.rows;
+
+import io.github.mysqlexactlyonce.change.Chain;
+import io.github.mysqlexactlyonce.change.Change;
+import io.github.mysqlexactlyonce.change.Folder;
+import io.github.mysqlexactlyonce.change.encoding.BadRow;
+import io.github.mysqlexactlyonce.change.encoding.Binding;
+import io.github.mysqlexactlyonce.connection.MySqlException;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+
+/** Applies chains, each whole or not at all, and finds by halving the ones that MySQL rejects. */
+public final class ChainApplier {
+    /** How hard to try a chain that clashes with other rows. */
+    enum Effort {
+        /** The fastest statements. */
+        FIRST,
+        /** Exact statements, and without the values that the chain itself overwrites. */
+        AGAIN,
+        /** Nothing else will change, so a clash is a bad row. */
+        LAST
+    }
+
+    private final TableWriter writer;
+    private final Binding binding;
+    private final Folder folder;
+    private final BadRowHandler badRows;
+    private final RowCounts counts;
+
+    public ChainApplier(TableWriter writer, BadRowHandler badRows, RowCounts counts) {
+        this.writer = writer;
+        this.binding = writer.binding();
+        this.folder = binding.folder();
+        this.badRows = badRows;
+        this.counts = counts;
+    }
+
+    /** Returns the chains that are put off, of which nothing has been done. */
+    public List<Chain> apply(List<Chain> chains, boolean batchHasDeletes) throws IOException {
+        if (batchHasDeletes && !binding.table().selfReferences().isEmpty()) {
+            // Any delete could cascade to any row, so the whole batch must be put in order.
+            return chains;
+        }
+        List<Chain> prepared = new ArrayList<>(chains.size());
+        for (Chain chain : chains) {
+            prepared.add(prepare(chain));
+        }
+        List<Chain> putOff = write(prepared, Effort.FIRST);
+        int nextPutOff = 0;
+        for (int i = 0; i < chains.size(); i++) {
+            if (nextPutOff < putOff.size()
+                    && putOff.get(nextPutOff).ordinal() == chains.get(i).ordinal()) {
+                nextPutOff++;
+            } else if (prepared.get(i).changes().size()
+                    < chains.get(i).changes().size()) {
+                accountForLeftOut(chains.get(i));
+            }
+        }
+        return putOff;
+    }
+
+    /** Leaves out the changes that do not fit, and folds the rest if bad rows fail the job anyway. */
+    Chain prepare(Chain chain) {
+        List<Change> changes = chain.changes();
+        if (changes.size() == 1 && changes.get(0).checkedAgainst() == binding.fingerprint()) {
+            return chain;
+        }
+        List<Change> fitting = new ArrayList<>(changes);
+        fitting.removeIf(change -> misfit(change).isPresent());
+        return chain.with(badRows.goesOn() ? fitting : folder.fold(fitting));
+    }
+
+    /** Deals with what {@link #prepare} leaves out. Call it once for each chain. */
+    void accountForLeftOut(Chain chain) throws IOException {
+        int leftOut = chain.changes().size() - prepare(chain).changes().size();
+        for (Change change : chain.changes()) {
+            Optional<BadRow> misfit = misfit(change);
+            if (misfit.isPresent()) {
+                badRows.reject(change, misfit.get());
+                counts.addDeadLettered();
+                leftOut--;
+            }
+        }
+        counts.addFolded(leftOut);
+    }
+
+    /** Applies prepared chains, and returns those that clash with other rows. */
+    List<Chain> write(List<Chain> chains, Effort effort) throws IOException {
+        List<Chain> clashing = new ArrayList<>();
+        write(chains, effort, clashing);
+        return clashing;
+    }
+
+    TableWriter writer() {
+        return writer;
+    }
+
+    RowCounts counts() {
+        return counts;
+    }
+
+    private Optional<BadRow> misfit(Change change) {
+        return change.checkedAgainst() == binding.fingerprint() ? Optional.empty() : binding.check(change);
+    }
+
+    private void write(List<Chain> chains, Effort effort, List<Chain> clashing) throws IOException {
+        if (chains.size() == 1) {
+            Chain chain = chains.get(0);
+            if (!writeSingly(chain.changes(), effort) && !(effort == Effort.AGAIN && writeFolded(chain))) {
+                clashing.add(chain);
+            }
+        } else if (!chains.isEmpty() && !writeTogether(chains, effort)) {
+            write(chains.subList(0, chains.size() / 2), effort, clashing);
+            write(chains.subList(chains.size() / 2, chains.size()), effort, clashing);
+        }
+    }
+
+    private boolean writeTogether(List<Chain> chains, Effort effort) throws MySqlException {
+        Savepoint savepoint = new Savepoint(writer.session(), "before_chains", counts);
+        if (refusalOf(chains, effort).isPresent()) {
+            savepoint.rollBack();
+            return false;
+        }
+        chains.forEach(chain -> counts.applied(chain.changes()));
+        return true;
+    }
+
+    private boolean writeFolded(Chain chain) throws IOException {
+        List<Change> folded = folder.fold(chain.changes());
+        return folded.size() < chain.changes().size() && writeSingly(folded, Effort.AGAIN);
+    }
+
+    /** One change is one statement that changes anything, so only a longer chain needs a savepoint. */
+    private boolean writeSingly(List<Change> changes, Effort effort) throws IOException {
+        if (changes.size() > 1 && writeTogether(List.of(new Chain(0, changes, false)), effort)) {
+            return true;
+        }
+        Savepoint savepoint = changes.size() > 1 ? new Savepoint(writer.session(), "before_chains", counts) : null;
+        for (Change change : changes) {
+            Optional<MySqlException> refusal = refusalOf(List.of(new Chain(0, List.of(change), false)), effort);
+            if (refusal.isEmpty()) {
+                counts.applied(List.of(change));
+            } else if (refusal.get().isConflict() && effort != Effort.LAST) {
+                if (savepoint != null) {
+                    savepoint.rollBack();
+                }
+                return false;
+            } else {
+                badRows.reject(change, refusal.get());
+                counts.addDeadLettered();
+            }
+        }
+        return true;
+    }
+
+    private Optional<MySqlException> refusalOf(List<Chain> chains, Effort effort) throws MySqlException {
+        return Savepoint.refusalOf(() -> writer.write(chains, effort != Effort.FIRST));
+    }
+}

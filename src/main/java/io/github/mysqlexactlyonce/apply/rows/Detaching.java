@@ -1,0 +1,97 @@
+package io.github.mysqlexactlyonce.apply.rows;
+
+import static java.util.Objects.requireNonNull;
+import static java.util.stream.Collectors.joining;
+import static java.util.stream.Collectors.toList;
+
+import io.github.mysqlexactlyonce.change.Chain;
+import io.github.mysqlexactlyonce.change.Change;
+import io.github.mysqlexactlyonce.change.Literal;
+import io.github.mysqlexactlyonce.change.encoding.Binding;
+import io.github.mysqlexactlyonce.connection.MySqlException;
+import io.github.mysqlexactlyonce.schema.Column;
+import io.github.mysqlexactlyonce.schema.Sql;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+
+/**
+ * Frees rows from their parents in the same table until their own change sets the parent again. A row then points at
+ * nothing, or at itself if its column takes no NULL. Every foreign key stays checked.
+ */
+final class Detaching {
+    private final TableWriter writer;
+    private final Binding binding;
+    /** Each field that names a parent, with the field that holds the row's own name. */
+    private final Map<Integer, Optional<Integer>> references = new LinkedHashMap<>();
+
+    Detaching(TableWriter writer) {
+        this.writer = writer;
+        this.binding = writer.binding();
+        // Under merge rules a change may leave the parent as it is, and so could not put it back.
+        if (binding.layout().rules().isPlain() && !binding.layout().key().isEmpty()) {
+            binding.table()
+                    .selfReferences()
+                    .forEach((column, referenced) -> binding.fieldOf(column)
+                            .filter(field -> !binding.layout().key().contains(field))
+                            .ifPresent(field -> references.put(field, binding.fieldOf(referenced))));
+        }
+    }
+
+    void leaveParents(List<Chain> chains) throws MySqlException {
+        if (references.isEmpty()) {
+            return;
+        }
+        Statements statements = new Statements(binding);
+        String assignments = references.keySet().stream()
+                .map(field -> statements.stored(field) + " = " + nobody(field))
+                .collect(joining(", "));
+        RowStatement detach = statements.assign(assignments, List.of(), "TRUE");
+        eachIfNotAll(byKey(chains), rows -> detach.execute(writer.session(), rows));
+    }
+
+    /** Creates the rows that do not exist yet, so that they can be referred to in any order. Gives nothing back. */
+    List<Chain> insertWithoutParents(List<Chain> chains) throws MySqlException {
+        if (!references.isEmpty()) {
+            List<Change> rows = chains.stream()
+                    .map(Chain::changes)
+                    .filter(changes -> !changes.isEmpty()
+                            && changes.stream().allMatch(change -> change.kind() == Change.Kind.UPSERT))
+                    .map(changes -> withoutParent(changes.get(changes.size() - 1)))
+                    .collect(toList());
+            eachIfNotAll(rows, writer::insertAbsent);
+        }
+        return List.of();
+    }
+
+    private String nobody(int field) {
+        Column column = binding.column(field);
+        String own = requireNonNull(binding.table().selfReferences().get(column.name()));
+        return column.isNullable() ? "NULL" : binding.table().name().quoted() + "." + Sql.name(own);
+    }
+
+    private Change withoutParent(Change change) {
+        Literal[] fields = change.fields(binding.layout().size());
+        references.forEach((field, own) ->
+                fields[field] = binding.column(field).isNullable() ? Literal.NULL : fields[own.orElse(field)]);
+        return change.withFields(fields, change.checkedAgainst());
+    }
+
+    private static List<Change> byKey(List<Chain> chains) {
+        return chains.stream()
+                .flatMap(chain -> chain.changes().stream())
+                .filter(change -> change.kind() != Change.Kind.INSERT)
+                .collect(toList());
+    }
+
+    /** A row that cannot be detached stays as it is, and its own change will show whether that matters. */
+    private static void eachIfNotAll(
+            List<Change> rows, org.apache.flink.util.function.ThrowingConsumer<List<Change>, MySqlException> action)
+            throws MySqlException {
+        if (Savepoint.refusalOf(() -> action.accept(rows)).isPresent() && rows.size() > 1) {
+            eachIfNotAll(rows.subList(0, rows.size() / 2), action);
+            eachIfNotAll(rows.subList(rows.size() / 2, rows.size()), action);
+        }
+    }
+}

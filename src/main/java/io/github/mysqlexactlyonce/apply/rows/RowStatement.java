@@ -1,0 +1,76 @@
+package io.github.mysqlexactlyonce.apply.rows;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import io.github.mysqlexactlyonce.change.Change;
+import io.github.mysqlexactlyonce.change.Text;
+import io.github.mysqlexactlyonce.connection.ErrorClass;
+import io.github.mysqlexactlyonce.connection.MySqlException;
+import io.github.mysqlexactlyonce.connection.Session;
+import io.github.mysqlexactlyonce.schema.Sql;
+import java.util.List;
+
+/** A statement that takes any number of rows. */
+final class RowStatement {
+    private static final int MOST_ROWS = 1000;
+    private static final int MOST_BYTES = 512 << 10;
+    private static final int PACKET_HEADROOM = 64;
+
+    /** Renders one row; {@code index} counts through all the rows given. */
+    interface RowRenderer {
+        void append(int index, Change change, Text out);
+    }
+
+    /** Runs a finished statement. */
+    interface Runner {
+        void run(String sql) throws MySqlException;
+    }
+
+    private final byte[] prefix;
+    private final byte[] rowStart;
+    private final RowRenderer renderer;
+    private final byte[] suffix;
+
+    /** Each row is rendered between {@code rowStart} and a closing bracket. */
+    RowStatement(String prefix, String rowStart, RowRenderer renderer, String suffix) {
+        this.prefix = (Sql.TAG + prefix).getBytes(UTF_8);
+        this.rowStart = rowStart.getBytes(UTF_8);
+        this.renderer = renderer;
+        this.suffix = suffix.getBytes(UTF_8);
+    }
+
+    void execute(Session session, List<Change> rows) throws MySqlException {
+        run(rows, session.maxPacketBytes(), session::execute);
+    }
+
+    /** Cuts the rows into statements of a size that MySQL takes and handles well. */
+    void run(List<Change> rows, int maxPacketBytes, Runner runner) throws MySqlException {
+        int limit = maxPacketBytes - PACKET_HEADROOM - suffix.length;
+        Text sql = new Text();
+        int next = 0;
+        while (next < rows.size()) {
+            int first = next;
+            sql.truncate(0);
+            sql.append(prefix);
+            while (next < rows.size() && next - first < MOST_ROWS && sql.length() < MOST_BYTES) {
+                int before = sql.length();
+                renderer.append(next, rows.get(next), (next == first ? sql : sql.append(',')).append(rowStart));
+                if (sql.append(')').length() > limit) {
+                    requireOtherRows(next > first, sql.length(), maxPacketBytes);
+                    sql.truncate(before);
+                    break;
+                }
+                next++;
+            }
+            runner.run(sql.append(suffix).toString());
+        }
+    }
+
+    private static void requireOtherRows(boolean hasOtherRows, int bytes, int maxPacketBytes) throws MySqlException {
+        if (!hasOtherRows) {
+            throw new MySqlException(
+                    ErrorClass.BAD_ROW,
+                    String.format("its statement takes %d bytes, but max_allowed_packet is %d", bytes, maxPacketBytes));
+        }
+    }
+}

@@ -1,0 +1,42 @@
+package io.github.mysqlexactlyonce.apply.rows;
+
+import io.github.mysqlexactlyonce.connection.ErrorClass;
+import io.github.mysqlexactlyonce.connection.MySqlException;
+import io.github.mysqlexactlyonce.connection.Session;
+import java.util.Optional;
+import org.apache.flink.util.function.ThrowingRunnable;
+
+/** A point to which a transaction's rows, and the counts of them, can go back. */
+final class Savepoint {
+    private final Session session;
+    private final String name;
+    private final RowCounts counts;
+    private final RowCounts countsThen;
+
+    /** Replaces any earlier savepoint of this name. */
+    Savepoint(Session session, String name, RowCounts counts) throws MySqlException {
+        this.session = session;
+        this.name = name;
+        this.counts = counts;
+        this.countsThen = new RowCounts().setTo(counts);
+        session.execute("SAVEPOINT " + name);
+    }
+
+    /** Runs statements, and returns MySQL's objection to a row, if any. Other failures end the transaction. */
+    static Optional<MySqlException> refusalOf(ThrowingRunnable<MySqlException> statements) throws MySqlException {
+        try {
+            statements.run();
+            return Optional.empty();
+        } catch (MySqlException e) {
+            if (e.errorClass() != ErrorClass.BAD_ROW) {
+                throw e;
+            }
+            return Optional.of(e);
+        }
+    }
+
+    void rollBack() throws MySqlException {
+        session.execute("ROLLBACK TO " + name);
+        counts.setTo(countsThen);
+    }
+}

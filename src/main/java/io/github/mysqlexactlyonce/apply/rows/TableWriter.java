@@ -1,0 +1,182 @@
+package io.github.mysqlexactlyonce.apply.rows;
+
+import static java.util.stream.Collectors.joining;
+import static java.util.stream.Collectors.toList;
+
+import io.github.mysqlexactlyonce.change.Chain;
+import io.github.mysqlexactlyonce.change.Change;
+import io.github.mysqlexactlyonce.change.Change.Kind;
+import io.github.mysqlexactlyonce.change.Folder;
+import io.github.mysqlexactlyonce.change.Literal;
+import io.github.mysqlexactlyonce.change.encoding.Binding;
+import io.github.mysqlexactlyonce.connection.MySqlException;
+import io.github.mysqlexactlyonce.connection.Session;
+import io.github.mysqlexactlyonce.schema.Sql;
+import io.github.mysqlexactlyonce.schema.TableDefinition;
+import java.util.ArrayList;
+import java.util.BitSet;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.IntStream;
+
+/** Sends chains to MySQL in as few statements as their order allows. A failure leaves some of them applied. */
+public final class TableWriter {
+    private final Session session;
+    private final Binding binding;
+    private final BulkLoader bulkLoader;
+    private final Statements statements;
+    private final boolean needsLookup;
+
+    public TableWriter(Session session, Binding binding, BulkLoader bulkLoader) {
+        this.session = session;
+        this.binding = binding;
+        this.bulkLoader = bulkLoader;
+        this.statements = new Statements(binding);
+        this.needsLookup = needsLookup(binding);
+    }
+
+    /** Not TRUNCATE, which would commit. */
+    public static void clear(Session session, TableDefinition table) throws MySqlException {
+        String name = table.name().quoted();
+        // Otherwise a row could not go before those that refer to it.
+        String detach = table.selfReferences().keySet().stream()
+                .filter(column -> table.column(column).orElseThrow().isNullable())
+                .map(column -> Sql.name(column) + " = NULL")
+                .collect(joining(", "));
+        if (!detach.isEmpty()) {
+            session.executeWithoutTimeout(Sql.TAG + "UPDATE " + name + " SET " + detach);
+        }
+        session.executeWithoutTimeout(Sql.TAG + "DELETE FROM " + name);
+    }
+
+    public Binding binding() {
+        return binding;
+    }
+
+    Session session() {
+        return session;
+    }
+
+    /** If {@code lookUp}, existing and new rows get separate statements, so that a conflict is a true one and has a name. */
+    void write(List<Chain> chains, boolean lookUp) throws MySqlException {
+        boolean separately = lookUp || needsLookup;
+        for (Round round : rounds(chains, separately)) {
+            if (!round.deletes.isEmpty()) {
+                statements.delete().execute(session, round.deletes);
+            }
+            if (!round.upserts.isEmpty()) {
+                if (separately) {
+                    updateOrInsert(round.upserts);
+                } else {
+                    statements.upsert().execute(session, bulkLoader.insertNew(session, binding, round.upserts));
+                }
+            }
+            insert(round.inserts);
+        }
+    }
+
+    /** Inserts the rows whose keys the table lacks, and leaves the others alone. */
+    void insertAbsent(List<Change> rows) throws MySqlException {
+        BitSet existing = findExisting(rows);
+        insert(IntStream.range(0, rows.size())
+                .filter(i -> !existing.get(i))
+                .mapToObj(rows::get)
+                .collect(toList()));
+    }
+
+    /**
+     * ON DUPLICATE KEY UPDATE first builds the row that it would insert. That uses up an AUTO_INCREMENT value, and fails
+     * on a NULL that was only meant to leave the stored value.
+     */
+    private static boolean needsLookup(Binding binding) {
+        boolean assignsIds = binding.table().columns().stream()
+                .anyMatch(column -> column.isAutoIncrement() && !binding.isKey(column.name()));
+        return assignsIds
+                || (binding.layout().rules().ignoresNull()
+                        && binding.written().values().stream()
+                                .anyMatch(column -> !column.isNullable() && !binding.isKey(column.name())));
+    }
+
+    private void insert(List<Change> rows) throws MySqlException {
+        if (!rows.isEmpty()) {
+            statements.insert().execute(session, bulkLoader.insertNew(session, binding, rows));
+        }
+    }
+
+    private void updateOrInsert(List<Change> rows) throws MySqlException {
+        BitSet existing = findExisting(rows);
+        List<Integer> updated = statements.updatedFields();
+        int autoIncrement = binding.autoIncrementField().orElse(Folder.NO_AUTO_INCREMENT);
+        boolean varies = binding.layout().rules().ignoresNull() || updated.contains(autoIncrement);
+        Map<List<Integer>, List<Change>> byFieldsSet = new LinkedHashMap<>();
+        List<Change> absent = new ArrayList<>();
+        for (int i = 0; i < rows.size(); i++) {
+            Change row = rows.get(i);
+            if (existing.get(i)) {
+                byFieldsSet
+                        .computeIfAbsent(
+                                varies ? fieldsSet(row, updated, autoIncrement) : updated, fields -> new ArrayList<>())
+                        .add(row);
+            } else {
+                absent.add(row);
+            }
+        }
+        for (Map.Entry<List<Integer>, List<Change>> alike : byFieldsSet.entrySet()) {
+            if (!alike.getKey().isEmpty()) {
+                statements.update(alike.getKey()).execute(session, alike.getValue());
+            }
+        }
+        insert(absent);
+    }
+
+    private List<Integer> fieldsSet(Change row, List<Integer> updated, int autoIncrement) {
+        Literal[] values = row.fields(binding.layout().size());
+        List<Integer> fields = new ArrayList<>(updated);
+        fields.removeIf(field -> !binding.layout().rules().overwrites(field, values[field])
+                || (field == autoIncrement && values[field].isNullOrZero()));
+        return fields;
+    }
+
+    private BitSet findExisting(List<Change> rows) throws MySqlException {
+        BitSet existing = new BitSet();
+        statements
+                .findExisting()
+                .run(
+                        rows,
+                        session.maxPacketBytes(),
+                        sql -> session.query(sql, row -> row.getInt(1)).forEach(existing::set));
+        return existing;
+    }
+
+    /** A change goes into the earliest round in which it still follows the one before it in its chain. */
+    private static List<Round> rounds(List<Chain> chains, boolean oneUpsertPerRound) {
+        List<Round> rounds = new ArrayList<>();
+        for (Chain chain : chains) {
+            int round = 0;
+            Kind previous = Kind.DELETE;
+            for (int i = 0; i < chain.changes().size(); i++) {
+                Change change = chain.changes().get(i);
+                if (previous == Kind.UPSERT && (oneUpsertPerRound || change.kind() == Kind.DELETE)) {
+                    round++;
+                }
+                if (round == rounds.size()) {
+                    rounds.add(new Round());
+                }
+                previous = change.kind();
+                rounds.get(round).of(previous).add(change);
+            }
+        }
+        return rounds;
+    }
+
+    private static final class Round {
+        final List<Change> deletes = new ArrayList<>();
+        final List<Change> upserts = new ArrayList<>();
+        final List<Change> inserts = new ArrayList<>();
+
+        List<Change> of(Kind kind) {
+            return kind == Kind.DELETE ? deletes : kind == Kind.UPSERT ? upserts : inserts;
+        }
+    }
+}

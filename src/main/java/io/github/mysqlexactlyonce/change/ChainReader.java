@@ -1,0 +1,83 @@
+package io.github.mysqlexactlyonce.change;
+
+import static java.util.Objects.requireNonNull;
+
+import java.io.Closeable;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** Cuts a stream into chains. The ledger counts chains, so the rule and its limits are part of the ledger's format. */
+public final class ChainReader implements Closeable {
+    private static final int MOST_CHANGES = 1000;
+    private static final int MOST_BYTES = 1 << 20;
+
+    private final ChangeStream stream;
+    private final boolean sorted;
+    private @Nullable Change ahead;
+    private long ordinal;
+
+    /** In a stream that is not sorted, each change is a chain of its own. */
+    public ChainReader(ChangeStream stream, boolean sorted) {
+        this.stream = stream;
+        this.sorted = sorted;
+    }
+
+    public boolean hasNext() throws IOException {
+        if (ahead == null) {
+            ahead = stream.next();
+        }
+        return ahead != null;
+    }
+
+    /** Only after {@link #hasNext()} has said yes. */
+    public Chain next() throws IOException {
+        Change first = requireNonNull(ahead);
+        ahead = null;
+        if (!continues(first)) {
+            return new Chain(ordinal++, List.of(first), false);
+        }
+        List<Change> changes = new ArrayList<>(List.of(first));
+        long bytes = first.size();
+        while (continues(first) && changes.size() < MOST_CHANGES && bytes < MOST_BYTES) {
+            Change next = requireNonNull(ahead);
+            ahead = null;
+            changes.add(next);
+            bytes += next.size();
+        }
+        return new Chain(ordinal++, changes, continues(first));
+    }
+
+    /** The next chains up to about these limits. One that is cut is always the last. */
+    public List<Chain> nextSlice(int mostChanges, long mostBytes) throws IOException {
+        List<Chain> slice = new ArrayList<>();
+        int changes = 0;
+        long bytes = 0;
+        while (changes < mostChanges && bytes < mostBytes && hasNext()) {
+            Chain chain = next();
+            slice.add(chain);
+            if (chain.isCut()) {
+                break;
+            }
+            changes += chain.changes().size();
+            bytes += chain.size();
+        }
+        return slice;
+    }
+
+    public void skipTo(long position) throws IOException {
+        while (ordinal < position && hasNext()) {
+            next();
+        }
+    }
+
+    private boolean continues(Change first) throws IOException {
+        return sorted && hasNext() && requireNonNull(ahead).compareGroup(first) == 0;
+    }
+
+    @Override
+    public void close() throws IOException {
+        stream.close();
+    }
+}

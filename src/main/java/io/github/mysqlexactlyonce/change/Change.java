@@ -1,0 +1,178 @@
+package io.github.mysqlexactlyonce.change;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import java.util.Arrays;
+import java.util.Comparator;
+import java.util.stream.Stream;
+
+/**
+ * One change to one row, as a view of its bytes.
+ *
+ * <pre>kind (1 byte), length of the group (2), length of the row (4), group, row</pre>
+ *
+ * <p>The row is SQL literals with commas between them, ready to be copied into a statement. The group is a sort key:
+ * any two keys that MySQL could take for the same row have the same group.
+ */
+public final class Change {
+    /** What a change does. */
+    public enum Kind {
+        /** A new row, whatever the table holds. Applying it twice makes two. */
+        INSERT(0),
+        UPSERT(1),
+        /** Holds only the key and the version. */
+        DELETE(2),
+        /** The {@code op} column made no sense. Its value follows as one more field. */
+        UNKNOWN_OPERATION(3);
+
+        private final int code;
+
+        Kind(int code) {
+            this.code = code;
+        }
+
+        /** How segments store it. */
+        public int code() {
+            return code;
+        }
+    }
+
+    /** In place of a table's fingerprint: the values must be checked before they are written. */
+    public static final long UNCHECKED = 0;
+
+    private static final Kind[] KINDS =
+            Stream.of(Kind.values()).sorted(Comparator.comparingInt(Kind::code)).toArray(Kind[]::new);
+    private static final int HEADER = 7;
+    private static final int GROUP_IS_KEY = 0x40;
+
+    private final byte[] data;
+    private final int start;
+    private final int rowStart;
+    private final int end;
+    private final long checkedAgainst;
+
+    /** Views the change that begins at {@code start}. */
+    public Change(byte[] data, int start, long checkedAgainst) {
+        this.data = data;
+        this.start = start;
+        this.rowStart = start + HEADER + groupLength(data, start);
+        this.end = rowStart
+                + ((data[start + 3] << 24)
+                        | ((data[start + 4] & 0xff) << 16)
+                        | ((data[start + 5] & 0xff) << 8)
+                        | (data[start + 6] & 0xff));
+        this.checkedAgainst = checkedAgainst;
+    }
+
+    /**
+     * Makes a change in {@code scratch}, valid until that is used again.
+     *
+     * @param groupIsKey whether no other key has this group
+     */
+    public static Change of(Kind kind, Text group, boolean groupIsKey, Text row, long checkedAgainst, Text scratch) {
+        scratch.truncate(0);
+        scratch.appendByte(kind.code() | (groupIsKey ? GROUP_IS_KEY : 0));
+        scratch.appendByte(group.length() >> 8).appendByte(group.length());
+        scratch.appendByte(row.length() >> 24)
+                .appendByte(row.length() >> 16)
+                .appendByte(row.length() >> 8)
+                .appendByte(row.length());
+        scratch.append(group.array(), 0, group.length()).append(row.array(), 0, row.length());
+        return new Change(scratch.array(), 0, checkedAgainst);
+    }
+
+    static int groupLength(byte[] data, int start) {
+        return ((data[start + 1] & 0xff) << 8) | (data[start + 2] & 0xff);
+    }
+
+    static int groupStart(int start) {
+        return start + HEADER;
+    }
+
+    public Kind kind() {
+        return KINDS[data[start] & ~GROUP_IS_KEY];
+    }
+
+    /** The fingerprint of the table whose columns the values are known to fit. */
+    public long checkedAgainst() {
+        return checkedAgainst;
+    }
+
+    public int size() {
+        return end - start;
+    }
+
+    public byte[] group() {
+        return Arrays.copyOfRange(data, start + HEADER, rowStart);
+    }
+
+    public int compareGroup(Change other) {
+        return Arrays.compareUnsigned(data, start + HEADER, rowStart, other.data, other.start + HEADER, other.rowStart);
+    }
+
+    public int compareGroup(byte[] group) {
+        return Arrays.compareUnsigned(data, start + HEADER, rowStart, group, 0, group.length);
+    }
+
+    boolean groupIsKey() {
+        return (data[start] & GROUP_IS_KEY) != 0;
+    }
+
+    int groupHash() {
+        long hash = 0;
+        for (int i = start + HEADER; i < rowStart; i++) {
+            hash = hash * 257 + data[i];
+        }
+        return (int) ((hash * 0x9E3779B97F4A7C15L) >>> 32);
+    }
+
+    /** The first {@code count} fields of the row. */
+    public Literal[] fields(int count) {
+        Literal[] fields = new Literal[count];
+        int from = rowStart;
+        for (int i = 0; i < count; i++) {
+            int to = Literal.end(data, from, end);
+            fields[i] = new Literal(data, from, to);
+            from = to + 1;
+        }
+        return fields;
+    }
+
+    public Literal field(int index) {
+        return fields(index + 1)[index];
+    }
+
+    /** The same change to the same key, with other values. */
+    public Change withFields(Literal[] fields, long fieldsCheckedAgainst) {
+        Text row = new Text();
+        for (Literal field : fields) {
+            field.appendTo(row);
+            row.append(',');
+        }
+        row.truncate(row.length() - 1);
+        Text group = new Text().append(data, start + HEADER, rowStart);
+        return of(kind(), group, groupIsKey(), row, fieldsCheckedAgainst, new Text());
+    }
+
+    /** A copy that no longer depends on the bytes that this one views. */
+    public Change copy() {
+        return new Change(Arrays.copyOfRange(data, start, end), 0, checkedAgainst);
+    }
+
+    public void appendRowTo(Text text) {
+        text.append(data, rowStart, end);
+    }
+
+    public void appendTo(Text text) {
+        text.append(data, start, end);
+    }
+
+    void copyTo(byte[] target, int offset) {
+        System.arraycopy(data, start, target, offset, end - start);
+    }
+
+    @Override
+    public String toString() {
+        return kind() + " " + new String(data, rowStart, end - rowStart, UTF_8);
+    }
+}

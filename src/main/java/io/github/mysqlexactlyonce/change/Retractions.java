@@ -1,0 +1,76 @@
+package io.github.mysqlexactlyonce.change;
+
+import static java.util.Objects.requireNonNull;
+
+import java.io.IOException;
+import java.nio.ByteBuffer;
+import java.util.LinkedHashMap;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Holds each UPDATE_BEFORE until it is known what it means. If its UPDATE_AFTER follows, the two are an update, which
+ * keeps the columns that Flink does not know. Otherwise it is a delete.
+ */
+public final class Retractions {
+    /** Takes the retractions that turn out to be deletes. */
+    public interface Deletes {
+        void accept(Change delete) throws IOException;
+    }
+
+    /** An UPDATE_AFTER trails by at most one network buffer from each other input, which is far less than this. */
+    private static final long MOST_BYTES = 4 << 20;
+
+    private static final int OVERHEAD_PER_CHANGE = 150;
+
+    private final Map<ByteBuffer, Change> byGroup = new LinkedHashMap<>();
+    private final Deletes deletes;
+    private long bytes;
+
+    public Retractions(Deletes deletes) {
+        this.deletes = deletes;
+    }
+
+    public void hold(Change retraction) throws IOException {
+        Change earlier = take(retraction);
+        if (earlier != null) {
+            deletes.accept(earlier);
+        }
+        byGroup.put(ByteBuffer.wrap(retraction.group()), retraction.copy());
+        bytes += retraction.size() + OVERHEAD_PER_CHANGE;
+        while (bytes > MOST_BYTES) {
+            releaseOldest();
+        }
+    }
+
+    /** Call it before any other change is passed on. */
+    public void resolve(Change next, boolean isUpdateAfter, Folder folder) throws IOException {
+        Change held = take(next);
+        if (held != null && !(isUpdateAfter && folder.haveSameKey(held, next))) {
+            deletes.accept(held);
+        }
+    }
+
+    public int count() {
+        return byGroup.size();
+    }
+
+    /** Gives up on the oldest ones, until only {@code keep} are left. */
+    public void releaseAllBut(int keep) throws IOException {
+        while (byGroup.size() > keep) {
+            releaseOldest();
+        }
+    }
+
+    private void releaseOldest() throws IOException {
+        deletes.accept(requireNonNull(take(byGroup.values().iterator().next())));
+    }
+
+    private @Nullable Change take(Change ofGroup) {
+        Change held = byGroup.isEmpty() ? null : byGroup.remove(ByteBuffer.wrap(ofGroup.group()));
+        if (held != null) {
+            bytes -= held.size() + OVERHEAD_PER_CHANGE;
+        }
+        return held;
+    }
+}

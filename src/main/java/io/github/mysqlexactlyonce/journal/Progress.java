@@ -1,0 +1,88 @@
+package io.github.mysqlexactlyonce.journal;
+
+import io.github.mysqlexactlyonce.change.Change;
+import java.io.DataInput;
+import java.io.DataOutput;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.List;
+
+/** What the committer tells the writers after a commit, so that they can pace themselves. */
+public final class Progress {
+    /** A shorter commit is mostly overhead, and says little about how fast MySQL is. */
+    private static final double SHORTEST_MEASURE_SECONDS = 0.25;
+
+    public static final Progress UNKNOWN = new Progress(0, Change.UNCHECKED, List.of(), List.of());
+
+    private final double workPerSecond;
+    private final long fingerprint;
+    private final List<Volume> applied;
+    private final List<Double> shares;
+
+    private Progress(double workPerSecond, long fingerprint, List<Volume> applied, List<Double> shares) {
+        this.workPerSecond = workPerSecond;
+        this.fingerprint = fingerprint;
+        this.applied = applied;
+        this.shares = shares;
+    }
+
+    /** The progress once {@code batch} is applied too, which took {@code seconds} without any waits for failures. */
+    public Progress after(Manifest batch, double seconds, long newFingerprint) {
+        double work = (double) batch.volume().work();
+        double measured = work / seconds;
+        double rate = workPerSecond;
+        if (seconds >= SHORTEST_MEASURE_SECONDS) {
+            rate = workPerSecond == 0 ? measured : (workPerSecond + measured) / 2;
+        } else if (workPerSecond > 0) {
+            rate = Math.max(workPerSecond, measured);
+        }
+        List<Volume> newApplied = new ArrayList<>(applied);
+        List<Double> newShares = new ArrayList<>(Collections.nCopies(applied.size(), 0.0));
+        for (Segment segment : batch.segments()) {
+            int writer = segment.origin().writer;
+            while (newApplied.size() <= writer) {
+                newApplied.add(Volume.NONE);
+                newShares.add(0.0);
+            }
+            newApplied.set(writer, segment.origin().sealed);
+            newShares.set(writer, newShares.get(writer) + segment.volume().work() / work);
+        }
+        return new Progress(rate, newFingerprint, newApplied, newShares);
+    }
+
+    /** In units of {@link Volume#work()}; 0 until a commit has been long enough to tell. */
+    public double workPerSecond() {
+        return workPerSecond;
+    }
+
+    /** Of the binding that the last commit used. */
+    public long fingerprint() {
+        return fingerprint;
+    }
+
+    /** How much of what a writer has sealed is in MySQL. */
+    public Volume applied(int writer) {
+        return writer < applied.size() ? applied.get(writer) : Volume.NONE;
+    }
+
+    /** A writer's part of the last batch. */
+    public double share(int writer) {
+        return writer < shares.size() ? shares.get(writer) : 0;
+    }
+
+    void write(DataOutput out) throws IOException {
+        out.writeDouble(workPerSecond);
+        out.writeLong(fingerprint);
+        Binary.writeList(applied, Volume::write, out);
+        Binary.writeList(shares, (share, to) -> to.writeDouble(share), out);
+    }
+
+    static Progress read(DataInput in) throws IOException {
+        return new Progress(
+                in.readDouble(),
+                in.readLong(),
+                Binary.readList(Volume::read, in),
+                Binary.readList(DataInput::readDouble, in));
+    }
+}

@@ -1,0 +1,82 @@
+package io.github.mysqlexactlyonce.journal;
+
+import io.github.mysqlexactlyonce.change.ChangeBuffer;
+import io.github.mysqlexactlyonce.change.ChangeStream;
+import java.io.ByteArrayOutputStream;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** Turns one writer's buffers into segments. */
+public final class Sealer {
+    /** Up to this many bytes from all writers together, a checkpoint's changes need no files of their own. */
+    private static final int INLINE_BYTES = 512 << 10;
+
+    /** What all writers together may put into one checkpoint where there is no journal. */
+    private static final int MOST_BYTES_WITHOUT_JOURNAL = 64 << 20;
+
+    private final @Nullable JournalFolder folder;
+    private final int writer;
+    private final int writers;
+    private final List<Segment> pending = new ArrayList<>();
+    private long pendingInline;
+    private Volume sealed = Volume.NONE;
+
+    public Sealer(@Nullable JournalFolder folder, int writer, int writers) {
+        this.folder = folder;
+        this.writer = writer;
+        this.writers = writers;
+    }
+
+    /** Empties the buffer into a segment. */
+    public void seal(ChangeBuffer buffer, boolean sorted, long checkedAgainst) throws IOException {
+        if (buffer.count() == 0) {
+            return;
+        }
+        ChangeStream changes = (sorted ? buffer.sorted(checkedAgainst) : buffer.inOrder(checkedAgainst)).open();
+        ByteArrayOutputStream inline = new ByteArrayOutputStream();
+        String file = "";
+        SegmentIndex index;
+        if (folder == null || pendingInline + buffer.bytes() <= INLINE_BYTES / writers) {
+            index = BlockWriter.write(changes, buffer.bytes(), inline);
+            pendingInline += index.length();
+            requireWithinLimit();
+        } else {
+            file = folder.newSegmentFile();
+            index = JournalFiles.write(file, true, out -> BlockWriter.write(changes, buffer.bytes(), out));
+        }
+        sealed = sealed.plus(index.volume());
+        pending.add(new Segment(
+                new Segment.Origin(writer, sealed), sorted, checkedAgainst, index, file, inline.toByteArray()));
+        buffer.clear();
+    }
+
+    /** All that this writer has sealed. */
+    public Volume sealed() {
+        return sealed;
+    }
+
+    /** Gives up the segments sealed since the last call. From here on only the ledger can say when they may go. */
+    public List<Segment> handOver() {
+        List<Segment> segments = List.copyOf(pending);
+        pending.clear();
+        pendingInline = 0;
+        return segments;
+    }
+
+    /** Deletes the segments that no checkpoint can know of. */
+    public void discard() throws IOException {
+        JournalFolder.deleteSegments(handOver());
+    }
+
+    private void requireWithinLimit() throws JournalException {
+        if (pendingInline > MOST_BYTES_WITHOUT_JOURNAL / writers) {
+            throw new JournalException(
+                    "Without a journal the sink holds at most 64 MB of compressed rows for one commit, divided among its"
+                            + " writers, and this job has more. Nothing is lost. Set 'sink.journal.dir', or Flink's"
+                            + " execution.checkpointing.dir, to a folder that all TaskManagers share.",
+                    null);
+        }
+    }
+}
