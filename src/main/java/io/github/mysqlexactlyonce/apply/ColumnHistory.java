@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.stream.Collectors.joining;
 import static java.util.stream.Collectors.toList;
 
+import io.github.mysqlexactlyonce.change.encoding.Binding;
 import io.github.mysqlexactlyonce.connection.Session;
 import io.github.mysqlexactlyonce.schema.Sql;
 import io.github.mysqlexactlyonce.schema.TableDefinition;
@@ -15,6 +16,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.TreeMap;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 /** What a sink has seen of its table's columns, so that it can tell a dropped column from a renamed or misspelt one. */
@@ -40,6 +42,16 @@ public final class ColumnHistory {
     private ColumnHistory(Map<String, String> lastLook, Map<String, String> gone) {
         this.lastLook = lastLook;
         this.gone = gone;
+    }
+
+    /** Takes the columns that the table lacks for dropped ones. */
+    public static ColumnHistory startingWith(Binding binding) {
+        return new ColumnHistory(
+                look(binding.table()), binding.missing().stream().collect(Collectors.toMap(Sql::fold, column -> "")));
+    }
+
+    public boolean isEmpty() {
+        return lastLook.isEmpty();
     }
 
     ColumnHistory after(TableDefinition table) {

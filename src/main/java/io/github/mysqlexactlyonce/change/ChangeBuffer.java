@@ -29,6 +29,7 @@ public final class ChangeBuffer {
     /** Open addressing: a group's hash in the upper half, 1 + its newest entry in the lower. */
     private long[] slots = new long[128];
 
+    /** It grows in steps up to {@code capacity} bytes, and beyond only as far as it must. */
     public ChangeBuffer(int capacity) {
         this.capacity = capacity;
     }
@@ -42,8 +43,9 @@ public final class ChangeBuffer {
         return used;
     }
 
-    public boolean isFull() {
-        return used + (long) entries * OVERHEAD_PER_CHANGE >= capacity;
+    /** About the heap that its changes take. */
+    public long footprint() {
+        return used + (long) entries * OVERHEAD_PER_CHANGE;
     }
 
     /** Keeps a copy of the change. */

@@ -76,6 +76,15 @@ public final class Literal {
         return to > from && (data[to - 1] == 'N' || data[to - 1] == 'y');
     }
 
+    public boolean hasFourByteCharacter() {
+        for (int i = from; i < to; i++) {
+            if ((data[i] & 0xf8) == 0xf0) {
+                return true;
+            }
+        }
+        return false;
+    }
+
     /** Whether it asks an AUTO_INCREMENT column to assign a value. */
     public boolean isNullOrZero() {
         long whole = asLong();

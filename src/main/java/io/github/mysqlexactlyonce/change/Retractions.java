@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.util.LinkedHashMap;
+import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
@@ -26,6 +27,7 @@ public final class Retractions {
     private final Map<ByteBuffer, Change> byGroup = new LinkedHashMap<>();
     private final Deletes deletes;
     private long bytes;
+    private List<Change> heldAtLastCall = List.of();
 
     public Retractions(Deletes deletes) {
         this.deletes = deletes;
@@ -51,15 +53,20 @@ public final class Retractions {
         }
     }
 
-    public int count() {
-        return byGroup.size();
-    }
-
-    /** Gives up on the oldest ones, until only {@code keep} are left. */
-    public void releaseAllBut(int keep) throws IOException {
-        while (byGroup.size() > keep) {
+    public void releaseAll() throws IOException {
+        while (!byGroup.isEmpty()) {
             releaseOldest();
         }
+    }
+
+    /** Called at intervals, it gives each retraction at least one of them to meet its update. */
+    public void releaseThoseHeldSinceLastCall() throws IOException {
+        for (Change old : heldAtLastCall) {
+            if (byGroup.get(ByteBuffer.wrap(old.group())) == old) {
+                deletes.accept(requireNonNull(take(old)));
+            }
+        }
+        heldAtLastCall = List.copyOf(byGroup.values());
     }
 
     private void releaseOldest() throws IOException {

@@ -11,17 +11,17 @@ public final class BatchMaker {
     private final String branch;
     private final @Nullable JournalFolder folder;
     private final RowLayout layout;
-    private final int lanes;
+
     private Committable position;
 
     /** Goes on from a restored position, or from a new sink's root. */
-    public BatchMaker(String run, Committable start, @Nullable JournalFolder folder, RowLayout layout, int lanes)
+    public BatchMaker(String run, Committable start, @Nullable JournalFolder folder, RowLayout layout)
             throws IOException {
         this.branch = BatchId.newBranch(run);
         this.position = start;
         this.folder = folder;
         this.layout = layout;
-        this.lanes = lanes;
+
         if (folder != null) {
             folder.label(start.sinkId());
         }
@@ -32,14 +32,14 @@ public final class BatchMaker {
         return position;
     }
 
-    /** When this returns, the batch is in the journal and can be read from here. */
-    public Committable next(List<Segment> segments, Set<Manifest.Flag> flags) throws IOException {
+    /** When this returns, the batch is in the journal . */
+    public Committable next(List<Segment> segments, int lanes, Set<Manifest.Flag> flags) throws IOException {
         if (segments.isEmpty() && !flags.contains(Manifest.Flag.OVERWRITE)) {
             return position;
         }
         BatchId id = new BatchId(position.batch().sequence() + 1, branch, folder == null ? "" : folder.path());
         Manifest manifest = new Manifest(id, position.batch(), layout, lanes, flags, segments);
-        manifest.requireReadable();
+
         if (folder != null) {
             folder.store(manifest);
         }

@@ -9,7 +9,6 @@ import java.io.DataOutput;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Optional;
 import java.util.Set;
 import java.util.TreeSet;
 
@@ -81,21 +80,6 @@ public final class Manifest {
             }
         }
         return stages;
-    }
-
-    /** Fails unless this process sees every segment whole. */
-    public void requireReadable() throws IOException {
-        for (Segment segment : segments) {
-            Optional<String> file = segment.file();
-            if (file.isPresent()
-                    && JournalFiles.length(file.get()) != segment.index().length()) {
-                throw new JournalException(
-                        "The journal file " + file.get()
-                                + " was written by one task, but another cannot read it. Nothing"
-                                + " is lost. Set 'sink.journal.dir' to a folder that all TaskManagers share.",
-                        null);
-            }
-        }
     }
 
     void write(DataOutput out) throws IOException {

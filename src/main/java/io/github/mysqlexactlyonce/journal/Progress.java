@@ -27,14 +27,14 @@ public final class Progress {
         this.shares = shares;
     }
 
-    /** The progress once {@code batch} is applied too, which took {@code seconds} without any waits for failures. */
+    /** The progress once {@code batch} is applied too, which took {@code seconds}, or NaN if that says nothing. */
     public Progress after(Manifest batch, double seconds, long newFingerprint) {
         double work = (double) batch.volume().work();
         double measured = work / seconds;
         double rate = workPerSecond;
         if (seconds >= SHORTEST_MEASURE_SECONDS) {
             rate = workPerSecond == 0 ? measured : (workPerSecond + measured) / 2;
-        } else if (workPerSecond > 0) {
+        } else if (workPerSecond > 0 && !Double.isNaN(seconds)) {
             rate = Math.max(workPerSecond, measured);
         }
         List<Volume> newApplied = new ArrayList<>(applied);

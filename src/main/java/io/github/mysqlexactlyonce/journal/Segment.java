@@ -4,6 +4,7 @@ import java.io.DataInput;
 import java.io.DataOutput;
 import java.io.IOException;
 import java.util.Comparator;
+import java.util.List;
 import java.util.Optional;
 
 /** Describes a run of changes that one writer sealed, and either holds its bytes or names their file. */
@@ -66,6 +67,21 @@ public final class Segment {
 
     byte[] inline() {
         return inline;
+    }
+
+    /** Fails unless this process sees every segment whole. */
+    public static void requireReadable(List<Segment> segments) throws IOException {
+        for (Segment segment : segments) {
+            Optional<String> file = segment.file();
+            if (file.isPresent()
+                    && JournalFiles.length(file.get()) != segment.index().length()) {
+                throw new JournalException(
+                        "The journal file " + file.get()
+                                + " was written by one task, but another cannot read it. Nothing"
+                                + " is lost. Set 'sink.journal.dir' to a folder that all TaskManagers share.",
+                        null);
+            }
+        }
     }
 
     public void write(DataOutput out) throws IOException {

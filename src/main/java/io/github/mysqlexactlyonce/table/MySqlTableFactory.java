@@ -1,14 +1,19 @@
 package io.github.mysqlexactlyonce.table;
 
+import io.github.mysqlexactlyonce.connection.ConnectionOptions;
+import io.github.mysqlexactlyonce.sink.SinkOptions;
+import java.time.ZoneId;
 import java.util.HashSet;
 import java.util.Set;
 import org.apache.flink.configuration.ConfigOption;
 import org.apache.flink.configuration.ReadableConfig;
-import org.apache.flink.table.factories.DynamicTableFactory;
+import org.apache.flink.table.api.config.TableConfigOptions;
+import org.apache.flink.table.connector.sink.DynamicTableSink;
+import org.apache.flink.table.factories.DynamicTableSinkFactory;
 import org.apache.flink.table.factories.FactoryUtil;
 
 /** Makes a table's source and sink. Each accepts the other's options, and neither connects while Flink plans. */
-public final class MySqlTableFactory implements DynamicTableFactory {
+public final class MySqlTableFactory implements DynamicTableSinkFactory {
     @Override
     public String factoryIdentifier() {
         return ConnectorOptions.IDENTIFIER;
@@ -23,10 +28,32 @@ public final class MySqlTableFactory implements DynamicTableFactory {
     public Set<ConfigOption<?>> optionalOptions() {
         Set<ConfigOption<?>> options = new HashSet<>(ConnectorOptions.OPTIONAL);
         options.addAll(SourceOptions.ALL);
+        options.addAll(SinkOptions.ALL);
+        options.add(FactoryUtil.SINK_PARALLELISM);
         return options;
     }
 
-    ReadableConfig validatedOptions(Context context) {
+    @Override
+    public DynamicTableSink createDynamicTableSink(Context context) {
+        ReadableConfig options = validatedOptions(context);
+        ConnectionOptions connection =
+                ConnectorOptions.connection(options, context.getCatalogTable().getOptions());
+        return new MySqlTableSink(
+                connection,
+                ConnectorOptions.table(options, connection),
+                options,
+                context.getCatalogTable().getResolvedSchema(),
+                localZone(context));
+    }
+
+    private static ZoneId localZone(Context context) {
+        String zone = context.getConfiguration().get(TableConfigOptions.LOCAL_TIME_ZONE);
+        return zone.equals(TableConfigOptions.LOCAL_TIME_ZONE.defaultValue())
+                ? ZoneId.systemDefault()
+                : ZoneId.of(zone);
+    }
+
+    private ReadableConfig validatedOptions(Context context) {
         FactoryUtil.TableFactoryHelper helper = FactoryUtil.createTableFactoryHelper(this, context);
         helper.validateExcept(ConnectorOptions.PROPERTIES_PREFIX);
         return helper.getOptions();

@@ -6,6 +6,7 @@ import io.github.mysqlexactlyonce.journal.BatchId;
 import io.github.mysqlexactlyonce.journal.Committable;
 import io.github.mysqlexactlyonce.journal.Manifest;
 import io.github.mysqlexactlyonce.journal.Manifest.Flag;
+import io.github.mysqlexactlyonce.journal.Segment;
 import io.github.mysqlexactlyonce.journal.Stage;
 import io.github.mysqlexactlyonce.journal.Volume;
 import java.io.IOException;
@@ -108,6 +109,10 @@ public final class CommitProtocol {
     /** Takes a batch as far as this transaction should. Returns the lanes that must run before it can go further. */
     private List<Lane> advance(Transaction transaction, Ledger ledger, Head head, Manifest batch) throws IOException {
         if (!head.inProgress().equals(Optional.of(batch.id()))) {
+            if (!settings.checkpointed) {
+                // With checkpoints the sequencer has checked. Here it cannot: a retry may find them applied and gone.
+                Segment.requireReadable(batch.segments());
+            }
             head.begin(batch);
             ledger.clearStage();
             if (batch.is(Flag.OVERWRITE)) {

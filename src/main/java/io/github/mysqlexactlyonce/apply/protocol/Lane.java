@@ -3,6 +3,7 @@ package io.github.mysqlexactlyonce.apply.protocol;
 import io.github.mysqlexactlyonce.change.Chain;
 import io.github.mysqlexactlyonce.change.ChainReader;
 import io.github.mysqlexactlyonce.change.Change;
+import io.github.mysqlexactlyonce.change.RowLayout;
 import io.github.mysqlexactlyonce.journal.Manifest;
 import io.github.mysqlexactlyonce.journal.Stage;
 import java.io.IOException;
@@ -75,17 +76,25 @@ final class Lane {
     }
 
     private List<Chain> apply(Transaction transaction, LanePosition before, List<Chain> slice) throws IOException {
-        int waiting = before.putsOffNext() ? 1 : 0;
+        return apply(transaction, batch.layout(), slice, before.putsOffNext(), batch.has(Change.Kind.DELETE));
+    }
+
+    /** Returns the chains that are put off. */
+    static List<Chain> apply(
+            Transaction transaction, RowLayout layout, List<Chain> slice, boolean putsOffFirst, boolean batchHasDeletes)
+            throws IOException {
+        int waiting = putsOffFirst ? 1 : 0;
         List<Chain> putOff = new ArrayList<>(slice.subList(0, waiting));
-        putOff.addAll(
-                transaction.apply(batch.layout(), slice.subList(waiting, slice.size()), batch.has(Change.Kind.DELETE)));
+        putOff.addAll(transaction.apply(layout, slice.subList(waiting, slice.size()), batchHasDeletes));
         return putOff;
     }
 
+    /** Whether the chain after a slice continues one that was put off. */
+    static boolean putsOffNext(List<Chain> putOff) {
+        return !putOff.isEmpty() && putOff.get(putOff.size() - 1).isCut();
+    }
+
     private static LanePosition advance(LanePosition before, List<Chain> slice, boolean isLast, List<Chain> putOff) {
-        return before.advance(
-                slice.size(),
-                isLast,
-                !putOff.isEmpty() && putOff.get(putOff.size() - 1).isCut());
+        return before.advance(slice.size(), isLast, putsOffNext(putOff));
     }
 }

@@ -6,6 +6,7 @@ enum Misfit {
     NOT_FINITE("MySQL has no such number", "Replace the value in the query"),
     NOT_A_NUMBER("it is not a number", "Change the column's type, convert the value in the query"),
     NOT_A_MEMBER("it is not one of the column's members", "Add the member, replace the value in the query"),
+    NOT_IN_CHARACTER_SET("the character set utf8mb3 lacks one of its characters", "Convert the column to utf8mb4"),
     OUT_OF_RANGE("it is out of range", "Widen the column, filter in the query"),
     DIGITS_LOST("digits would be lost", "Widen the column, round in the query"),
     TIME_LOST("the time of day would be lost", "Make the column a DATETIME, cast to DATE in the query"),

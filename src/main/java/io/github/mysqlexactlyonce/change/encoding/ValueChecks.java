@@ -4,6 +4,7 @@ import io.github.mysqlexactlyonce.change.Literal;
 import io.github.mysqlexactlyonce.change.RowLayout;
 import io.github.mysqlexactlyonce.schema.Column;
 import io.github.mysqlexactlyonce.schema.TypeFamily;
+import java.util.Set;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
@@ -39,9 +40,7 @@ final class ValueChecks {
         }
         switch (column.family()) {
             case TEXT:
-                // Escapes and wide characters only make a literal longer than its value.
-                return value ->
-                        value.length() - 2 <= column.length() || value.isBytes() ? null : textLength(column, value);
+                return text(column);
             case BINARY:
                 return value -> value.length() - 2 <= column.length() || binaryLength(value) <= column.length()
                         ? null
@@ -62,6 +61,18 @@ final class ValueChecks {
             default:
                 return value -> null;
         }
+    }
+
+    private static ValueCheck text(Column column) {
+        boolean lacksEmoji =
+                Set.of("utf8", "utf8mb3").contains(column.characterSet().orElse(""));
+        return value -> {
+            if (lacksEmoji && value.hasFourByteCharacter()) {
+                return Misfit.NOT_IN_CHARACTER_SET;
+            }
+            // Escapes and wide characters only make a literal longer than its value.
+            return value.length() - 2 <= column.length() || value.isBytes() ? null : textLength(column, value);
+        };
     }
 
     /** MySQL would cut off trailing spaces with only a note. */

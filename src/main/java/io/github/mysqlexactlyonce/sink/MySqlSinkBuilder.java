@@ -1,0 +1,164 @@
+package io.github.mysqlexactlyonce.sink;
+
+import static io.github.mysqlexactlyonce.sink.SinkSpec.require;
+import static java.util.stream.Collectors.toList;
+
+import io.github.mysqlexactlyonce.change.encoding.InputFields;
+import io.github.mysqlexactlyonce.connection.ConnectionOptions;
+import io.github.mysqlexactlyonce.schema.TableName;
+import java.time.Duration;
+import java.time.ZoneId;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Function;
+import java.util.stream.IntStream;
+import org.apache.flink.annotation.PublicEvolving;
+import org.apache.flink.configuration.ConfigOption;
+import org.apache.flink.configuration.Configuration;
+import org.apache.flink.table.api.DataTypes;
+import org.apache.flink.table.api.ValidationException;
+import org.apache.flink.table.data.RowData;
+import org.apache.flink.table.data.conversion.DataStructureConverter;
+import org.apache.flink.table.data.conversion.DataStructureConverters;
+import org.apache.flink.table.types.DataType;
+import org.apache.flink.table.types.logical.RowType;
+import org.apache.flink.types.Row;
+import org.apache.flink.util.function.SerializableFunction;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Builds a {@link MySqlSink}. The URL, the table, the columns and a mapper are required.
+ *
+ * @param <T> the stream's records
+ */
+@PublicEvolving
+public final class MySqlSinkBuilder<T> {
+    private final Configuration options = new Configuration();
+    private final Map<String, String> driverProperties = new HashMap<>();
+    private @Nullable String url;
+    private @Nullable String table;
+    private @Nullable String username;
+    private @Nullable String password;
+    private @Nullable DataType columns;
+    private @Nullable Function<DataType, SerializableFunction<T, RowData>> mapper;
+    private List<String> key = List.of();
+    private Duration retryTimeout = ConnectionOptions.DEFAULT_RETRY_TIMEOUT;
+    private ZoneId zone = ZoneId.systemDefault();
+
+    MySqlSinkBuilder() {}
+
+    /** A JDBC URL, which may list several hosts. */
+    public MySqlSinkBuilder<T> setUrl(String url) {
+        this.url = url;
+        return this;
+    }
+
+    /** As {@code table} or {@code database.table}. */
+    public MySqlSinkBuilder<T> setTable(String table) {
+        this.table = table;
+        return this;
+    }
+
+    public MySqlSinkBuilder<T> setUsername(String username) {
+        this.username = username;
+        return this;
+    }
+
+    public MySqlSinkBuilder<T> setPassword(String password) {
+        this.password = password;
+        return this;
+    }
+
+    /** The columns that the mapper fills, in its order. */
+    public MySqlSinkBuilder<T> setColumns(DataTypes.Field... fields) {
+        this.columns = DataTypes.ROW(fields);
+        return this;
+    }
+
+    /** The columns of a unique key in MySQL. With it, rows are upserted or deleted as their {@link RowKind} says. */
+    public MySqlSinkBuilder<T> setPrimaryKey(String... columnNames) {
+        this.key = List.of(columnNames);
+        return this;
+    }
+
+    /** Turns a record into a row, with its fields by position or by name. */
+    public MySqlSinkBuilder<T> setMapper(SerializableFunction<T, Row> toRow) {
+        this.mapper = type -> new Converting<>(toRow, DataStructureConverters.getConverter(type));
+        return this;
+    }
+
+    /** Like {@link #setMapper}, for records that are already in Flink's internal form. */
+    public MySqlSinkBuilder<T> setRowDataMapper(SerializableFunction<T, RowData> toRow) {
+        this.mapper = type -> toRow;
+        return this;
+    }
+
+    /** Sets one of {@link SinkOptions}. */
+    public <V> MySqlSinkBuilder<T> setOption(ConfigOption<V> option, V value) {
+        require(SinkOptions.ALL.contains(option), "'" + option.key() + "' is not one of SinkOptions.");
+        options.set(option, value);
+        return this;
+    }
+
+    public MySqlSinkBuilder<T> setDriverProperty(String name, String value) {
+        driverProperties.put(name, value);
+        return this;
+    }
+
+    /** How long to keep trying without progress before the job fails. */
+    public MySqlSinkBuilder<T> setMaxRetryTimeout(Duration timeout) {
+        this.retryTimeout = timeout;
+        return this;
+    }
+
+    /** The clock by which an instant goes into a DATETIME or DATE column; by default the submitting JVM's. */
+    public MySqlSinkBuilder<T> setTimeZone(ZoneId zone) {
+        this.zone = zone;
+        return this;
+    }
+
+    public MySqlSink<T> build() {
+        ConnectionOptions connection =
+                new ConnectionOptions(given(url, "setUrl"), username, password, driverProperties, retryTimeout);
+        TableName name = TableName.parse("table-name", given(table, "setTable"), connection.database());
+        DataType type = given(columns, "setColumns");
+        RowType row = (RowType) type.getLogicalType();
+        InputFields fields = new InputFields(
+                row, IntStream.range(0, row.getFieldCount()).boxed().collect(toList()), InputFields.NO_OPERATION, zone);
+        // Nothing says in advance whether a stream deletes, so a missing right to is only found when one does.
+        SinkInput input = new SinkInput(fields, row.getFieldNames(), key, false, false);
+        return MySqlSink.of(
+                new SinkSpec(connection, name, options, input),
+                given(mapper, "setMapper").apply(type));
+    }
+
+    private static <V> V given(@Nullable V value, String setter) {
+        if (value == null) {
+            throw new ValidationException("Call " + setter + "() before build().");
+        }
+        return value;
+    }
+
+    private static final class Converting<T> implements SerializableFunction<T, RowData> {
+        private static final long serialVersionUID = 1L;
+
+        private final SerializableFunction<T, Row> toRow;
+        private final DataStructureConverter<Object, Object> converter;
+        private transient boolean opened;
+
+        Converting(SerializableFunction<T, Row> toRow, DataStructureConverter<Object, Object> converter) {
+            this.toRow = toRow;
+            this.converter = converter;
+        }
+
+        @Override
+        public RowData apply(T record) {
+            if (!opened) {
+                converter.open(Thread.currentThread().getContextClassLoader());
+                opened = true;
+            }
+            return (RowData) converter.toInternal(toRow.apply(record));
+        }
+    }
+}

@@ -1,0 +1,178 @@
+package io.github.mysqlexactlyonce.sink;
+
+import io.github.mysqlexactlyonce.apply.Preflight;
+import io.github.mysqlexactlyonce.change.Change;
+import io.github.mysqlexactlyonce.change.Change.Kind;
+import io.github.mysqlexactlyonce.change.ChangeBuffer;
+import io.github.mysqlexactlyonce.change.Folder;
+import io.github.mysqlexactlyonce.change.Retractions;
+import io.github.mysqlexactlyonce.change.encoding.BadRow;
+import io.github.mysqlexactlyonce.change.encoding.Binding;
+import io.github.mysqlexactlyonce.change.encoding.RowEncoder;
+import io.github.mysqlexactlyonce.connection.MySqlException;
+import io.github.mysqlexactlyonce.journal.Volume;
+import java.io.IOException;
+import java.util.Optional;
+import org.apache.flink.api.connector.sink2.WriterInitContext;
+import org.apache.flink.metrics.Counter;
+import org.apache.flink.table.data.RowData;
+
+/** What both kinds of writer do with a row: check it, encode it, and fold it into the changes that wait. */
+final class RowIntake {
+    /** Takes the changes that wait, and clears the buffer. */
+    interface Drain {
+        void take(ChangeBuffer buffer, boolean sorted, long checkedAgainst) throws IOException;
+    }
+
+    private final SinkSpec spec;
+    private final Preflight preflight;
+    private final boolean keyed;
+    private final boolean ignoresDeletes;
+    private final int capacity = (int) Math.min(64 << 20, Runtime.getRuntime().maxMemory() / 32);
+    private final ChangeBuffer sorted = new ChangeBuffer(capacity);
+    private final ChangeBuffer unsorted = new ChangeBuffer(capacity);
+    private final Retractions retractions = new Retractions(delete -> keep(delete, true));
+    private final Counter sent;
+    private final Counter bytesSent;
+    private final Counter misfits;
+    private final Counter folded;
+
+    private RowEncoder encoder;
+    private Folder folder;
+    private long checkedAgainst;
+
+    RowIntake(SinkSpec spec, WriterInitContext context) throws IOException {
+        this.spec = spec;
+        this.preflight = spec.preflight();
+        this.keyed = !spec.layout().key().isEmpty();
+        this.ignoresDeletes = spec.get(SinkOptions.IGNORE_DELETE);
+        this.sent = context.metricGroup().getNumRecordsSendCounter();
+        this.bytesSent = context.metricGroup().getNumBytesSendCounter();
+        this.misfits = context.metricGroup().getNumRecordsSendErrorsCounter();
+        this.folded = context.metricGroup().counter("rowsFoldedInWriter");
+        this.encoder = new RowEncoder(spec.input().fields, start(spec, preflight, context), preflight);
+        this.folder = encoder.binding().folder();
+        this.checkedAgainst = encoder.binding().fingerprint();
+    }
+
+    private static Binding start(SinkSpec spec, Preflight preflight, WriterInitContext context) throws IOException {
+        boolean isFirst = context.getTaskInfo().getIndexOfThisSubtask() == 0;
+        boolean isRestored = context.getRestoredCheckpointId().isPresent();
+        if (isFirst) {
+            spec.logOptionsWithoutEffect();
+        }
+        try {
+            return preflight.ask(session -> {
+                Binding binding = isRestored ? preflight.bindLeniently(session) : preflight.bindStrictly(session);
+                if (isFirst) {
+                    preflight.prepare(session, binding, spec.deletes());
+                }
+                return binding;
+            });
+        } catch (MySqlException e) {
+            // A job that is under way may be helped by a fix in MySQL; a new one was only set up wrongly.
+            if (!isRestored && !e.isTransient()) {
+                throw Refusals.forGood(e);
+            }
+            throw e;
+        }
+    }
+
+    void add(RowData row) throws IOException {
+        Operation operation = Operation.of(row, spec.input().fields.operation());
+        if (operation.removes() && ignoresDeletes) {
+            return;
+        }
+        Change change = encode(row, kind(operation));
+        sent.inc();
+        bytesSent.inc(change.size());
+        if (operation == Operation.UPDATE_BEFORE) {
+            retractions.hold(change);
+        } else {
+            retractions.resolve(change, operation == Operation.UPDATE_AFTER, folder);
+            keep(change, encoder.lastHasPlace());
+        }
+    }
+
+    /** The changes that wait, after folding. */
+    Volume waiting() {
+        return new Volume(sorted.count() + (long) unsorted.count(), sorted.bytes() + (long) unsorted.bytes());
+    }
+
+    boolean isFull() {
+        return sorted.footprint() + unsorted.footprint() >= capacity;
+    }
+
+    Binding binding() {
+        return encoder.binding();
+    }
+
+    Retractions retractions() {
+        return retractions;
+    }
+
+    void drainTo(Drain drain) throws IOException {
+        drain.take(sorted, true, checkedAgainst);
+        drain.take(unsorted, false, checkedAgainst);
+        checkedAgainst = encoder.binding().fingerprint();
+    }
+
+    /** Reads the table again if the rows were last applied to another definition. Only between two batches. */
+    void follow(long appliedFingerprint) throws IOException {
+        if (appliedFingerprint != Change.UNCHECKED
+                && appliedFingerprint != encoder.binding().fingerprint()) {
+            use(new RowEncoder(spec.input().fields, preflight.ask(preflight::bindLeniently), preflight));
+            checkedAgainst = encoder.binding().fingerprint();
+        }
+    }
+
+    private Kind kind(Operation operation) throws IOException {
+        if (!keyed && operation != Operation.INSERT) {
+            throw new IOException("A row of the kind " + operation + " arrived for "
+                    + spec.target().table() + ", but the sink has no key to find rows by. Set its primary key.");
+        }
+        if (operation == Operation.UNKNOWN) {
+            return Kind.UNKNOWN_OPERATION;
+        }
+        return operation.removes() ? Kind.DELETE : keyed ? Kind.UPSERT : Kind.INSERT;
+    }
+
+    private Change encode(RowData row, Kind kind) throws IOException {
+        Change change = encoder.encode(row, kind);
+        if (change.checkedAgainst() != Change.UNCHECKED) {
+            return change;
+        }
+        misfits.inc();
+        if (spec.target().hasDeadLetters()) {
+            return change;
+        }
+        // The column may have been widened since this writer looked.
+        use(encoder.rebind(spec.input().fields, preflight.ask(preflight::bindLeniently)));
+        change = encoder.encode(row, kind);
+        Optional<BadRow> bad = encoder.binding().check(change);
+        if (bad.isPresent()) {
+            throw bad.get().beforeItsCheckpoint();
+        }
+        return change;
+    }
+
+    private void use(RowEncoder newEncoder) {
+        encoder = newEncoder;
+        folder = newEncoder.binding().folder();
+    }
+
+    private void keep(Change change, boolean hasPlace) {
+        if (change.checkedAgainst() != checkedAgainst) {
+            checkedAgainst = Change.UNCHECKED;
+        }
+        if (!hasPlace) {
+            unsorted.add(change);
+        } else if (!keyed || spec.target().hasDeadLetters()) {
+            sorted.add(change);
+        } else {
+            int before = sorted.count();
+            sorted.addFolded(change, folder);
+            folded.inc(before + 1L - sorted.count());
+        }
+    }
+}

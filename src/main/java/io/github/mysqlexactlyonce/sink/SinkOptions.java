@@ -1,0 +1,103 @@
+package io.github.mysqlexactlyonce.sink;
+
+import java.time.Duration;
+import java.util.Set;
+import org.apache.flink.annotation.PublicEvolving;
+import org.apache.flink.configuration.ConfigOption;
+import org.apache.flink.configuration.ConfigOptions;
+
+/** The options for writing, in SQL and in {@link MySqlSinkBuilder#setOption}. */
+@PublicEvolving
+public final class SinkOptions {
+    public static final ConfigOption<String> DELIVERY_GUARANTEE = ConfigOptions.key("sink.delivery-guarantee")
+            .stringType()
+            .defaultValue("exactly-once")
+            .withDescription("'at-least-once' writes without waiting for checkpoints.");
+    public static final ConfigOption<Integer> CONNECTIONS = ConfigOptions.key("sink.connections")
+            .intType()
+            .noDefaultValue()
+            .withDescription("How many connections apply rows.");
+    public static final ConfigOption<String> JOURNAL_DIR = ConfigOptions.key("sink.journal.dir")
+            .stringType()
+            .noDefaultValue()
+            .withDescription("A folder that all TaskManagers share. By default it is beside the checkpoints.");
+    public static final ConfigOption<Duration> JOURNAL_RETENTION = ConfigOptions.key("sink.journal.retention")
+            .durationType()
+            .defaultValue(Duration.ofMinutes(15))
+            .withDescription("How long applied rows are kept, to repair a replica that is promoted without them.");
+    public static final ConfigOption<String> LEDGER_TABLE = ConfigOptions.key("sink.ledger-table")
+            .stringType()
+            .defaultValue("flink_sink_ledger")
+            .withDescription("The table that records what is applied.");
+    public static final ConfigOption<Boolean> ALLOW_REPLAY = ConfigOptions.key("sink.allow-replay")
+            .booleanType()
+            .defaultValue(false)
+            .withDescription("Go on from a state that MySQL has moved past, even if that duplicates rows.");
+    public static final ConfigOption<Boolean> ATOMIC_CHECKPOINTS = ConfigOptions.key("sink.atomic-checkpoints")
+            .booleanType()
+            .defaultValue(false)
+            .withDescription("Apply each checkpoint in one transaction.");
+    public static final ConfigOption<String> DEAD_LETTER_TABLE = ConfigOptions.key("sink.dead-letter-table")
+            .stringType()
+            .noDefaultValue()
+            .withDescription("Where bad rows go. Without it, a bad row fails the job.");
+    public static final ConfigOption<String> COLUMN_MAPPING = ConfigOptions.key("sink.column-mapping")
+            .stringType()
+            .noDefaultValue()
+            .withDescription("old:new for a renamed column and old: for a dropped one, with commas between.");
+    public static final ConfigOption<String> SCHEMA_CHANGE = ConfigOptions.key("sink.schema-change")
+            .stringType()
+            .defaultValue("adapt")
+            .withDescription(
+                    "'evolve' also creates the table, adds columns and widens types; 'fail' stops at any change.");
+    public static final ConfigOption<String> UPDATE_COLUMNS = ConfigOptions.key("sink.update-columns")
+            .stringType()
+            .noDefaultValue()
+            .withDescription("The only columns that an existing row takes.");
+    public static final ConfigOption<Boolean> IGNORE_NULL_WHEN_UPDATE = ConfigOptions.key(
+                    "sink.ignore-null-when-update")
+            .booleanType()
+            .defaultValue(false)
+            .withDescription("NULL leaves an existing row's value.");
+    public static final ConfigOption<Boolean> IGNORE_DELETE = ConfigOptions.key("sink.ignore-delete")
+            .booleanType()
+            .defaultValue(false)
+            .withDescription("Never delete a row.");
+    public static final ConfigOption<String> VERSION_COLUMN = ConfigOptions.key("sink.version-column")
+            .stringType()
+            .noDefaultValue()
+            .withDescription("Skip a change whose value here is less than the stored row's.");
+    public static final ConfigOption<Integer> BUFFER_FLUSH_MAX_ROWS = ConfigOptions.key("sink.buffer-flush.max-rows")
+            .intType()
+            .defaultValue(20_000)
+            .withDescription("At least once: write when this many rows wait. 0 turns it off.");
+    public static final ConfigOption<Duration> BUFFER_FLUSH_INTERVAL = ConfigOptions.key("sink.buffer-flush.interval")
+            .durationType()
+            .defaultValue(Duration.ofSeconds(1))
+            .withDescription("At least once: write this often. 0 turns it off.");
+    public static final ConfigOption<Integer> MAX_RETRIES = ConfigOptions.key("sink.max-retries")
+            .intType()
+            .noDefaultValue()
+            .withDescription("Has no effect: 'connection.max-retry-timeout' ends the retries.");
+
+    public static final Set<ConfigOption<?>> ALL = Set.of(
+            DELIVERY_GUARANTEE,
+            CONNECTIONS,
+            JOURNAL_DIR,
+            JOURNAL_RETENTION,
+            LEDGER_TABLE,
+            ALLOW_REPLAY,
+            ATOMIC_CHECKPOINTS,
+            DEAD_LETTER_TABLE,
+            COLUMN_MAPPING,
+            SCHEMA_CHANGE,
+            UPDATE_COLUMNS,
+            IGNORE_NULL_WHEN_UPDATE,
+            IGNORE_DELETE,
+            VERSION_COLUMN,
+            BUFFER_FLUSH_MAX_ROWS,
+            BUFFER_FLUSH_INTERVAL,
+            MAX_RETRIES);
+
+    private SinkOptions() {}
+}

@@ -1,0 +1,135 @@
+package io.github.mysqlexactlyonce.table;
+
+import static java.util.stream.Collectors.toList;
+import static java.util.stream.Collectors.toSet;
+
+import io.github.mysqlexactlyonce.change.encoding.InputFields;
+import io.github.mysqlexactlyonce.connection.ConnectionOptions;
+import io.github.mysqlexactlyonce.schema.TableName;
+import io.github.mysqlexactlyonce.sink.MySqlSink;
+import io.github.mysqlexactlyonce.sink.SinkInput;
+import io.github.mysqlexactlyonce.sink.SinkSpec;
+import java.time.ZoneId;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.stream.IntStream;
+import org.apache.flink.configuration.ReadableConfig;
+import org.apache.flink.table.api.DataTypes;
+import org.apache.flink.table.catalog.Column;
+import org.apache.flink.table.catalog.ResolvedSchema;
+import org.apache.flink.table.catalog.UniqueConstraint;
+import org.apache.flink.table.connector.ChangelogMode;
+import org.apache.flink.table.connector.sink.DynamicTableSink;
+import org.apache.flink.table.connector.sink.SinkV2Provider;
+import org.apache.flink.table.connector.sink.abilities.SupportsWritingMetadata;
+import org.apache.flink.table.data.RowData;
+import org.apache.flink.table.factories.FactoryUtil;
+import org.apache.flink.table.types.DataType;
+import org.apache.flink.table.types.logical.RowType;
+import org.apache.flink.types.RowKind;
+
+/** Tells the planner what the sink takes, and the sink what the statement sends. */
+final class MySqlTableSink implements DynamicTableSink, SupportsWritingMetadata {
+    private static final String OPERATION = "op";
+
+    private final ConnectionOptions connection;
+    private final TableName table;
+    private final ReadableConfig options;
+    private final ResolvedSchema schema;
+    private final ZoneId zone;
+
+    private boolean hasOperation;
+    private boolean retracts;
+
+    MySqlTableSink(
+            ConnectionOptions connection, TableName table, ReadableConfig options, ResolvedSchema schema, ZoneId zone) {
+        this.connection = connection;
+        this.table = table;
+        this.options = options;
+        this.schema = schema;
+        this.zone = zone;
+    }
+
+    @Override
+    public ChangelogMode getChangelogMode(ChangelogMode requested) {
+        retracts = requested.contains(RowKind.DELETE) || requested.contains(RowKind.UPDATE_BEFORE);
+        if (requested.containsOnly(RowKind.INSERT)) {
+            // Otherwise Flink 2.3 asks for ON CONFLICT wherever it cannot prove the key unique.
+            return ChangelogMode.insertOnly();
+        }
+        if (key().isEmpty()) {
+            throw new org.apache.flink.table.api.ValidationException(
+                    "The query updates or deletes rows of " + table + ", which needs a key to find them by."
+                            + " Declare PRIMARY KEY (...) NOT ENFORCED with the columns of a unique key in MySQL.");
+        }
+        // Not upsert(): from Flink 2.1 that allows deletes without their version column.
+        return ChangelogMode.newBuilder()
+                .addContainedKind(RowKind.INSERT)
+                .addContainedKind(RowKind.UPDATE_AFTER)
+                .addContainedKind(RowKind.DELETE)
+                .build();
+    }
+
+    @Override
+    public Map<String, DataType> listWritableMetadata() {
+        return Map.of(OPERATION, DataTypes.STRING());
+    }
+
+    @Override
+    public void applyWritableMetadata(List<String> keys, DataType consumed) {
+        hasOperation = keys.contains(OPERATION);
+    }
+
+    @Override
+    public SinkRuntimeProvider getSinkRuntimeProvider(Context context) {
+        List<String> physical = DataType.getFieldNames(schema.toPhysicalRowDataType());
+        SinkInput input = new SinkInput(fields(physical, listed(context)), physical, key(), retracts, false);
+        MySqlSink<RowData> sink = MySqlSink.of(new SinkSpec(connection, table, options, input), row -> row);
+        return SinkV2Provider.of(sink, options.get(FactoryUtil.SINK_PARALLELISM));
+    }
+
+    /** The columns of {@code INSERT INTO t (columns)}, or all. */
+    @SuppressWarnings("deprecation") // Its replacement is not in Flink 1.20.
+    private List<Column> listed(Context context) {
+        return context.getTargetColumns()
+                .filter(paths -> paths.length > 0)
+                .map(paths -> Arrays.stream(paths)
+                        .map(path -> schema.getColumns().get(path[0]))
+                        .collect(toList()))
+                .orElse(schema.getColumns());
+    }
+
+    /** A row holds all physical columns, listed or not, and then the metadata. */
+    private InputFields fields(List<String> physical, List<Column> listed) {
+        RowType all = (RowType) schema.toPhysicalRowDataType().getLogicalType();
+        Set<String> names = listed.stream().map(Column::getName).collect(toSet());
+        List<Integer> positions = IntStream.range(0, physical.size())
+                .filter(i -> names.contains(physical.get(i)))
+                .boxed()
+                .collect(toList());
+        RowType written =
+                new RowType(positions.stream().map(all.getFields()::get).collect(toList()));
+        boolean writesOperation =
+                hasOperation && listed.stream().anyMatch(column -> column.isPersisted() && !column.isPhysical());
+        return new InputFields(written, positions, writesOperation ? physical.size() : InputFields.NO_OPERATION, zone);
+    }
+
+    private List<String> key() {
+        return schema.getPrimaryKey().map(UniqueConstraint::getColumns).orElse(List.of());
+    }
+
+    @Override
+    public DynamicTableSink copy() {
+        MySqlTableSink copy = new MySqlTableSink(connection, table, options, schema, zone);
+        copy.hasOperation = hasOperation;
+        copy.retracts = retracts;
+        return copy;
+    }
+
+    @Override
+    public String asSummaryString() {
+        return ConnectorOptions.IDENTIFIER + "(" + table + ")";
+    }
+}
