@@ -46,7 +46,26 @@ public final class ChainReader implements Closeable {
             changes.add(next);
             bytes += next.size();
         }
-        return new Chain(ordinal++, changes, continues(first));
+        return new Chain(ordinal++, leaversFirst(changes), continues(first));
+    }
+
+    /**
+     * Between writers no order is known. If one ends by deleting a row and another by writing it, as when a key changes
+     * only in letter case, the query's result has the row, so the delete goes first.
+     */
+    private static List<Change> leaversFirst(List<Change> byWriter) {
+        List<Change> leavers = new ArrayList<>();
+        List<Change> stayers = new ArrayList<>();
+        int runStart = 0;
+        for (int i = 1; i <= byWriter.size(); i++) {
+            Change last = byWriter.get(i - 1);
+            if (i == byWriter.size() || byWriter.get(i).writer() != last.writer()) {
+                (last.kind() == Change.Kind.DELETE ? leavers : stayers).addAll(byWriter.subList(runStart, i));
+                runStart = i;
+            }
+        }
+        leavers.addAll(stayers);
+        return leavers;
     }
 
     /** The next chains up to about these limits. One that is cut is always the last. */

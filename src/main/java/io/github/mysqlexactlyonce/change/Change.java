@@ -9,7 +9,7 @@ import java.util.stream.Stream;
 /**
  * One change to one row, as a view of its bytes.
  *
- * <pre>kind (1 byte), length of the group (2), length of the row (4), group, row</pre>
+ * <pre>kind (1 byte), length of the group (2), length of the row (4), writer (2), group, row</pre>
  *
  * <p>The row is SQL literals with commas between them, ready to be copied into a statement. The group is a sort key:
  * any two keys that MySQL could take for the same row have the same group.
@@ -42,7 +42,7 @@ public final class Change {
 
     private static final Kind[] KINDS =
             Stream.of(Kind.values()).sorted(Comparator.comparingInt(Kind::code)).toArray(Kind[]::new);
-    private static final int HEADER = 7;
+    private static final int HEADER = 9;
     private static final int GROUP_IS_KEY = 0x40;
 
     private final byte[] data;
@@ -77,6 +77,7 @@ public final class Change {
                 .appendByte(row.length() >> 16)
                 .appendByte(row.length() >> 8)
                 .appendByte(row.length());
+        scratch.appendByte(0).appendByte(0);
         scratch.append(group.array(), 0, group.length()).append(row.array(), 0, row.length());
         return new Change(scratch.array(), 0, checkedAgainst);
     }
@@ -96,6 +97,11 @@ public final class Change {
     /** The fingerprint of the table whose columns the values are known to fit. */
     public long checkedAgainst() {
         return checkedAgainst;
+    }
+
+    /** The subtask that sealed it. Only the changes of one writer are known to be in order of arrival. */
+    int writer() {
+        return ((data[start + 7] & 0xff) << 8) | (data[start + 8] & 0xff);
     }
 
     public int size() {
@@ -165,6 +171,13 @@ public final class Change {
 
     public void appendTo(Text text) {
         text.append(data, start, end);
+    }
+
+    /** Records who seals it, in the bytes that it views. */
+    public Change sealedBy(int writer) {
+        data[start + 7] = (byte) (writer >> 8);
+        data[start + 8] = (byte) writer;
+        return this;
     }
 
     void copyTo(byte[] target, int offset) {

@@ -1,5 +1,6 @@
 package io.github.mysqlexactlyonce.journal;
 
+import io.github.mysqlexactlyonce.change.Change;
 import io.github.mysqlexactlyonce.change.ChangeBuffer;
 import io.github.mysqlexactlyonce.change.ChangeStream;
 import java.io.ByteArrayOutputStream;
@@ -34,7 +35,11 @@ public final class Sealer {
         if (buffer.count() == 0) {
             return;
         }
-        ChangeStream changes = (sorted ? buffer.sorted(checkedAgainst) : buffer.inOrder(checkedAgainst)).open();
+        ChangeStream buffered = (sorted ? buffer.sorted(checkedAgainst) : buffer.inOrder(checkedAgainst)).open();
+        ChangeStream changes = () -> {
+            Change change = buffered.next();
+            return change == null ? null : change.sealedBy(writer);
+        };
         ByteArrayOutputStream inline = new ByteArrayOutputStream();
         String file = "";
         SegmentIndex index;
