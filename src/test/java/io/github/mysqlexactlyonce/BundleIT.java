@@ -5,12 +5,15 @@ import static java.util.stream.Collectors.toList;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import io.github.mysqlexactlyonce.sink.MySqlSink;
+import io.github.mysqlexactlyonce.testing.FlinkJob;
 import io.github.mysqlexactlyonce.testing.MySqlServer;
 import java.io.IOException;
 import java.net.URL;
 import java.net.URLClassLoader;
 import java.nio.file.Path;
 import java.sql.Driver;
+import java.sql.DriverManager;
 import java.util.List;
 import java.util.Map;
 import java.util.Properties;
@@ -120,6 +123,30 @@ class BundleIT {
                     .invoke(null, "Romance Standard Time", null);
             assertThat(zone).isEqualTo("Europe/Paris");
         }
+    }
+
+    @Test
+    void writesThroughTheBundleBesideAPlainDriver() throws Exception {
+        assertThat(MySqlSink.class
+                        .getProtectionDomain()
+                        .getCodeSource()
+                        .getLocation()
+                        .toURI())
+                .isEqualTo(BUNDLE.toUri());
+        try (var db = MySqlServer.shared().newDatabase();
+                var job = FlinkJob.streaming()) {
+            db.execute("CREATE TABLE t (id BIGINT PRIMARY KEY, pair JSON)");
+            Map<String, String> options = db.options("t");
+            options.put("driver", "com.mysql.cj.jdbc.Driver");
+            job.declare("t", "id BIGINT PRIMARY KEY NOT ENFORCED, pair ARRAY<BIGINT>", options);
+            job.declareNumbers("numbers", 10_000, 0);
+            job.run("INSERT INTO t SELECT n, ARRAY[n, n + 1] FROM numbers");
+
+            assertThat(db.number("SELECT COUNT(*) FROM t WHERE pair = JSON_ARRAY(id, id + 1)"))
+                    .isEqualTo(10_000);
+        }
+        assertThat(DriverManager.drivers())
+                .noneMatch(driver -> driver.getClass().getName().startsWith(SHADED));
     }
 
     private static List<String> names(String pattern) {
