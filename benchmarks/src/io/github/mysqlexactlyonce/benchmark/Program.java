@@ -14,6 +14,17 @@ enum Program {
         }
     },
 
+    DATASTREAM {
+        @Override
+        String run(Lap lap) throws Exception {
+            lap.declareTable();
+            DataStreamSinks.attach(lap);
+            lap.job.start();
+            lap.job.awaitEnd(TIME_LIMIT);
+            return "";
+        }
+    },
+
     SCAN {
         @Override
         String run(Lap lap) throws Exception {
@@ -48,6 +59,6 @@ enum Program {
     abstract String run(Lap lap) throws Exception;
 
     boolean writes() {
-        return this == INSERT;
+        return this == INSERT || this == DATASTREAM;
     }
 }

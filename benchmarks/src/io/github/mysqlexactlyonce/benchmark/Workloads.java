@@ -82,6 +82,11 @@ final class Workloads {
                     .inBatchMode()
                     .goal(2)
                     .peerBatches(1000, 5000),
+            new Workload("datastream", 600_000)
+                    .runs(Program.DATASTREAM)
+                    .writes(Inputs.APPENDS, Shape.KEYLESS)
+                    .goal(2)
+                    .peerBatches(1000, 5000),
             new Workload("ten-rows", 10)
                     .writes(Inputs.NEW_KEYS, Shape.ORDERS)
                     .lapsPerRound(7)
