@@ -44,7 +44,7 @@
     <bundle>${project.build.directory}/${project.build.finalName}-bundle.jar</bundle>
     <!-- Empty: a mysqld on PATH whatever its version, else 8.4. -->
     <mysql.version/>
-    <test.jvm.args>-Xmx2g -Dmysql.version=${mysql.version} -Dfile.encoding=UTF-8 -Duser.timezone=America/New_York --add-opens=java.base/java.util=ALL-UNNAMED --add-opens=java.base/java.lang=ALL-UNNAMED --add-opens=java.base/java.time=ALL-UNNAMED</test.jvm.args>
+    <test.jvm.args>-Xmx2g -Dfile.encoding=UTF-8 -Duser.timezone=America/New_York --add-opens=java.base/java.util=ALL-UNNAMED --add-opens=java.base/java.lang=ALL-UNNAMED --add-opens=java.base/java.time=ALL-UNNAMED</test.jvm.args>
   </properties>
 
   <dependencyManagement>
@@ -467,6 +467,27 @@
 
   <profiles>
     <profile>
+      <id>demo</id>
+      <build>
+        <defaultGoal>test-compile exec:exec@demo</defaultGoal>
+        <plugins>
+          <plugin>
+            <groupId>org.codehaus.mojo</groupId>
+            <artifactId>exec-maven-plugin</artifactId>
+            <executions>
+              <execution>
+                <id>demo</id>
+                <configuration>
+                  <commandlineArgs>${test.jvm.args} -Dlog.file=target/demo.log -Dmysql.version=${mysql.version} -classpath %classpath io.github.mysqlexactlyonce.demo.Demo</commandlineArgs>
+                </configuration>
+              </execution>
+            </executions>
+          </plugin>
+        </plugins>
+      </build>
+    </profile>
+
+    <profile>
       <id>benchmarks</id>
       <properties>
         <workloads/>
@@ -563,13 +584,13 @@
               <execution>
                 <id>benchmarks</id>
                 <configuration>
-                  <commandlineArgs>${test.jvm.args} ${benchmark.jvm.args} -Dlog.file=target/benchmarks.log -Dworkloads=${workloads} -Drounds=${rounds} -Dscale=${scale} -Dresults=${results} -classpath %classpath io.github.mysqlexactlyonce.benchmark.Benchmarks</commandlineArgs>
+                  <commandlineArgs>${test.jvm.args} ${benchmark.jvm.args} -Dlog.file=target/benchmarks.log -Dmysql.version=${mysql.version} -Dworkloads=${workloads} -Drounds=${rounds} -Dscale=${scale} -Dresults=${results} -classpath %classpath io.github.mysqlexactlyonce.benchmark.Benchmarks</commandlineArgs>
                 </configuration>
               </execution>
               <execution>
                 <id>jmh</id>
                 <configuration>
-                  <commandlineArgs>${test.jvm.args} ${benchmark.jvm.args} -Dlog.file=target/jmh.log -classpath %classpath org.openjdk.jmh.Main -foe true ${jmh}</commandlineArgs>
+                  <commandlineArgs>${test.jvm.args} ${benchmark.jvm.args} -Dlog.file=target/jmh.log -Dmysql.version=${mysql.version} -classpath %classpath org.openjdk.jmh.Main -foe true ${jmh}</commandlineArgs>
                 </configuration>
               </execution>
             </executions>
