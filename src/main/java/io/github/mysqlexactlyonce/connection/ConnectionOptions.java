@@ -36,6 +36,7 @@ public final class ConnectionOptions implements Serializable {
             Map.entry("useLocalSessionState", "true"),
             Map.entry("useLocalTransactionState", "false"),
             Map.entry("jdbcCompliantTruncation", "false"),
+            Map.entry("useCursorFetch", "false"),
             Map.entry("tinyInt1isBit", "false"),
             Map.entry("yearIsDateType", "false"),
             Map.entry("openTelemetry", "DISABLED"));
@@ -43,6 +44,7 @@ public final class ConnectionOptions implements Serializable {
     private final String url;
     private final Properties properties = new Properties();
     private final Duration retryTimeout;
+    private final boolean tinyInt1IsBoolean;
 
     /** Throws {@link IllegalArgumentException} for a URL that the driver cannot use. */
     public ConnectionOptions(
@@ -61,6 +63,7 @@ public final class ConnectionOptions implements Serializable {
             properties.put("password", password);
         }
         Map<String, String> given = hosts().get(0).getHostProperties();
+        tinyInt1IsBoolean = isOn(given.getOrDefault("tinyInt1isBit", "true"));
         DEFAULTS.forEach((name, value) -> properties.put(name, given.getOrDefault(name, value)));
         properties.putAll(REQUIRED);
     }
@@ -80,7 +83,21 @@ public final class ConnectionOptions implements Serializable {
     }
 
     public boolean allowsLocalInfile() {
-        String value = hosts().get(0).getProperty("allowLoadLocalInfile");
+        return isOn(hosts().get(0).getProperty("allowLoadLocalInfile"));
+    }
+
+    /** False where the user has set {@code tinyInt1isBit=false}. */
+    public boolean tinyInt1IsBoolean() {
+        return tinyInt1IsBoolean;
+    }
+
+    /** The driver takes both CONVERT_TO_NULL and convertToNull. */
+    public boolean readsZeroDatesAsNull() {
+        String behavior = hosts().get(0).getProperty("zeroDateTimeBehavior");
+        return behavior != null && behavior.replace("_", "").equalsIgnoreCase("convertToNull");
+    }
+
+    private static boolean isOn(@Nullable String value) {
         return "true".equalsIgnoreCase(value) || "yes".equalsIgnoreCase(value);
     }
 

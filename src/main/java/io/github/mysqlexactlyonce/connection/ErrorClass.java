@@ -1,9 +1,15 @@
 package io.github.mysqlexactlyonce.connection;
 
+import java.io.EOFException;
+import java.net.SocketException;
+import java.net.SocketTimeoutException;
 import java.sql.SQLException;
 import java.sql.SQLTransientConnectionException;
 import java.util.Objects;
 import java.util.Set;
+import java.util.stream.Stream;
+import javax.net.ssl.SSLException;
+import org.apache.flink.util.ExceptionUtils;
 
 /** What to do about an error. Every error from MySQL or the driver is sorted here. */
 public enum ErrorClass {
@@ -86,7 +92,7 @@ public enum ErrorClass {
         if (isRefusedForGood(error)) {
             return FATAL;
         }
-        if (GONE.contains(code) || state.startsWith("08")) {
+        if (GONE.contains(code) || state.startsWith("08") || isSocketFailure(error)) {
             return RECONNECT;
         }
         if (ALTERED.contains(code)) {
@@ -105,6 +111,12 @@ public enum ErrorClass {
 
     static boolean isForeignKeyConflict(int code) {
         return FOREIGN_KEY.contains(code);
+    }
+
+    /** In the middle of a streamed result the driver reports these as general errors. */
+    private static boolean isSocketFailure(SQLException error) {
+        return Stream.of(EOFException.class, SocketException.class, SocketTimeoutException.class, SSLException.class)
+                .anyMatch(type -> ExceptionUtils.findThrowable(error, type).isPresent());
     }
 
     /** The driver reports these as connection errors, but no retry can help. */

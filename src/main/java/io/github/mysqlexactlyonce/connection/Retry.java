@@ -18,16 +18,29 @@ public final class Retry {
 
     private static final long LOG_EVERY_NANOS = TimeUnit.SECONDS.toNanos(15);
 
+    private static final int UNLIMITED = Integer.MAX_VALUE;
+
     /** One try at the work. */
     public interface Attempt<T> {
         T run() throws IOException;
     }
 
     private final Duration timeout;
+    private final int maxRetries;
     private volatile boolean stopped;
 
     public Retry(Duration timeout) {
+        this(timeout, UNLIMITED);
+    }
+
+    private Retry(Duration timeout, int maxRetries) {
         this.timeout = timeout;
+        this.maxRetries = maxRetries;
+    }
+
+    /** Also gives up after this many retries, and so spaces them out: each pause is a second longer than the last. */
+    public Retry atMost(int retries) {
+        return new Retry(timeout, retries);
     }
 
     /** From now on work that is under way may finish, but a failure is final. */
@@ -44,7 +57,7 @@ public final class Retry {
             try {
                 return attempt.run();
             } catch (MySqlException failure) {
-                if (!failure.isTransient() || stopped) {
+                if (!failure.isTransient() || stopped || tries > maxRetries) {
                     throw failure;
                 }
                 long now = System.nanoTime();
@@ -58,7 +71,10 @@ public final class Retry {
                     LOG.warn("Could not {} (try {}), trying again: {}", what, tries, failure.getMessage());
                     lastLogged = now;
                 }
-                sleep(ThreadLocalRandom.current().nextLong(pause / 2, pause + 1));
+                sleep(
+                        maxRetries == UNLIMITED
+                                ? ThreadLocalRandom.current().nextLong(pause / 2, pause + 1)
+                                : TimeUnit.SECONDS.toMillis(tries - 1));
                 pause = Math.min(pause * 2, LONGEST_PAUSE_MILLIS);
             }
         }

@@ -65,10 +65,19 @@ public final class Session implements AutoCloseable {
 
     /** For a statement whose time grows with the table, such as an ALTER. */
     public long executeWithoutTimeout(String sql) throws MySqlException {
+        return withoutTimeout(statement -> statement.executeLargeUpdate(sql));
+    }
+
+    /** For a query that always returns one row, but may have to search the whole table for it. */
+    public <T> T queryOneWithoutTimeout(String sql, RowReader<T> reader) throws MySqlException {
+        return withoutTimeout(statement -> rows(statement, sql, reader)).get(0);
+    }
+
+    private <T> T withoutTimeout(Call<T> call) throws MySqlException {
         return call(false, statement -> {
             physical.setNetworkTimeout(Runnable::run, 0);
             try {
-                return statement.executeLargeUpdate(sql);
+                return call.on(statement);
             } finally {
                 if (!physical.isClosed()) {
                     physical.setNetworkTimeout(Runnable::run, timeoutMillis);
@@ -88,15 +97,17 @@ public final class Session implements AutoCloseable {
     }
 
     public <T> List<T> query(String sql, RowReader<T> reader) throws MySqlException {
-        return call(sql.length() > LARGE_STATEMENT_CHARS, statement -> {
-            try (ResultSet result = statement.executeQuery(sql)) {
-                List<T> rows = new ArrayList<>();
-                while (result.next()) {
-                    rows.add(reader.read(result));
-                }
-                return rows;
+        return call(sql.length() > LARGE_STATEMENT_CHARS, statement -> rows(statement, sql, reader));
+    }
+
+    private static <T> List<T> rows(Statement statement, String sql, RowReader<T> reader) throws SQLException {
+        try (ResultSet result = statement.executeQuery(sql)) {
+            List<T> rows = new ArrayList<>();
+            while (result.next()) {
+                rows.add(reader.read(result));
             }
-        });
+            return rows;
+        }
     }
 
     /** For a query that always returns one row. */

@@ -36,6 +36,10 @@ public final class DefinitionReader {
             if (e.code() == 1146 || e.code() == 1049) {
                 return Optional.empty();
             }
+            // The right to read a view, or some columns, does not cover SHOW CREATE TABLE.
+            if (e.isDenied()) {
+                return Optional.of(describe(session, name, "").orElseThrow(() -> e));
+            }
             throw e;
         }
     }
