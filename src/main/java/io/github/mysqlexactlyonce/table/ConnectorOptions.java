@@ -37,11 +37,15 @@ public final class ConnectorOptions {
             .withDescription("How long to keep trying without progress before the job fails.");
 
     static final Set<ConfigOption<?>> REQUIRED = Set.of(URL, TABLE_NAME);
-    static final Set<ConfigOption<?>> OPTIONAL = Set.of(USERNAME, PASSWORD, DRIVER, MAX_RETRY_TIMEOUT);
+    static final Set<ConfigOption<?>> OPTIONAL =
+            Set.of(USERNAME, PASSWORD, DRIVER, MAX_RETRY_TIMEOUT, CatalogLogin.OPTION);
 
     private ConnectorOptions() {}
 
     static ConnectionOptions connection(ReadableConfig options, Map<String, String> rawOptions) {
+        if (options.getOptional(CatalogLogin.OPTION).isPresent() && options.get(PASSWORD) == null) {
+            return CatalogLogin.connection(options, driverProperties(rawOptions));
+        }
         return new ConnectionOptions(
                 options.get(URL),
                 options.get(USERNAME),

@@ -2,6 +2,7 @@ package io.github.mysqlexactlyonce.table;
 
 import io.github.mysqlexactlyonce.connection.ConnectionOptions;
 import io.github.mysqlexactlyonce.sink.SinkOptions;
+import io.github.mysqlexactlyonce.source.TableRead;
 import java.time.ZoneId;
 import java.util.HashSet;
 import java.util.Set;
@@ -9,11 +10,14 @@ import org.apache.flink.configuration.ConfigOption;
 import org.apache.flink.configuration.ReadableConfig;
 import org.apache.flink.table.api.config.TableConfigOptions;
 import org.apache.flink.table.connector.sink.DynamicTableSink;
+import org.apache.flink.table.connector.source.DynamicTableSource;
 import org.apache.flink.table.factories.DynamicTableSinkFactory;
+import org.apache.flink.table.factories.DynamicTableSourceFactory;
 import org.apache.flink.table.factories.FactoryUtil;
+import org.apache.flink.table.types.logical.RowType;
 
 /** Makes a table's source and sink. Each accepts the other's options, and neither connects while Flink plans. */
-public final class MySqlTableFactory implements DynamicTableSinkFactory {
+public final class MySqlTableFactory implements DynamicTableSinkFactory, DynamicTableSourceFactory {
     @Override
     public String factoryIdentifier() {
         return ConnectorOptions.IDENTIFIER;
@@ -44,6 +48,25 @@ public final class MySqlTableFactory implements DynamicTableSinkFactory {
                 options,
                 context.getCatalogTable().getResolvedSchema(),
                 localZone(context));
+    }
+
+    /** A compiled plan takes these from the catalog when it is run. */
+    @Override
+    public Set<ConfigOption<?>> forwardOptions() {
+        return Set.of(ConnectorOptions.URL, ConnectorOptions.USERNAME, ConnectorOptions.PASSWORD, CatalogLogin.OPTION);
+    }
+
+    @Override
+    public DynamicTableSource createDynamicTableSource(Context context) {
+        ReadableConfig options = validatedOptions(context);
+        return MySqlTableSource.create(options, tableRead(context, options));
+    }
+
+    private static TableRead tableRead(Context context, ReadableConfig options) {
+        ConnectionOptions connection =
+                ConnectorOptions.connection(options, context.getCatalogTable().getOptions());
+        RowType columns = (RowType) context.getPhysicalRowDataType().getLogicalType();
+        return new TableRead(connection, ConnectorOptions.table(options, connection), localZone(context), columns);
     }
 
     private static ZoneId localZone(Context context) {

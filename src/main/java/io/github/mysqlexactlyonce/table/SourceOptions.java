@@ -1,11 +1,16 @@
 package io.github.mysqlexactlyonce.table;
 
+import io.github.mysqlexactlyonce.source.Partitioning;
 import java.time.Duration;
+import java.util.List;
 import java.util.Set;
 import org.apache.flink.configuration.ConfigOption;
 import org.apache.flink.configuration.ConfigOptions;
+import org.apache.flink.configuration.ReadableConfig;
+import org.apache.flink.table.api.ValidationException;
 import org.apache.flink.table.connector.source.lookup.LookupOptions;
 import org.apache.flink.table.factories.FactoryUtil;
+import org.jspecify.annotations.Nullable;
 
 /** The options of scans and lookups. Those of the caches are Flink's own {@link LookupOptions}. */
 public final class SourceOptions {
@@ -88,4 +93,33 @@ public final class SourceOptions {
             LookupOptions.FULL_CACHE_TIMED_RELOAD_INTERVAL_IN_DAYS);
 
     private SourceOptions() {}
+
+    static @Nullable Partitioning partitioning(ReadableConfig options) {
+        String column = options.get(PARTITION_COLUMN);
+        if (column != null) {
+            return new Partitioning(
+                    column,
+                    atLeast(1, options, PARTITION_NUM),
+                    options.get(PARTITION_LOWER_BOUND),
+                    options.get(PARTITION_UPPER_BOUND));
+        }
+        for (ConfigOption<?> option : List.of(PARTITION_NUM, PARTITION_LOWER_BOUND, PARTITION_UPPER_BOUND)) {
+            if (options.getOptional(option).isPresent()) {
+                throw new ValidationException(String.format(
+                        "'%s' needs '%s'. Name a column, or remove the option to split the scan by the primary key.",
+                        option.key(), PARTITION_COLUMN.key()));
+            }
+        }
+        return null;
+    }
+
+    /** The option's value if the user has set one. */
+    static @Nullable Integer atLeast(int least, ReadableConfig options, ConfigOption<Integer> option) {
+        Integer value = options.getOptional(option).orElse(null);
+        if (value != null && value < least) {
+            throw new ValidationException(
+                    String.format("'%s' is %d, but must be at least %d.", option.key(), value, least));
+        }
+        return value;
+    }
 }

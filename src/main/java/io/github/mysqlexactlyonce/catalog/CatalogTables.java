@@ -1,0 +1,57 @@
+package io.github.mysqlexactlyonce.catalog;
+
+import io.github.mysqlexactlyonce.schema.Column;
+import io.github.mysqlexactlyonce.schema.TableDefinition;
+import io.github.mysqlexactlyonce.schema.UniqueKey;
+import io.github.mysqlexactlyonce.source.FlinkTypes;
+import io.github.mysqlexactlyonce.table.CatalogLogin;
+import io.github.mysqlexactlyonce.table.ConnectorOptions;
+import java.util.List;
+import java.util.Map;
+import org.apache.flink.table.api.Schema;
+import org.apache.flink.table.catalog.CatalogTable;
+import org.apache.flink.table.types.DataType;
+
+/** Declares a MySQL table or view as a Flink table. */
+final class CatalogTables {
+    private CatalogTables() {}
+
+    static CatalogTable of(TableDefinition table, CatalogLogin login) {
+        List<String> key = table.primaryKey()
+                .map(UniqueKey::columns)
+                .filter(names -> names.stream()
+                        .allMatch(name -> table.column(name)
+                                .filter(CatalogTables::isShown)
+                                .isPresent()))
+                .orElse(List.of());
+        boolean isView = table.engine().isEmpty();
+        Schema.Builder schema = Schema.newBuilder();
+        for (Column column : table.columns()) {
+            if (!isShown(column)) {
+                continue;
+            }
+            DataType type = FlinkTypes.of(column, login.connection().tinyInt1IsBoolean());
+            // Flink lets an INSERT leave out only a nullable column. A view's NOT NULL cannot be relied on.
+            boolean notNull = key.contains(column.name()) || (column.isRequired() && !isView);
+            schema.column(column.name(), notNull ? type.notNull() : type);
+            if (!column.comment().isEmpty()) {
+                schema.withComment(column.comment());
+            }
+        }
+        if (!key.isEmpty()) {
+            schema.primaryKey(key);
+        }
+        Map<String, String> options = login.tableOptions();
+        options.put(ConnectorOptions.TABLE_NAME.key(), table.name().quoted());
+        return CatalogTable.newBuilder()
+                .schema(schema.build())
+                .comment(isView || table.comment().isEmpty() ? null : table.comment())
+                .options(options)
+                .build();
+    }
+
+    /** As in MySQL's {@code SELECT *}, except for a column that no INSERT can do without. */
+    private static boolean isShown(Column column) {
+        return !column.isInvisible() || column.isRequired();
+    }
+}

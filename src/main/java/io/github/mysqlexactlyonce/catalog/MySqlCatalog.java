@@ -1,0 +1,140 @@
+package io.github.mysqlexactlyonce.catalog;
+
+import io.github.mysqlexactlyonce.connection.Access;
+import io.github.mysqlexactlyonce.connection.ConnectionPool;
+import io.github.mysqlexactlyonce.connection.Retry;
+import io.github.mysqlexactlyonce.schema.DefinitionReader;
+import io.github.mysqlexactlyonce.schema.Sql;
+import io.github.mysqlexactlyonce.schema.TableName;
+import io.github.mysqlexactlyonce.table.CatalogLogin;
+import java.io.IOException;
+import java.time.Duration;
+import java.util.HashMap;
+import java.util.List;
+import org.apache.flink.table.catalog.CatalogBaseTable;
+import org.apache.flink.table.catalog.CatalogDatabase;
+import org.apache.flink.table.catalog.CatalogDatabaseImpl;
+import org.apache.flink.table.catalog.ObjectPath;
+import org.apache.flink.table.catalog.exceptions.CatalogException;
+import org.apache.flink.table.catalog.exceptions.DatabaseNotExistException;
+import org.apache.flink.table.catalog.exceptions.TableNotExistException;
+import org.jspecify.annotations.Nullable;
+
+/** Shows what the account can see in MySQL at the moment of each call. A view is a table without a key. */
+final class MySqlCatalog extends ReadOnlyCatalog {
+    /** Someone is waiting for the answer, so a failure is reported soon. */
+    private static final Duration RETRY_TIMEOUT = Duration.ofSeconds(2);
+
+    private static final String DATABASES = "SELECT schema_name FROM information_schema.schemata WHERE ";
+    private static final String TABLES = "SELECT table_name FROM information_schema.tables WHERE ";
+
+    private final CatalogLogin login;
+    private @Nullable ConnectionPool pool;
+
+    MySqlCatalog(String name, String defaultDatabase, CatalogLogin login) {
+        super(name, defaultDatabase);
+        this.login = login;
+    }
+
+    @Override
+    public void open() {
+        boolean opened = false;
+        try {
+            if (!databaseExists(getDefaultDatabase())) {
+                throw new CatalogException(String.format(
+                        "The account sees no database %s at %s; it sees %s. Correct 'default-database'.",
+                        getDefaultDatabase(), login.connection(), listDatabases()));
+            }
+            login.open();
+            opened = true;
+        } finally {
+            if (!opened) {
+                close();
+            }
+        }
+    }
+
+    @Override
+    public synchronized void close() {
+        login.close();
+        if (pool != null) {
+            pool.close();
+            pool = null;
+        }
+    }
+
+    @Override
+    public List<String> listDatabases() {
+        return names(DATABASES + "schema_name NOT IN ('information_schema', 'mysql', 'performance_schema', 'sys')");
+    }
+
+    @Override
+    public boolean databaseExists(String database) {
+        return !names(DATABASES + "schema_name = " + Sql.string(database)).isEmpty();
+    }
+
+    @Override
+    public CatalogDatabase getDatabase(String database) throws DatabaseNotExistException {
+        requireDatabase(database);
+        return new CatalogDatabaseImpl(new HashMap<>(), null);
+    }
+
+    @Override
+    public List<String> listTables(String database) throws DatabaseNotExistException {
+        requireDatabase(database);
+        return names(TABLES + "table_schema = " + Sql.string(database));
+    }
+
+    @Override
+    public List<String> listViews(String database) throws DatabaseNotExistException {
+        requireDatabase(database);
+        return names(TABLES + "table_type <> 'BASE TABLE' AND table_schema = " + Sql.string(database));
+    }
+
+    @Override
+    public boolean tableExists(ObjectPath path) {
+        return !names(TABLES + tableName(path).informationSchemaFilter()).isEmpty();
+    }
+
+    @Override
+    public CatalogBaseTable getTable(ObjectPath path) throws TableNotExistException {
+        if (!tableExists(path)) {
+            throw new TableNotExistException(getName(), path);
+        }
+        return ask(session -> DefinitionReader.read(session, tableName(path)))
+                .map(definition -> CatalogTables.of(definition, login))
+                .orElseThrow(() -> new TableNotExistException(getName(), path));
+    }
+
+    private void requireDatabase(String database) throws DatabaseNotExistException {
+        if (!databaseExists(database)) {
+            throw new DatabaseNotExistException(getName(), database);
+        }
+    }
+
+    private static TableName tableName(ObjectPath path) {
+        return new TableName(path.getDatabaseName(), path.getObjectName());
+    }
+
+    private List<String> names(String query) {
+        return ask(session -> session.query(query + " ORDER BY 1", row -> row.getString(1)));
+    }
+
+    private synchronized <T> T ask(ConnectionPool.Work<T> work) {
+        if (pool == null) {
+            pool = new ConnectionPool(login.connection(), Access.READ, 1);
+        }
+        ConnectionPool open = pool;
+        try {
+            return new Retry(RETRY_TIMEOUT).call("read the catalog " + getName(), () -> open.withSession(work));
+        } catch (IOException e) {
+            Throwable reason = e.getCause() instanceof IOException ? e.getCause() : e;
+            throw new CatalogException("Cannot read the catalog " + getName() + ". " + inCatalogTerms(reason), reason);
+        }
+    }
+
+    /** Messages about a connection name a table's option. */
+    static String inCatalogTerms(Throwable failure) {
+        return String.valueOf(failure.getMessage()).replace("'url'", "'base-url'");
+    }
+}

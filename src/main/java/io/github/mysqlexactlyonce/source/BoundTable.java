@@ -1,0 +1,84 @@
+package io.github.mysqlexactlyonce.source;
+
+import static java.util.stream.Collectors.joining;
+
+import io.github.mysqlexactlyonce.connection.Session;
+import io.github.mysqlexactlyonce.schema.Column;
+import io.github.mysqlexactlyonce.schema.DefinitionReader;
+import io.github.mysqlexactlyonce.schema.TableDefinition;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.List;
+import org.apache.flink.table.types.logical.LogicalType;
+import org.apache.flink.table.types.logical.RowType;
+
+/** A {@link TableRead} matched with the table as MySQL has it now. */
+final class BoundTable {
+    private final TableRead read;
+    private final TableDefinition definition;
+    private final Dialect dialect;
+
+    BoundTable(Session session, TableRead read) throws IOException {
+        this.read = read;
+        this.definition = DefinitionReader.require(session, read.table());
+        this.dialect = new Dialect(
+                session, definition, read.flinkZone(), read.connection().readsZeroDatesAsNull());
+    }
+
+    TableDefinition definition() {
+        return definition;
+    }
+
+    Dialect dialect() {
+        return dialect;
+    }
+
+    /** The fields of the rows that the query gets. */
+    List<Field> producedFields() throws IOException {
+        List<Field> fields = new ArrayList<>();
+        for (String name : read.produced().getFieldNames()) {
+            fields.add(field(name));
+        }
+        return fields;
+    }
+
+    /** By its name in Flink. */
+    Field field(String name) throws IOException {
+        RowType declared = read.declared();
+        return field(
+                column(name, "Correct its name in the Flink table."), declared.getTypeAt(declared.getFieldIndex(name)));
+    }
+
+    Field field(Column column, LogicalType type) throws IOException {
+        return new Field(read.table(), column, type, dialect);
+    }
+
+    Column column(String name, String remedy) throws IOException {
+        return definition
+                .column(name)
+                .orElseThrow(() -> new IOException(String.format(
+                        "The table %s has no column %s; it has %s. %s",
+                        read.table(),
+                        name,
+                        definition.columns().stream().map(Column::name).collect(joining(", ")),
+                        remedy)));
+    }
+
+    /** The pushed-down filters. */
+    String filter() throws IOException {
+        return read.filter().toSql(this);
+    }
+
+    String select(List<String> expressions, String condition) {
+        String list = expressions.isEmpty() ? "1" : String.join(", ", expressions);
+        return "SELECT " + dialect.hints() + list + from(condition);
+    }
+
+    String delete(String condition) {
+        return "DELETE " + dialect.hints().strip() + from(condition);
+    }
+
+    private String from(String condition) {
+        return " FROM " + read.table().quoted() + (condition.equals(Conditions.TRUE) ? "" : " WHERE " + condition);
+    }
+}

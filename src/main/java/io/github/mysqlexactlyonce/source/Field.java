@@ -1,0 +1,133 @@
+package io.github.mysqlexactlyonce.source;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import io.github.mysqlexactlyonce.schema.Column;
+import io.github.mysqlexactlyonce.schema.TableName;
+import io.github.mysqlexactlyonce.schema.TypeFamily;
+import java.io.IOException;
+import java.time.ZoneId;
+import java.time.ZoneOffset;
+import java.util.function.Function;
+import org.apache.flink.table.types.logical.LogicalType;
+import org.jspecify.annotations.Nullable;
+
+/** A MySQL column read as a Flink type: what to select, and how to decode it. */
+final class Field {
+    private static final int SHOWN_BYTES = 60;
+
+    private final TableName table;
+    private final Column column;
+    private final LogicalType type;
+    private final ValueKind kind;
+    private final ZoneId zone;
+    private final boolean zeroDateIsNull;
+    private final String expression;
+    private final Function<byte[], @Nullable Object> decoder;
+
+    Field(TableName table, Column column, LogicalType type, Dialect dialect) throws IOException {
+        this.table = table;
+        this.column = column;
+        this.type = type;
+        this.kind = ValueKind.of(type);
+        if (!kind.reads(column.family())) {
+            throw new IOException(String.format(
+                    "Cannot read %s.%s as %s. Declare the column as %s.",
+                    table,
+                    column,
+                    type.asSummaryString(),
+                    FlinkTypes.of(column, false).nullable()));
+        }
+        this.zone = column.family() == TypeFamily.TIMESTAMP ? ZoneOffset.UTC : dialect.flinkZone();
+        this.zeroDateIsNull =
+                dialect.zeroDateIsNull() && kind.hasDate() && column.family().hasDate();
+        this.expression = expression(column, kind, dialect);
+        this.decoder = kind == ValueKind.NESTED ? new JsonDecoder(type)::decode : decoder(column, type, zone)::decode;
+    }
+
+    private static String expression(Column column, ValueKind kind, Dialect dialect) {
+        String name = column.quotedName();
+        switch (column.family()) {
+            case FLOAT:
+                // MySQL prints only six digits of a FLOAT.
+                return "CAST(" + name + " AS DOUBLE)";
+            case BIT:
+                int hexDigits = (column.bits() + 7) / 8 * 2;
+                return kind == ValueKind.BYTES
+                        ? "UNHEX(LPAD(HEX(" + name + " + 0), " + hexDigits + ", '0'))"
+                        : "CAST(" + name + " AS UNSIGNED)";
+            case YEAR:
+                return kind == ValueKind.DATE ? "CONCAT(" + name + ", '-01-01')" : name;
+            case TIMESTAMP:
+                return kind == ValueKind.INSTANT ? dialect.inUtc(name) : dialect.inSessionZone(name);
+            default:
+                return name;
+        }
+    }
+
+    private static Decoder decoder(Column column, LogicalType type, ZoneId zone) {
+        ValueKind kind = ValueKind.of(type);
+        TypeFamily family = column.family();
+        if (kind == ValueKind.DOUBLE && family != TypeFamily.DOUBLE && family != TypeFamily.FLOAT) {
+            return NumberText::toDoubleExactly;
+        }
+        Decoder decoder = Decoder.of(type, zone);
+        return kind == ValueKind.STRING && family == TypeFamily.BINARY ? decoder.checkingUtf8() : decoder;
+    }
+
+    Column column() {
+        return column;
+    }
+
+    LogicalType type() {
+        return type;
+    }
+
+    ValueKind kind() {
+        return kind;
+    }
+
+    /** What a query selects for this field. */
+    String expression() {
+        return expression;
+    }
+
+    /** For an instant, the zone in which {@link #expression()} is a wall clock. */
+    ZoneId zone() {
+        return zone;
+    }
+
+    boolean zeroDateIsNull() {
+        return zeroDateIsNull;
+    }
+
+    @Nullable
+    Object decode(byte @Nullable [] text) throws IOException {
+        if (text == null || (zeroDateIsNull && TimeText.isZeroDate(text))) {
+            if (!type.isNullable()) {
+                throw new IOException(String.format(
+                        "Cannot read NULL from %s.%s as %s. Declare the column without NOT NULL and outside the"
+                                + " primary key.",
+                        table, column, type.asSummaryString()));
+            }
+            return null;
+        }
+        try {
+            return decoder.apply(text);
+        } catch (Misfit misfit) {
+            String shown = new String(text, 0, Math.min(text.length, SHOWN_BYTES), UTF_8)
+                    + (text.length > SHOWN_BYTES ? "..." : "");
+            throw new IOException(
+                    String.format(
+                            "Cannot read '%s' from %s.%s as %s: %s. Declare the column with a type that holds the"
+                                    + " value, such as %s.",
+                            shown, table, column, type.asSummaryString(), misfit.getMessage(), roomierType()),
+                    misfit);
+        }
+    }
+
+    private String roomierType() {
+        LogicalType natural = FlinkTypes.of(column, false).getLogicalType().copy(type.isNullable());
+        return natural.equals(type) ? "STRING" : natural.copy(true).asSummaryString();
+    }
+}

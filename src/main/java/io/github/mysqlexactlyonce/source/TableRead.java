@@ -1,0 +1,77 @@
+package io.github.mysqlexactlyonce.source;
+
+import io.github.mysqlexactlyonce.connection.ConnectionOptions;
+import io.github.mysqlexactlyonce.schema.TableName;
+import java.io.Serializable;
+import java.time.ZoneId;
+import java.util.ArrayList;
+import java.util.List;
+import org.apache.flink.table.types.logical.RowType;
+
+/** What a query wants of a table: which columns, as which types, of which rows. */
+public final class TableRead implements Serializable {
+    private static final long serialVersionUID = 1L;
+
+    private final ConnectionOptions connection;
+    private final TableName table;
+    private final ZoneId flinkZone;
+    private final RowType declared;
+    private final RowType produced;
+    private final Filter filter;
+
+    /** All declared columns of all rows. */
+    public TableRead(ConnectionOptions connection, TableName table, ZoneId flinkZone, RowType declared) {
+        this.connection = connection;
+        this.table = table;
+        this.flinkZone = flinkZone;
+        this.declared = declared;
+        this.produced = declared;
+        this.filter = Filter.allOf(List.of());
+    }
+
+    private TableRead(TableRead base, RowType produced, Filter filter) {
+        this.connection = base.connection;
+        this.table = base.table;
+        this.flinkZone = base.flinkZone;
+        this.declared = base.declared;
+        this.produced = produced;
+        this.filter = filter;
+    }
+
+    /** Each path is one position among the declared columns. */
+    public TableRead project(int[][] paths) {
+        List<RowType.RowField> fields = new ArrayList<>();
+        for (int[] path : paths) {
+            fields.add(declared.getFields().get(path[0]));
+        }
+        return new TableRead(this, new RowType(false, fields), filter);
+    }
+
+    public TableRead where(List<Filter> filters) {
+        return new TableRead(this, produced, Filter.allOf(List.of(filter, Filter.allOf(filters))));
+    }
+
+    public TableName table() {
+        return table;
+    }
+
+    public RowType declared() {
+        return declared;
+    }
+
+    ConnectionOptions connection() {
+        return connection;
+    }
+
+    ZoneId flinkZone() {
+        return flinkZone;
+    }
+
+    RowType produced() {
+        return produced;
+    }
+
+    Filter filter() {
+        return filter;
+    }
+}

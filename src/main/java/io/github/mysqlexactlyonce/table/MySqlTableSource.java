@@ -1,0 +1,109 @@
+package io.github.mysqlexactlyonce.table;
+
+import io.github.mysqlexactlyonce.source.Filter;
+import io.github.mysqlexactlyonce.source.FilterTranslator;
+import io.github.mysqlexactlyonce.source.MySqlSource;
+import io.github.mysqlexactlyonce.source.Scan;
+import io.github.mysqlexactlyonce.source.TableRead;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import org.apache.flink.configuration.ReadableConfig;
+import org.apache.flink.table.connector.ChangelogMode;
+import org.apache.flink.table.connector.source.DynamicTableSource;
+import org.apache.flink.table.connector.source.LookupTableSource;
+import org.apache.flink.table.connector.source.ScanTableSource;
+import org.apache.flink.table.connector.source.SourceProvider;
+import org.apache.flink.table.connector.source.abilities.SupportsFilterPushDown;
+import org.apache.flink.table.connector.source.abilities.SupportsLimitPushDown;
+import org.apache.flink.table.connector.source.abilities.SupportsProjectionPushDown;
+import org.apache.flink.table.expressions.ResolvedExpression;
+import org.apache.flink.table.factories.FactoryUtil;
+import org.apache.flink.table.types.DataType;
+
+/** What the planner sees of a table that is scanned or looked up. */
+class MySqlTableSource
+        implements ScanTableSource, LookupTableSource, SupportsProjectionPushDown, SupportsLimitPushDown {
+    private final ReadableConfig options;
+    private TableRead read;
+    private long limit = Scan.NO_LIMIT;
+
+    private MySqlTableSource(ReadableConfig options, TableRead read) {
+        this.options = options;
+        this.read = read;
+    }
+
+    static MySqlTableSource create(ReadableConfig options, TableRead read) {
+        return options.get(SourceOptions.FILTER_POLICY) == SourceOptions.FilterPolicy.NEVER
+                ? new MySqlTableSource(options, read)
+                : new Filtering(options, read);
+    }
+
+    @Override
+    public ChangelogMode getChangelogMode() {
+        return ChangelogMode.insertOnly();
+    }
+
+    @Override
+    public ScanRuntimeProvider getScanRuntimeProvider(ScanContext context) {
+        return SourceProvider.of(
+                new MySqlSource(new Scan(
+                        read, SourceOptions.partitioning(options), options.get(SourceOptions.FETCH_SIZE), limit)),
+                SourceOptions.atLeast(1, options, FactoryUtil.SOURCE_PARALLELISM));
+    }
+
+    @Override
+    public LookupRuntimeProvider getLookupRuntimeProvider(LookupContext context) {
+        return LookupProviders.create(options, read, context.getKeys());
+    }
+
+    @Override
+    public boolean supportsNestedProjection() {
+        return false;
+    }
+
+    @Override
+    public void applyProjection(int[][] paths, DataType produced) {
+        read = read.project(paths);
+    }
+
+    @Override
+    public void applyLimit(long limit) {
+        this.limit = limit;
+    }
+
+    @Override
+    public DynamicTableSource copy() {
+        MySqlTableSource copy = create(options, read);
+        copy.limit = limit;
+        return copy;
+    }
+
+    @Override
+    public String asSummaryString() {
+        return "MySQL " + read.table();
+    }
+
+    /** A class of its own, since Flink rewrites the conditions of any source that has this ability. */
+    private static final class Filtering extends MySqlTableSource implements SupportsFilterPushDown {
+        Filtering(ReadableConfig options, TableRead read) {
+            super(options, read);
+        }
+
+        @Override
+        public Result applyFilters(List<ResolvedExpression> conditions) {
+
+            FilterTranslator translator = new FilterTranslator(super.read.declared());
+            List<Filter> filters = new ArrayList<>();
+            List<ResolvedExpression> pushed = new ArrayList<>();
+            List<ResolvedExpression> left = new ArrayList<>();
+            for (ResolvedExpression condition : conditions) {
+                Optional<Filter> filter = translator.translate(condition);
+                filter.ifPresent(filters::add);
+                (filter.isPresent() ? pushed : left).add(condition);
+            }
+            super.read = super.read.where(filters);
+            return Result.of(pushed, left);
+        }
+    }
+}
