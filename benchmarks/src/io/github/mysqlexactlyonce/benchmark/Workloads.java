@@ -95,8 +95,8 @@ final class Workloads {
             reads("scan", 1_500_000, Program.SCAN).goal(2).and(peer("defaults", Map.of())),
             reads("scan-partitioned", 1_500_000, Program.SCAN)
                     .goal(1.3)
-                    .and(partitionedPeer(2))
-                    .and(partitionedPeer(16)),
+                    .and(partitionedPeer("2 partitions", 0))
+                    .and(partitionedPeer("2 partitions, streamed", Integer.MIN_VALUE)),
             reads("lookup", 100_000, Program.LOOKUP).goal(5).and(peer("no cache", Map.of())));
 
     private Workloads() {}
@@ -109,9 +109,16 @@ final class Workloads {
         return new Workload(name, rows).runs(program).stored(1).inBatchMode();
     }
 
-    private static Entrant partitionedPeer(int partitions) {
+    /** One partition for each subtask: with more, the peer can fail with "ResultSet closed". */
+    private static Entrant partitionedPeer(String label, int fetchSize) {
         return peer(
-                partitions + " partitions",
-                Map.of("scan.partition.column", "id", "scan.partition.num", String.valueOf(partitions)));
+                label,
+                Map.of(
+                        "scan.partition.column",
+                        "id",
+                        "scan.partition.num",
+                        "2",
+                        "scan.fetch-size",
+                        String.valueOf(fetchSize)));
     }
 }
