@@ -71,10 +71,7 @@ public final class FlinkJob implements AutoCloseable {
         settings.put("restart-strategy.type", "none");
         settings.put("table.local-time-zone", "UTC");
         settings.put("execution.checkpointing.dir", checkpointDir.toUri().toString());
-        for (String host :
-                List.of("rest.address", "rest.bind-address", "jobmanager.bind-host", "taskmanager.bind-host")) {
-            settings.put(host, "127.0.0.1");
-        }
+        settings.putAll(Loopback.FLINK_SETTINGS);
         settings.putAll(overrides);
         settings.values().removeIf(UNSET::equals);
         Configuration configuration = Configuration.fromMap(settings);
@@ -117,11 +114,15 @@ public final class FlinkJob implements AutoCloseable {
     }
 
     public void declare(String name, String columns, Map<String, String> options) {
+        tables.executeSql(ddl(name, columns, options));
+    }
+
+    public static String ddl(String name, String columns, Map<String, String> options) {
         String with = options.entrySet().stream()
                 .map(option ->
                         "'" + option.getKey() + "' = '" + option.getValue().replace("'", "''") + "'")
                 .collect(joining(", "));
-        tables.executeSql("CREATE TABLE " + name + " (" + columns + ") WITH (" + with + ")");
+        return "CREATE TABLE " + name + " (" + columns + ") WITH (" + with + ")";
     }
 
     /** A source that gives the same records again after a restart. A rate of 0 means as fast as possible. */

@@ -2,8 +2,6 @@ package io.github.mysqlexactlyonce.testing;
 
 import java.io.IOException;
 import java.io.UncheckedIOException;
-import java.net.InetAddress;
-import java.net.ServerSocket;
 import java.sql.Connection;
 import java.sql.DriverManager;
 import java.sql.SQLException;
@@ -23,16 +21,18 @@ public final class MySqlServer implements RootAccess, AutoCloseable {
     private final int port;
     private final Mysqld mysqld;
 
-    private MySqlServer(String... extraFlags) throws IOException {
-        try (var free = new ServerSocket(0, 1, InetAddress.getLoopbackAddress())) {
-            port = free.getLocalPort();
-        }
+    private MySqlServer(Optional<String> localVersion, String... extraFlags) throws IOException {
+        port = Loopback.freePort();
         List<String> flags = new ArrayList<>(
                 List.of("--server-id=" + port, "--gtid-mode=ON", "--enforce-gtid-consistency=ON", "--mysqlx=OFF"));
         flags.addAll(List.of(extraFlags));
-        mysqld = DockerClientFactory.instance().isDockerAvailable()
-                ? new DockerMysqld(MySqlInstallation.VERSION, port, flags)
-                : new LocalMysqld(MySqlInstallation.find(), port, flags);
+        if (localVersion.isPresent()) {
+            mysqld = new LocalMysqld(MySqlInstallation.fromCondaForge(localVersion.get()), port, flags);
+        } else if (DockerClientFactory.instance().isDockerAvailable()) {
+            mysqld = new DockerMysqld(MySqlInstallation.VERSION, port, flags);
+        } else {
+            mysqld = new LocalMysqld(MySqlInstallation.find(), port, flags);
+        }
     }
 
     /** The JVM's common server, which trades durability for speed. Do not kill it or change its global settings. */
@@ -45,8 +45,17 @@ public final class MySqlServer implements RootAccess, AutoCloseable {
 
     /** A private server with GTIDs and MySQL's default durability. */
     public static MySqlServer start(String... mysqldFlags) {
+        return start(Optional.empty(), mysqldFlags);
+    }
+
+    /** A private server of the given version that is never in Docker, so its flags may name files. */
+    public static MySqlServer startLocal(String version, String... mysqldFlags) {
+        return start(Optional.of(version), mysqldFlags);
+    }
+
+    private static MySqlServer start(Optional<String> localVersion, String... mysqldFlags) {
         try {
-            var server = new MySqlServer(mysqldFlags);
+            var server = new MySqlServer(localVersion, mysqldFlags);
             server.restart();
             return server;
         } catch (IOException e) {
