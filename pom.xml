@@ -44,6 +44,7 @@
     <bundle>${project.build.directory}/${project.build.finalName}-bundle.jar</bundle>
     <!-- Empty: a mysqld on PATH whatever its version, else 8.4. -->
     <mysql.version/>
+    <excludedGroups>slow</excludedGroups>
     <test.jvm.args>-Xmx2g -Dfile.encoding=UTF-8 -Duser.timezone=America/New_York --add-opens=java.base/java.util=ALL-UNNAMED --add-opens=java.base/java.lang=ALL-UNNAMED --add-opens=java.base/java.time=ALL-UNNAMED</test.jvm.args>
   </properties>
 
@@ -466,6 +467,13 @@
   </build>
 
   <profiles>
+    <!-- Also runs the tests that are tagged slow. -->
+    <profile>
+      <id>slow</id>
+      <properties>
+        <excludedGroups>none</excludedGroups>
+      </properties>
+    </profile>
     <profile>
       <id>demo</id>
       <build>

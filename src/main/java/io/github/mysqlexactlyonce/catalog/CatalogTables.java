@@ -32,7 +32,8 @@ final class CatalogTables {
             }
             DataType type = FlinkTypes.of(column, login.connection().tinyInt1IsBoolean());
             // Flink lets an INSERT leave out only a nullable column. A view's NOT NULL cannot be relied on.
-            boolean notNull = key.contains(column.name()) || (column.isRequired() && !isView);
+            boolean notNull =
+                    key.contains(column.name()) || (!isView && (column.isRequired() || isBusinessKey(table, column)));
             schema.column(column.name(), notNull ? type.notNull() : type);
             if (!column.comment().isEmpty()) {
                 schema.withComment(column.comment());
@@ -48,6 +49,14 @@ final class CatalogTables {
                 .comment(isView || table.comment().isEmpty() ? null : table.comment())
                 .options(options)
                 .build();
+    }
+
+    /** A copy made with LIKE can take only NOT NULL columns as its key. */
+    private static boolean isBusinessKey(TableDefinition table, Column column) {
+        boolean madeByMySql = column.isAutoIncrement() || column.isGenerated() || column.hasComputedDefault();
+        return !column.isNullable()
+                && !madeByMySql
+                && table.uniqueKeys().stream().anyMatch(key -> key.columns().contains(column.name()));
     }
 
     /** As in MySQL's {@code SELECT *}, except for a column that no INSERT can do without. */

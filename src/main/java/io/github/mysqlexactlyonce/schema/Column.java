@@ -85,6 +85,11 @@ public final class Column {
         return !generationExpression.isEmpty();
     }
 
+    /** Whether the default is an expression, such as {@code (UUID())} or {@code CURRENT_TIMESTAMP}. */
+    public boolean hasComputedDefault() {
+        return extra.contains("default_generated");
+    }
+
     public boolean isInvisible() {
         return extra.contains("invisible");
     }

@@ -38,7 +38,9 @@ final class Field {
                     type.asSummaryString(),
                     FlinkTypes.of(column, false).nullable()));
         }
-        this.zone = column.family() == TypeFamily.TIMESTAMP ? ZoneOffset.UTC : dialect.flinkZone();
+        this.zone = column.family() == TypeFamily.TIMESTAMP || column.family() == TypeFamily.JSON
+                ? ZoneOffset.UTC
+                : dialect.flinkZone();
         this.zeroDateIsNull =
                 dialect.zeroDateIsNull() && kind.hasDate() && column.family().hasDate();
         this.expression = expression(column, kind, dialect);
@@ -58,10 +60,29 @@ final class Field {
                         : "CAST(" + name + " AS UNSIGNED)";
             case YEAR:
                 return kind == ValueKind.DATE ? "CONCAT(" + name + ", '-01-01')" : name;
+            case JSON:
+                return fromJson(name, kind);
             case TIMESTAMP:
                 return kind == ValueKind.INSTANT ? dialect.inUtc(name) : dialect.inSessionZone(name);
             default:
                 return name;
+        }
+    }
+
+    /** Turns a JSON scalar into the text that a column of its own type would give. */
+    private static String fromJson(String name, ValueKind kind) {
+        String text = "JSON_UNQUOTE(" + name + ")";
+        switch (kind) {
+            case STRING:
+            case BYTES:
+            case NESTED:
+                return name;
+            case BOOLEAN:
+                return "REPLACE(REPLACE(" + text + ", 'true', '1'), 'false', '0')";
+            case INSTANT:
+                return "TRIM(TRAILING 'Z' FROM " + text + ")";
+            default:
+                return text;
         }
     }
 

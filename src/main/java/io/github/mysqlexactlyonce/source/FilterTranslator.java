@@ -53,6 +53,12 @@ public final class FilterTranslator {
         if (condition instanceof FieldReferenceExpression) {
             return field(condition).map(name -> comparison(name, Operator.EQUAL, !negated));
         }
+        if (condition instanceof ValueLiteralExpression) {
+            boolean holds = ((ValueLiteralExpression) condition)
+                    .getValueAs(Boolean.class)
+                    .equals(Optional.of(!negated));
+            return Optional.of(holds ? Filter.allOf(List.of()) : Filter.anyOf(List.of()));
+        }
         if (!(condition instanceof CallExpression)) {
             return Optional.empty();
         }
@@ -114,6 +120,7 @@ public final class FilterTranslator {
     }
 
     private Optional<Filter> comparison(ResolvedExpression left, Operator operator, ResolvedExpression right) {
+
         return field(left)
                 .filter(name -> !operator.isOrdering() || isOrderedAlike(ValueKind.of(type(name))))
                 .flatMap(name -> value(right, type(name))

@@ -26,6 +26,7 @@ import org.apache.flink.table.data.GenericMapData;
 import org.apache.flink.table.data.GenericRowData;
 import org.apache.flink.table.types.logical.IntType;
 import org.apache.flink.table.types.logical.LogicalType;
+import org.apache.flink.table.types.logical.LogicalTypeFamily;
 import org.apache.flink.table.types.logical.utils.LogicalTypeChecks;
 import org.jspecify.annotations.Nullable;
 
@@ -114,6 +115,8 @@ final class JsonDecoder {
     }
 
     private static Part map(LogicalType keyType, Part value) {
+        boolean nullIsWord = keyType.isNullable()
+                && !keyType.isAnyOf(LogicalTypeFamily.CHARACTER_STRING, LogicalTypeFamily.BINARY_STRING);
         JsonDecoder nestedKey = ValueKind.of(keyType) == ValueKind.NESTED ? new JsonDecoder(keyType) : null;
         Function<String, ? extends @Nullable Object> key =
                 nestedKey == null ? scalar(keyType) : text -> nestedKey.decode(text.getBytes(UTF_8));
@@ -122,7 +125,7 @@ final class JsonDecoder {
             Map<@Nullable Object, @Nullable Object> entries = new LinkedHashMap<>();
             for (String name = parser.nextFieldName(); name != null; name = parser.nextFieldName()) {
                 parser.nextToken();
-                entries.put(key.apply(name), value.read(parser));
+                entries.put(nullIsWord && name.equals("null") ? null : key.apply(name), value.read(parser));
             }
             return new GenericMapData(entries);
         };

@@ -35,6 +35,10 @@ public final class Lookup implements Serializable {
         this.keyKinds = new ValueKind[keyPaths.length];
         this.maxRetries = maxRetries;
         for (int i = 0; i < keyPaths.length; i++) {
+            if (keyPositions[i] >= read.produced().getFieldCount()) {
+                throw new ValidationException("Cannot look up rows of " + read.table()
+                        + " by a metadata column. Take it out of the join condition.");
+            }
             RowType.RowField field = read.produced().getFields().get(keyPositions[i]);
             keyKinds[i] = ValueKind.of(field.getType());
             if (!keyKinds[i].isComparable()) {
@@ -72,7 +76,7 @@ public final class Lookup implements Serializable {
     private Map<GenericRowData, List<RowData>> query(Session session, BoundTable table, Collection<GenericRowData> keys)
             throws IOException {
         List<Field> fields = table.producedFields();
-        Selection selection = new Selection(fields);
+        Selection selection = new Selection(fields, read.hasOperation());
         String sql = table.select(selection.expressions(), Conditions.all(matching(fields, keys), table.filter()));
         Map<GenericRowData, List<RowData>> found = new HashMap<>();
         for (byte[][] cells : session.query(sql, selection::cells)) {

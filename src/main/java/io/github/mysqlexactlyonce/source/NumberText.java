@@ -16,6 +16,9 @@ final class NumberText {
     /** Any decimal of this many digits comes back from a double unchanged. */
     private static final int DOUBLE_DIGITS = 15;
 
+    /** How far off MySQL's JSON parser may be. */
+    private static final int JSON_ULPS = 4;
+
     private NumberText() {}
 
     static long powerOfTen(int exponent) {
@@ -77,7 +80,8 @@ final class NumberText {
     static float toFloat(byte[] text) {
         double value = toDouble(text);
         float narrow = (float) value;
-        if (Double.compare(narrow, value) != 0 && Double.parseDouble(Float.toString(narrow)) != value) {
+        if (Double.compare(narrow, value) != 0
+                && !(Math.abs(Double.parseDouble(Float.toString(narrow)) - value) <= JSON_ULPS * Math.ulp(value))) {
             throw new Misfit("digits would be lost");
         }
         return narrow;

@@ -117,7 +117,8 @@ final class ScanCursor implements AutoCloseable {
         boolean opened = false;
         try {
             BoundTable table = client.table(session);
-            Selection selection = new Selection(table.producedFields());
+            Selection selection =
+                    new Selection(table.producedFields(), scan.read().hasOperation());
             Optional<KeyOrder> order = requireSameKey(table, KeyOrder.of(table.definition(), selection), split);
             String sql =
                     table.select(selection.expressions(), Conditions.all(split.after(), split.range(), table.filter()))

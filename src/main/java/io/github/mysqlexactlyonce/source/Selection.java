@@ -1,19 +1,27 @@
 package io.github.mysqlexactlyonce.source;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import java.io.IOException;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.List;
 import org.apache.flink.table.data.GenericRowData;
+import org.apache.flink.table.data.StringData;
 
 /** A query's select list, each expression once, and the way from its result to Flink's rows. */
 final class Selection {
+    private static final byte[] INSERT = "INSERT".getBytes(UTF_8);
+
     private final List<String> expressions = new ArrayList<>();
     private final Field[] fields;
     private final int[] positions;
 
-    Selection(List<Field> fields) {
+    private final boolean hasOperation;
+
+    Selection(List<Field> fields, boolean hasOperation) {
+        this.hasOperation = hasOperation;
         this.fields = fields.toArray(new Field[0]);
         this.positions =
                 fields.stream().mapToInt(field -> add(field.expression())).toArray();
@@ -41,9 +49,12 @@ final class Selection {
     }
 
     GenericRowData decode(byte[][] cells) throws IOException {
-        GenericRowData row = new GenericRowData(fields.length);
+        GenericRowData row = new GenericRowData(hasOperation ? fields.length + 1 : fields.length);
         for (int i = 0; i < fields.length; i++) {
             row.setField(i, fields[i].decode(cells[positions[i]]));
+        }
+        if (hasOperation) {
+            row.setField(fields.length, StringData.fromBytes(INSERT));
         }
         return row;
     }

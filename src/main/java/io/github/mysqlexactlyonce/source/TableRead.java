@@ -1,7 +1,9 @@
 package io.github.mysqlexactlyonce.source;
 
 import io.github.mysqlexactlyonce.connection.ConnectionOptions;
+import io.github.mysqlexactlyonce.connection.Session;
 import io.github.mysqlexactlyonce.schema.TableName;
+import java.io.IOException;
 import java.io.Serializable;
 import java.time.ZoneId;
 import java.util.ArrayList;
@@ -18,6 +20,7 @@ public final class TableRead implements Serializable {
     private final RowType declared;
     private final RowType produced;
     private final Filter filter;
+    private final boolean hasOperation;
 
     /** All declared columns of all rows. */
     public TableRead(ConnectionOptions connection, TableName table, ZoneId flinkZone, RowType declared) {
@@ -27,15 +30,17 @@ public final class TableRead implements Serializable {
         this.declared = declared;
         this.produced = declared;
         this.filter = Filter.allOf(List.of());
+        this.hasOperation = false;
     }
 
-    private TableRead(TableRead base, RowType produced, Filter filter) {
+    private TableRead(TableRead base, RowType produced, Filter filter, boolean hasOperation) {
         this.connection = base.connection;
         this.table = base.table;
         this.flinkZone = base.flinkZone;
         this.declared = base.declared;
         this.produced = produced;
         this.filter = filter;
+        this.hasOperation = hasOperation;
     }
 
     /** Each path is one position among the declared columns. */
@@ -44,11 +49,26 @@ public final class TableRead implements Serializable {
         for (int[] path : paths) {
             fields.add(declared.getFields().get(path[0]));
         }
-        return new TableRead(this, new RowType(false, fields), filter);
+        return new TableRead(this, new RowType(false, fields), filter, hasOperation);
     }
 
     public TableRead where(List<Filter> filters) {
-        return new TableRead(this, produced, Filter.allOf(List.of(filter, Filter.allOf(filters))));
+        return new TableRead(this, produced, Filter.allOf(List.of(filter, Filter.allOf(filters))), hasOperation);
+    }
+
+    /** Whether each row ends in the metadata column {@code op}, which always says INSERT. */
+    public TableRead withOperation(boolean wanted) {
+        return new TableRead(this, produced, filter, wanted);
+    }
+
+    /** Deletes just the rows that this read would give. */
+    public String deleteStatement(Session session) throws IOException {
+        BoundTable bound = new BoundTable(session, this);
+        return bound.delete(bound.filter());
+    }
+
+    boolean hasOperation() {
+        return hasOperation;
     }
 
     public TableName table() {
@@ -59,7 +79,7 @@ public final class TableRead implements Serializable {
         return declared;
     }
 
-    ConnectionOptions connection() {
+    public ConnectionOptions connection() {
         return connection;
     }
 

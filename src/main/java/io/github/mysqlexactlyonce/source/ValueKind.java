@@ -67,7 +67,7 @@ enum ValueKind {
     }
 
     boolean reads(TypeFamily family) {
-        boolean text = family.isCharacter() || family == TypeFamily.JSON;
+        boolean text = family.isCharacter() || family == TypeFamily.JSON || family == TypeFamily.BINARY;
         switch (this) {
             case EXACT:
             case FLOAT:
@@ -77,16 +77,16 @@ enum ValueKind {
             case STRING:
                 return family != TypeFamily.OPAQUE;
             case BYTES:
-                return text || family == TypeFamily.BINARY || family == TypeFamily.BIT || family == TypeFamily.OPAQUE;
+                return text || family == TypeFamily.BIT || family == TypeFamily.OPAQUE;
             case DATE:
-                return family.hasDate() || family.isCharacter() || family == TypeFamily.YEAR;
+                return family.hasDate() || text || family == TypeFamily.YEAR;
             case WALL_CLOCK:
             case INSTANT:
-                return family.hasDate() || family.isCharacter();
+                return family.hasDate() || text;
             case TIME:
-                return family == TypeFamily.TIME || family.isCharacter();
+                return family == TypeFamily.TIME || text;
             case NESTED:
-                return text || family == TypeFamily.BINARY;
+                return text;
             default:
                 return false;
         }

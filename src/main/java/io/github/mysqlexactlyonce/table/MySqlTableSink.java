@@ -9,30 +9,50 @@ import io.github.mysqlexactlyonce.schema.TableName;
 import io.github.mysqlexactlyonce.sink.MySqlSink;
 import io.github.mysqlexactlyonce.sink.SinkInput;
 import io.github.mysqlexactlyonce.sink.SinkSpec;
+import io.github.mysqlexactlyonce.source.Filter;
+import io.github.mysqlexactlyonce.source.FilterTranslator;
+import io.github.mysqlexactlyonce.source.TableRead;
 import java.time.ZoneId;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.stream.IntStream;
 import org.apache.flink.configuration.ReadableConfig;
 import org.apache.flink.table.api.DataTypes;
+import org.apache.flink.table.api.ValidationException;
 import org.apache.flink.table.catalog.Column;
 import org.apache.flink.table.catalog.ResolvedSchema;
 import org.apache.flink.table.catalog.UniqueConstraint;
 import org.apache.flink.table.connector.ChangelogMode;
+import org.apache.flink.table.connector.RowLevelModificationScanContext;
 import org.apache.flink.table.connector.sink.DynamicTableSink;
 import org.apache.flink.table.connector.sink.SinkV2Provider;
+import org.apache.flink.table.connector.sink.abilities.SupportsDeletePushDown;
+import org.apache.flink.table.connector.sink.abilities.SupportsOverwrite;
+import org.apache.flink.table.connector.sink.abilities.SupportsRowLevelDelete;
+import org.apache.flink.table.connector.sink.abilities.SupportsRowLevelUpdate;
+import org.apache.flink.table.connector.sink.abilities.SupportsTruncate;
 import org.apache.flink.table.connector.sink.abilities.SupportsWritingMetadata;
 import org.apache.flink.table.data.RowData;
+import org.apache.flink.table.expressions.ResolvedExpression;
 import org.apache.flink.table.factories.FactoryUtil;
 import org.apache.flink.table.types.DataType;
 import org.apache.flink.table.types.logical.RowType;
 import org.apache.flink.types.RowKind;
+import org.jspecify.annotations.Nullable;
 
 /** Tells the planner what the sink takes, and the sink what the statement sends. */
-final class MySqlTableSink implements DynamicTableSink, SupportsWritingMetadata {
-    private static final String OPERATION = "op";
+final class MySqlTableSink
+        implements DynamicTableSink,
+                SupportsWritingMetadata,
+                SupportsOverwrite,
+                SupportsTruncate,
+                SupportsDeletePushDown,
+                SupportsRowLevelDelete,
+                SupportsRowLevelUpdate {
+    static final String OPERATION = "op";
 
     private final ConnectionOptions connection;
     private final TableName table;
@@ -42,6 +62,9 @@ final class MySqlTableSink implements DynamicTableSink, SupportsWritingMetadata 
 
     private boolean hasOperation;
     private boolean retracts;
+    private boolean overwrites;
+    private List<Filter> deleteFilters = List.of();
+    private @Nullable RowLevelStatement statement;
 
     MySqlTableSink(
             ConnectionOptions connection, TableName table, ReadableConfig options, ResolvedSchema schema, ZoneId zone) {
@@ -60,7 +83,7 @@ final class MySqlTableSink implements DynamicTableSink, SupportsWritingMetadata 
             return ChangelogMode.insertOnly();
         }
         if (key().isEmpty()) {
-            throw new org.apache.flink.table.api.ValidationException(
+            throw new ValidationException(
                     "The query updates or deletes rows of " + table + ", which needs a key to find them by."
                             + " Declare PRIMARY KEY (...) NOT ENFORCED with the columns of a unique key in MySQL.");
         }
@@ -83,16 +106,70 @@ final class MySqlTableSink implements DynamicTableSink, SupportsWritingMetadata 
     }
 
     @Override
+    public void applyOverwrite(boolean overwrite) {
+        overwrites = overwrite;
+    }
+
+    @Override
+    public void executeTruncation() {
+        ImmediateStatements.truncate(wholeTable());
+    }
+
+    @Override
+    public boolean applyDeleteFilters(List<ResolvedExpression> conditions) {
+        FilterTranslator translator = new FilterTranslator(wholeTable().declared());
+        deleteFilters = conditions.stream()
+                .flatMap(condition -> translator.translate(condition).stream())
+                .collect(toList());
+        // A statement sees what a SELECT would, and only a scan knows the bounds.
+        return deleteFilters.size() == conditions.size()
+                && (conditions.isEmpty() || SourceOptions.pushesFilters(options))
+                && !SourceOptions.hasBounds(options);
+    }
+
+    @Override
+    public Optional<Long> executeDeletion() {
+        return Optional.of(ImmediateStatements.delete(wholeTable().where(deleteFilters)));
+    }
+
+    @Override
+    public RowLevelDeleteInfo applyRowLevelDelete(@Nullable RowLevelModificationScanContext scan) {
+        statement = RowLevelStatement.delete(table, schema);
+        return statement;
+    }
+
+    @Override
+    public RowLevelUpdateInfo applyRowLevelUpdate(
+            List<Column> assigned, @Nullable RowLevelModificationScanContext scan) {
+        statement = RowLevelStatement.update(table, schema, assigned);
+        return statement;
+    }
+
+    private TableRead wholeTable() {
+        return new TableRead(connection, table, zone, (RowType)
+                schema.toPhysicalRowDataType().getLogicalType());
+    }
+
+    @Override
     public SinkRuntimeProvider getSinkRuntimeProvider(Context context) {
+        if (overwrites && !context.isBounded()) {
+            throw new ValidationException("INSERT OVERWRITE replaces " + table
+                    + " when its input ends, which takes batch mode. SET 'execution.runtime-mode' = 'batch'.");
+        }
         List<String> physical = DataType.getFieldNames(schema.toPhysicalRowDataType());
-        SinkInput input = new SinkInput(fields(physical, listed(context)), physical, key(), retracts, false);
-        MySqlSink<RowData> sink = MySqlSink.of(new SinkSpec(connection, table, options, input), row -> row);
+        boolean deletes = statement == null ? retracts : statement.deletes();
+        SinkInput input = new SinkInput(fields(physical, listed(context)), physical, key(), deletes, overwrites);
+        ReadableConfig sinkOptions = statement == null ? options : statement.sinkOptions(options);
+        MySqlSink<RowData> sink = MySqlSink.of(new SinkSpec(connection, table, sinkOptions, input), row -> row);
         return SinkV2Provider.of(sink, options.get(FactoryUtil.SINK_PARALLELISM));
     }
 
     /** The columns of {@code INSERT INTO t (columns)}, or all. */
     @SuppressWarnings("deprecation") // Its replacement is not in Flink 1.20.
     private List<Column> listed(Context context) {
+        if (statement != null) {
+            return schema.getColumns().stream().filter(Column::isPhysical).collect(toList());
+        }
         return context.getTargetColumns()
                 .filter(paths -> paths.length > 0)
                 .map(paths -> Arrays.stream(paths)
@@ -125,6 +202,9 @@ final class MySqlTableSink implements DynamicTableSink, SupportsWritingMetadata 
         MySqlTableSink copy = new MySqlTableSink(connection, table, options, schema, zone);
         copy.hasOperation = hasOperation;
         copy.retracts = retracts;
+        copy.overwrites = overwrites;
+        copy.deleteFilters = deleteFilters;
+        copy.statement = statement;
         return copy;
     }
 

@@ -7,8 +7,10 @@ import io.github.mysqlexactlyonce.source.Scan;
 import io.github.mysqlexactlyonce.source.TableRead;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import org.apache.flink.configuration.ReadableConfig;
+import org.apache.flink.table.api.DataTypes;
 import org.apache.flink.table.connector.ChangelogMode;
 import org.apache.flink.table.connector.source.DynamicTableSource;
 import org.apache.flink.table.connector.source.LookupTableSource;
@@ -17,13 +19,18 @@ import org.apache.flink.table.connector.source.SourceProvider;
 import org.apache.flink.table.connector.source.abilities.SupportsFilterPushDown;
 import org.apache.flink.table.connector.source.abilities.SupportsLimitPushDown;
 import org.apache.flink.table.connector.source.abilities.SupportsProjectionPushDown;
+import org.apache.flink.table.connector.source.abilities.SupportsReadingMetadata;
 import org.apache.flink.table.expressions.ResolvedExpression;
 import org.apache.flink.table.factories.FactoryUtil;
 import org.apache.flink.table.types.DataType;
 
 /** What the planner sees of a table that is scanned or looked up. */
 class MySqlTableSource
-        implements ScanTableSource, LookupTableSource, SupportsProjectionPushDown, SupportsLimitPushDown {
+        implements ScanTableSource,
+                LookupTableSource,
+                SupportsProjectionPushDown,
+                SupportsLimitPushDown,
+                SupportsReadingMetadata {
     private final ReadableConfig options;
     private TableRead read;
     private long limit = Scan.NO_LIMIT;
@@ -34,9 +41,9 @@ class MySqlTableSource
     }
 
     static MySqlTableSource create(ReadableConfig options, TableRead read) {
-        return options.get(SourceOptions.FILTER_POLICY) == SourceOptions.FilterPolicy.NEVER
-                ? new MySqlTableSource(options, read)
-                : new Filtering(options, read);
+        return SourceOptions.pushesFilters(options)
+                ? new Filtering(options, read)
+                : new MySqlTableSource(options, read);
     }
 
     @Override
@@ -65,6 +72,17 @@ class MySqlTableSource
     @Override
     public void applyProjection(int[][] paths, DataType produced) {
         read = read.project(paths);
+    }
+
+    /** So that a table that is declared with the sink's {@code op} column can be read. */
+    @Override
+    public Map<String, DataType> listReadableMetadata() {
+        return Map.of(MySqlTableSink.OPERATION, DataTypes.STRING());
+    }
+
+    @Override
+    public void applyReadableMetadata(List<String> keys, DataType produced) {
+        read = read.withOperation(!keys.isEmpty());
     }
 
     @Override

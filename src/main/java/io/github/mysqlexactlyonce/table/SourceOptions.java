@@ -94,6 +94,14 @@ public final class SourceOptions {
 
     private SourceOptions() {}
 
+    static boolean pushesFilters(ReadableConfig options) {
+        return options.get(FILTER_POLICY) == FilterPolicy.ALWAYS;
+    }
+
+    static boolean hasBounds(ReadableConfig options) {
+        return options.get(PARTITION_LOWER_BOUND) != null || options.get(PARTITION_UPPER_BOUND) != null;
+    }
+
     static @Nullable Partitioning partitioning(ReadableConfig options) {
         String column = options.get(PARTITION_COLUMN);
         if (column != null) {

@@ -138,6 +138,29 @@ class CatalogITCase {
     }
 
     @Test
+    void anInsertMayLeaveOutWhatMySqlCanFill() throws Exception {
+        db.execute("CREATE TABLE t (sku INT PRIMARY KEY, n INT AUTO_INCREMENT UNIQUE, stock INT NOT NULL DEFAULT 5,"
+                + " twice INT AS (stock * 2) NOT NULL)");
+        open(baseUrl);
+        job.run("INSERT INTO " + table + " (sku) VALUES (7)");
+        job.run("INSERT INTO " + table + " SELECT sku + 1, n + 1, stock + 1, twice FROM " + table);
+        assertThat(db.rows("SELECT * FROM t")).containsExactly("7|1|5|10", "8|2|6|12");
+    }
+
+    @Test
+    void aCopyWritesByABusinessKey() throws Exception {
+        db.execute(
+                "CREATE TABLE t (id BIGINT AUTO_INCREMENT PRIMARY KEY, channel VARCHAR(9) NOT NULL DEFAULT 'web',"
+                        + " sku INT NOT NULL, stock INT, UNIQUE (channel, sku))",
+                "INSERT INTO t VALUES (4, 'web', 10, 0)");
+        open(baseUrl);
+        job.run("CREATE TABLE by_sku (PRIMARY KEY (channel, sku) NOT ENFORCED) LIKE " + table
+                + " (EXCLUDING CONSTRAINTS)");
+        job.run("INSERT INTO by_sku VALUES (0, 'web', 10, 5), (0, 'app', 10, 6)");
+        assertThat(db.rows("SELECT * FROM t ORDER BY id")).containsExactly("4|web|10|5", "5|app|10|6");
+    }
+
+    @Test
     void aCompiledPlanRunsWithACatalogThatWasOpenedLater() throws Exception {
         db.execute("CREATE TABLE t (id INT)");
         open(baseUrl);

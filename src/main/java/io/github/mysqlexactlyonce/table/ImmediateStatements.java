@@ -1,0 +1,51 @@
+package io.github.mysqlexactlyonce.table;
+
+import io.github.mysqlexactlyonce.connection.Access;
+import io.github.mysqlexactlyonce.connection.ConnectionPool;
+import io.github.mysqlexactlyonce.connection.MySqlException;
+import io.github.mysqlexactlyonce.connection.Retry;
+import io.github.mysqlexactlyonce.schema.DefinitionReader;
+import io.github.mysqlexactlyonce.schema.Sql;
+import io.github.mysqlexactlyonce.source.TableRead;
+import java.io.IOException;
+import org.apache.flink.table.api.TableException;
+
+/** Statements that need no job: Flink's client sends them to MySQL. Repeating one after a lost reply is harmless. */
+final class ImmediateStatements {
+    private static final int REFERENCED_BY_FOREIGN_KEY = 1701;
+
+    private ImmediateStatements() {}
+
+    /** Deletes just the rows that {@code rows} would read, and returns their number. */
+    static long delete(TableRead rows) {
+        return run("delete from", rows, session -> {
+            long deleted = session.executeWithoutTimeout(rows.deleteStatement(session));
+            session.commit();
+            return deleted;
+        });
+    }
+
+    static void truncate(TableRead table) {
+        run("truncate", table, session -> {
+            DefinitionReader.require(session, table.table());
+            try {
+                return session.executeWithoutTimeout(
+                        Sql.TAG + "TRUNCATE TABLE " + table.table().quoted());
+            } catch (MySqlException e) {
+                if (e.isDenied() || e.code() == REFERENCED_BY_FOREIGN_KEY) {
+                    throw new IOException(e.getMessage() + ". DELETE FROM without WHERE empties the table too.", e);
+                }
+                throw e;
+            }
+        });
+    }
+
+    private static long run(String verb, TableRead target, ConnectionPool.Work<Long> statement) {
+        String what = verb + " " + target.table();
+        try (ConnectionPool pool = new ConnectionPool(target.connection(), Access.WRITE, 1)) {
+            return new Retry(target.connection().retryTimeout()).call(what, () -> pool.withSession(statement));
+        } catch (IOException e) {
+            throw new TableException("Cannot " + what + ": " + e.getMessage(), e);
+        }
+    }
+}

@@ -1,0 +1,154 @@
+package io.github.mysqlexactlyonce.source;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.github.mysqlexactlyonce.testing.FlinkJob;
+import io.github.mysqlexactlyonce.testing.MySqlServer;
+import io.github.mysqlexactlyonce.testing.TcpProxy;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Locale;
+import java.util.Set;
+import java.util.concurrent.atomic.AtomicBoolean;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+
+class BatchStatementsITCase extends ReadFixture {
+    private static final String KEYED = "id INT, v STRING, n INT, PRIMARY KEY (id) NOT ENFORCED";
+
+    private final FlinkJob job = FlinkJob.batch();
+
+    @BeforeEach
+    void createTable() {
+        db.execute(
+                "CREATE TABLE t (id INT PRIMARY KEY, v VARCHAR(9) CHARSET latin1, n INT, note INT DEFAULT 0, KEY (v))",
+                "INSERT INTO t VALUES (1, 'a', 10, 7), (2, 'A', 20, 7), (3, NULL, 30, 7)");
+    }
+
+    @AfterEach
+    void closeJob() {
+        job.close();
+    }
+
+    @Test
+    void anUpdateSetsOnlyItsColumnsWhateverTheMergeRules() throws Exception {
+        db.execute("ALTER TABLE t ADD at TIMESTAMP NULL", "UPDATE t SET at = '2024-10-27 01:30:00+00:00'");
+        job.declare(
+                "t",
+                "twice AS n * 2, `at` TIMESTAMP(0), " + KEYED,
+                options(
+                        "url", BerlinZone.in(db.url()),
+                        "sink.delivery-guarantee", "at-least-once",
+                        "sink.version-column", "n",
+                        "sink.ignore-null-when-update", "true"));
+        job.run("UPDATE t SET n = n - 1, v = CAST(NULL AS STRING) WHERE v = 'a' OR twice = 60");
+        assertThat(db.rows("SELECT id, v, n, note, UNIX_TIMESTAMP(at) FROM t"))
+                .containsExactly("1|NULL|9|7|1729992600", "2|A|20|7|1729992600", "3|NULL|29|7|1729992600");
+    }
+
+    @Test
+    void anUpdateThatFailsChangesNothing() {
+        db.execute("ALTER TABLE t ADD CHECK (n < 35)");
+        job.declare("t", KEYED, options());
+        assertFails(() -> job.run("UPDATE t SET n = n + 10"), "t_chk_1");
+        assertThat(db.rows("SELECT n FROM t")).containsExactly("10", "20", "30");
+    }
+
+    @Test
+    void aTableWithTheOpColumnCanBeReadAndChanged() throws Exception {
+        job.declare("t", "op STRING METADATA, twice AS n * 2, " + KEYED, options());
+        job.run("UPDATE t SET v = 'x' WHERE id = 1");
+        job.run("DELETE FROM t WHERE twice = 40");
+        assertThat(job.select("SELECT v, op FROM t")).containsExactly("NULL|INSERT", "x|INSERT");
+    }
+
+    @Test
+    void aSimpleDeleteNeedsNeitherAJobNorAKey() {
+        job.declare("t", "id INT, v STRING", options());
+        assertThat(deleteWithoutAJob("WHERE 1 = 0")).isZero();
+        assertThat(deleteWithoutAJob("WHERE v = 'a' OR v = '😀'")).isOne();
+        assertThat(deleteWithoutAJob("WHERE NOT (v = 'b')")).isOne();
+        assertThat(db.rows("SELECT id FROM t")).containsExactly("3");
+        assertThat(deleteWithoutAJob("")).isOne();
+    }
+
+    @Test
+    void anyOtherDeleteGoesByKeyAndWithinTheScansBounds() throws Exception {
+        job.declare("t", KEYED, options("sink.ignore-delete", "true"));
+        job.run("DELETE FROM t WHERE id IN (SELECT MIN(id) FROM t)");
+        job.declare("part", KEYED, options("scan.partition.column", "id", "scan.partition.lower-bound", "3"));
+        job.run("DELETE FROM part");
+        assertThat(db.rows("SELECT id FROM t")).containsExactly("2");
+    }
+
+    @Test
+    void whatCannotBeDoneRightIsRefused() {
+        job.declare("t", KEYED, options());
+        job.declare("keyless", "id INT, v STRING", options());
+        assertFails(() -> job.run("UPDATE t SET id = id + 1"), "cannot set `id`, which is part of the key");
+        assertFails(() -> job.run("UPDATE keyless SET v = 'x'"), "UPDATE needs a key");
+        assertFails(() -> job.run("DELETE FROM keyless WHERE UPPER(v) = 'A'"), "needs a key");
+        try (var streaming = FlinkJob.streaming()) {
+            streaming.declare("t", KEYED, options());
+            assertFails(() -> streaming.run("INSERT OVERWRITE t VALUES (1, 'a', 1)"), "takes batch mode");
+        }
+    }
+
+    @Test
+    void truncateEmptiesTheTableOrSaysWhatWould() throws Exception {
+        job.declare("t", KEYED, options());
+        db.execute("CREATE TABLE child (id INT, FOREIGN KEY (id) REFERENCES t (id))");
+        assertFails(() -> job.run("TRUNCATE TABLE t"), "foreign key", "DELETE FROM without WHERE");
+        db.execute("DROP TABLE child");
+        job.run("TRUNCATE TABLE t");
+        assertThat(db.rows("SELECT * FROM t")).isEmpty();
+    }
+
+    @Test
+    void anOverwriteMayReadItsTargetOrNothingAndKeepsTheTriggers() throws Exception {
+        db.execute("CREATE TRIGGER mark BEFORE INSERT ON t FOR EACH ROW SET NEW.note = 5");
+        job.declare("t", "id INT, v STRING", options());
+        job.run("INSERT OVERWRITE t SELECT id + 1, v FROM t WHERE id < 3");
+        assertThat(db.rows("SELECT id, v, note FROM t")).containsExactly("2|a|5", "3|A|5");
+        job.run("INSERT OVERWRITE t SELECT id, v FROM t WHERE id > 9");
+        assertThat(db.rows("SELECT * FROM t")).isEmpty();
+    }
+
+    @Test
+    void readersSeeAnOverwriteWholeOrNotAtAllThoughItIsRetried() throws Exception {
+        Set<List<String>> seen = new HashSet<>();
+        var emptied = new AtomicBoolean();
+        try (var proxy = new TcpProxy(MySqlServer.shared().port());
+                var retried = FlinkJob.batch()) {
+            // First the reply to an INSERT is lost, and then the reply to the commit of the second try.
+            proxy.loseRepliesTo(request -> {
+                if (request.contains("DELETE FROM `" + db.name() + "`.`t`") && !request.contains("WHERE")) {
+                    emptied.set(true);
+                }
+                String doomed = proxy.lostReplies() == 0 ? "insert into" : "commit";
+                return proxy.lostReplies() < 2
+                        && request.toLowerCase(Locale.ROOT).contains(doomed)
+                        && emptied.getAndSet(false);
+            });
+            retried.declare("t", "id INT, n INT", options("url", db.url(proxy.port())));
+            retried.declareNumbers("numbers", 20_000, 0);
+            var result = retried.start("INSERT OVERWRITE t SELECT CAST(n AS INT), 1 FROM numbers")
+                    .getJobExecutionResult();
+            FlinkJob.await(() -> {
+                boolean done = result.isDone();
+                seen.add(db.rows("SELECT COUNT(*), SUM(n) FROM t"));
+                return done;
+            });
+            retried.awaitEnd();
+            assertThat(proxy.lostReplies()).isEqualTo(2);
+        }
+        assertThat(seen).containsExactlyInAnyOrder(List.of("3|60"), List.of("20000|20000"));
+    }
+
+    private long deleteWithoutAJob(String where) {
+        var result = job.tables().executeSql("DELETE FROM t " + where);
+        assertThat(result.getJobClient()).isEmpty();
+        return result.collect().next().getFieldAs(0);
+    }
+}
