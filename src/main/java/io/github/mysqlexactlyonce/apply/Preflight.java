@@ -2,6 +2,7 @@ package io.github.mysqlexactlyonce.apply;
 
 import static java.util.stream.Collectors.joining;
 
+import io.github.mysqlexactlyonce.apply.evolve.Evolver;
 import io.github.mysqlexactlyonce.change.RowLayout;
 import io.github.mysqlexactlyonce.change.encoding.Binding;
 import io.github.mysqlexactlyonce.change.encoding.InputFields;
@@ -24,6 +25,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import org.apache.flink.table.types.logical.RowType;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -49,10 +51,40 @@ public final class Preflight implements Inspector {
         }
     }
 
+    /** With 'evolve', makes the table hold Flink's columns, for a job that has written nothing yet. */
+    public void evolve() throws IOException {
+        if (evolves()) {
+            evolver().createOrExtend(input.type());
+        }
+    }
+
+    /**
+     * With 'evolve', does so for a job that is under way. Whatever it has seen and is gone now, be it a column or the
+     * table, someone has dropped or renamed. An empty history tells nothing, so then no column is added.
+     */
+    public void evolve(ColumnHistory history) throws IOException {
+        if (evolves()) {
+            evolver().extend(input.type(), column -> !history.isEmpty() && isNew(column, history));
+        }
+    }
+
+    /** Widens the table's columns to these types. */
+    public void widen(RowType types) throws IOException {
+        evolver().extend(types, column -> false);
+    }
+
+    public boolean evolves() {
+        return target.schemaChange() == SchemaChange.EVOLVE;
+    }
+
     /** For a job that has written nothing yet, to which any difference between the two sides is a mistake. */
     public Binding bindStrictly(Session session) throws MySqlException {
         Binding binding = new Binding(layout, DefinitionReader.require(session, target.table()), target.mapping());
-        refuse(binding.missing().stream().findFirst().map(column -> Mismatches.unknownColumn(column, binding.table())));
+        if (!evolves()) {
+            refuse(binding.missing().stream()
+                    .findFirst()
+                    .map(column -> Mismatches.unknownColumn(column, binding.table())));
+        }
         refuse(Mismatches.inStructure(binding));
         refuse(Mismatches.inTypes(binding, input));
         return binding;
@@ -60,31 +92,57 @@ public final class Preflight implements Inspector {
 
     /** For a job that is under way. It only needs to encode rows; whoever applies them judges the rest. */
     public Binding bindLeniently(Session session) throws MySqlException {
-        TableDefinition table = DefinitionReader.read(session, target.table())
-                .orElseThrow(() -> new MySqlException(
-                        ErrorClass.SCHEMA_CHANGED, "The table " + target.table() + " does not exist."));
-        Binding binding = new Binding(layout, table, target.mapping());
-        refuse(Mismatches.inComparedColumns(binding));
+        Binding binding = new Binding(layout, awaitedTable(session), target.mapping());
+        Optional<String> uncomparable = Mismatches.inComparedColumns(binding);
+        if (uncomparable.isPresent()) {
+            // With 'evolve', another task may be about to add the version column.
+            throw new MySqlException(evolves() ? ErrorClass.SCHEMA_CHANGED : ErrorClass.FATAL, uncomparable.get());
+        }
         refuse(Mismatches.inTypes(binding, input));
         return binding;
     }
 
-    /** Refuses a restored job's column that neither the table has nor the sink has ever seen there. */
+    /** Adds, or else refuses, a restored job's columns that neither the table has nor the sink has ever seen there. */
     public void requireKnownColumns(String sinkId) throws IOException {
+        LedgerHistory stored = new LedgerHistory(target.ledger().orElseThrow(), sinkId);
+        if (evolves()) {
+            evolve(ask(session -> recordLook(session, stored)));
+            return;
+        }
         ask(session -> {
             Binding binding = bindLeniently(session);
-            if (!binding.missing().isEmpty() && target.schemaChange() != SchemaChange.EVOLVE) {
-                ColumnHistory history = new LedgerHistory(target.ledger().orElseThrow(), sinkId)
-                        .peek(session)
-                        .orElse(ColumnHistory.EMPTY);
+            if (!binding.missing().isEmpty()) {
+                ColumnHistory history = stored.peek(session).orElse(ColumnHistory.EMPTY);
                 refuse(binding.missing().stream()
-                        .filter(column -> !history.hasSeen(column)
-                                && !history.hasSeen(target.mapping().nameInMySql(column)))
+                        .filter(column -> isNew(column, history))
                         .findFirst()
                         .map(column -> Mismatches.unknownColumn(column, binding.table())));
             }
             return binding;
         });
+    }
+
+    /** Without this look, a column that is about to be added could seem to stand in for one that was dropped. */
+    private ColumnHistory recordLook(Session session, LedgerHistory stored) throws IOException {
+        TableDefinition table = awaitedTable(session);
+        target.ledger().orElseThrow().prepare(session);
+        ColumnHistory history = stored.update(session, before -> before.after(table));
+        session.commit();
+        return history;
+    }
+
+    private boolean isNew(String column, ColumnHistory history) {
+        return !history.hasSeen(column) && !history.hasSeen(target.mapping().nameInMySql(column));
+    }
+
+    private TableDefinition awaitedTable(Session session) throws MySqlException {
+        return DefinitionReader.read(session, target.table())
+                .orElseThrow(() -> new MySqlException(
+                        ErrorClass.SCHEMA_CHANGED, "The table " + target.table() + " does not exist."));
+    }
+
+    private Evolver evolver() {
+        return new Evolver(target.connection(), target.table(), target.mapping(), layout);
     }
 
     /** What one writer does for all: the sink's own tables, the account's rights, and a warning about rounding. */

@@ -8,6 +8,7 @@ import io.github.mysqlexactlyonce.change.ChangeBuffer;
 import io.github.mysqlexactlyonce.change.ChangeStream;
 import io.github.mysqlexactlyonce.change.RowLayout;
 import java.io.IOException;
+import java.util.Collections;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.Function;
@@ -24,6 +25,7 @@ final class DirectWriter<T> implements StatefulSinkWriter<T, ColumnHistory> {
     private final MySqlDestination destination;
     private final CommitMetrics metrics;
     private final ProcessingTimeService timers;
+    private final int stateCopies;
     private final long maxRows;
     private final long intervalMillis;
 
@@ -36,8 +38,7 @@ final class DirectWriter<T> implements StatefulSinkWriter<T, ColumnHistory> {
             throws IOException {
         this.layout = spec.layout();
         this.mapper = mapper;
-        this.intake = new RowIntake(spec, context);
-        // A writer that rescaling added has no history. Those that have one refuse a misspelt or renamed column.
+        this.intake = new RowIntake(spec, context, restored.orElse(ColumnHistory.EMPTY));
         this.history = restored.filter(known -> !known.isEmpty())
                 .orElseGet(() -> ColumnHistory.startingWith(intake.binding()));
         this.metrics = new CommitMetrics(context.metricGroup());
@@ -49,6 +50,7 @@ final class DirectWriter<T> implements StatefulSinkWriter<T, ColumnHistory> {
                     return history;
                 },
                 metrics.stats());
+        this.stateCopies = HistoryState.copies(context.getTaskInfo());
         this.timers = context.getProcessingTimeService();
         this.maxRows = spec.get(SinkOptions.BUFFER_FLUSH_MAX_ROWS) == 0
                 ? Long.MAX_VALUE
@@ -78,7 +80,7 @@ final class DirectWriter<T> implements StatefulSinkWriter<T, ColumnHistory> {
 
     @Override
     public List<ColumnHistory> snapshotState(long checkpointId) {
-        return List.of(history);
+        return Collections.nCopies(stateCopies, history);
     }
 
     @SuppressWarnings("FutureReturnValueIgnored") // Flink fails the task if the callback throws.

@@ -7,6 +7,7 @@ import io.github.mysqlexactlyonce.journal.Segment;
 import io.github.mysqlexactlyonce.journal.Volume;
 import java.io.IOException;
 import java.util.Collection;
+import java.util.Collections;
 import java.util.List;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Function;
@@ -26,6 +27,7 @@ final class JournalWriter<T> implements CommittingSinkWriter<T, Segment>, Statef
     private final Function<T, RowData> mapper;
     private final RowIntake intake;
     private final Sealer sealer;
+    private final int stateCopies;
     private final @Nullable Pacer pacer;
     private long followedFingerprint;
 
@@ -34,7 +36,8 @@ final class JournalWriter<T> implements CommittingSinkWriter<T, Segment>, Statef
         TaskInfo task = context.getTaskInfo();
         JournalFolder folder = job.folder(context.getJobInfo().getJobId(), context.getRestoredCheckpointId());
         this.mapper = mapper;
-        this.intake = new RowIntake(spec, context);
+        this.intake = new RowIntake(spec, context, ColumnHistory.EMPTY);
+        this.stateCopies = HistoryState.copies(task);
         this.sealer = new Sealer(folder, task.getIndexOfThisSubtask(), task.getNumberOfParallelSubtasks());
         // Without checkpoints nothing is applied before the input ends.
         this.pacer = folder == null || !job.isCheckpointed()
@@ -85,7 +88,7 @@ final class JournalWriter<T> implements CommittingSinkWriter<T, Segment>, Statef
     /** The ledger keeps the history. But only to a writer with some state does Flink say that the job was restored. */
     @Override
     public List<ColumnHistory> snapshotState(long checkpointId) {
-        return List.of(ColumnHistory.EMPTY);
+        return Collections.nCopies(stateCopies, ColumnHistory.EMPTY);
     }
 
     private Volume unapplied() {

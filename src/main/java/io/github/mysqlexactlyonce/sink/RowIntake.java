@@ -1,6 +1,8 @@
 package io.github.mysqlexactlyonce.sink;
 
+import io.github.mysqlexactlyonce.apply.ColumnHistory;
 import io.github.mysqlexactlyonce.apply.Preflight;
+import io.github.mysqlexactlyonce.apply.evolve.GrowingStrings;
 import io.github.mysqlexactlyonce.change.Change;
 import io.github.mysqlexactlyonce.change.Change.Kind;
 import io.github.mysqlexactlyonce.change.ChangeBuffer;
@@ -16,6 +18,7 @@ import java.util.Optional;
 import org.apache.flink.api.connector.sink2.WriterInitContext;
 import org.apache.flink.metrics.Counter;
 import org.apache.flink.table.data.RowData;
+import org.apache.flink.table.types.logical.RowType;
 
 /** What both kinds of writer do with a row: check it, encode it, and fold it into the changes that wait. */
 final class RowIntake {
@@ -26,6 +29,7 @@ final class RowIntake {
 
     private final SinkSpec spec;
     private final Preflight preflight;
+    private final GrowingStrings growing;
     private final boolean keyed;
     private final boolean ignoresDeletes;
     private final int capacity = (int) Math.min(64 << 20, Runtime.getRuntime().maxMemory() / 32);
@@ -41,27 +45,35 @@ final class RowIntake {
     private Folder folder;
     private long checkedAgainst;
 
-    RowIntake(SinkSpec spec, WriterInitContext context) throws IOException {
+    /** {@code restored} is empty unless the writer keeps the history itself. */
+    RowIntake(SinkSpec spec, WriterInitContext context, ColumnHistory restored) throws IOException {
         this.spec = spec;
         this.preflight = spec.preflight();
+        this.growing = new GrowingStrings(spec.input().fields.type());
         this.keyed = !spec.layout().key().isEmpty();
         this.ignoresDeletes = spec.get(SinkOptions.IGNORE_DELETE);
         this.sent = context.metricGroup().getNumRecordsSendCounter();
         this.bytesSent = context.metricGroup().getNumBytesSendCounter();
         this.misfits = context.metricGroup().getNumRecordsSendErrorsCounter();
         this.folded = context.metricGroup().counter("rowsFoldedInWriter");
-        this.encoder = new RowEncoder(spec.input().fields, start(spec, preflight, context), preflight);
+        this.encoder = new RowEncoder(spec.input().fields, start(spec, preflight, context, restored), preflight);
         this.folder = encoder.binding().folder();
         this.checkedAgainst = encoder.binding().fingerprint();
     }
 
-    private static Binding start(SinkSpec spec, Preflight preflight, WriterInitContext context) throws IOException {
+    private static Binding start(SinkSpec spec, Preflight preflight, WriterInitContext context, ColumnHistory restored)
+            throws IOException {
         boolean isFirst = context.getTaskInfo().getIndexOfThisSubtask() == 0;
         boolean isRestored = context.getRestoredCheckpointId().isPresent();
         if (isFirst) {
             spec.logOptionsWithoutEffect();
         }
         try {
+            if (isRestored) {
+                preflight.evolve(restored);
+            } else {
+                preflight.evolve();
+            }
             return preflight.ask(session -> {
                 Binding binding = isRestored ? preflight.bindLeniently(session) : preflight.bindStrictly(session);
                 if (isFirst) {
@@ -142,8 +154,11 @@ final class RowIntake {
         if (change.checkedAgainst() != Change.UNCHECKED) {
             return change;
         }
-        misfits.inc();
-        if (spec.target().hasDeadLetters()) {
+        Optional<RowType> room = preflight.evolves() ? growing.roomFor(change, encoder.binding()) : Optional.empty();
+        if (room.isPresent()) {
+            preflight.widen(room.get());
+        } else if (spec.target().hasDeadLetters()) {
+            misfits.inc();
             return change;
         }
         // The column may have been widened since this writer looked.
@@ -151,7 +166,10 @@ final class RowIntake {
         change = encoder.encode(row, kind);
         Optional<BadRow> bad = encoder.binding().check(change);
         if (bad.isPresent()) {
-            throw bad.get().beforeItsCheckpoint();
+            misfits.inc();
+            if (!spec.target().hasDeadLetters()) {
+                throw bad.get().beforeItsCheckpoint();
+            }
         }
         return change;
     }

@@ -186,11 +186,20 @@ final class MySqlTableSink
                 .filter(i -> names.contains(physical.get(i)))
                 .boxed()
                 .collect(toList());
-        RowType written =
-                new RowType(positions.stream().map(all.getFields()::get).collect(toList()));
+        RowType written = new RowType(positions.stream()
+                .map(all.getFields()::get)
+                .map(this::withComment)
+                .collect(toList()));
         boolean writesOperation =
                 hasOperation && listed.stream().anyMatch(column -> column.isPersisted() && !column.isPhysical());
         return new InputFields(written, positions, writesOperation ? physical.size() : InputFields.NO_OPERATION, zone);
+    }
+
+    private RowType.RowField withComment(RowType.RowField field) {
+        return schema.getColumn(field.getName())
+                .flatMap(Column::getComment)
+                .map(comment -> new RowType.RowField(field.getName(), field.getType(), comment))
+                .orElse(field);
     }
 
     private List<String> key() {
