@@ -95,6 +95,12 @@ final class HostFinder extends MysqlDataSource {
                 decisive);
     }
 
+    /** The seconds that a closing pool waits for its connecting thread. At the driver's 0 it warns of a time-out. */
+    @Override
+    public int getLoginTimeout() {
+        return 1;
+    }
+
     private Connection connect(HostInfo host) throws SQLException {
         JdbcConnection connection;
         try {
