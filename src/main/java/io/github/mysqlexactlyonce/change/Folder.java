@@ -104,6 +104,10 @@ public final class Folder {
     private boolean isOlder(Change change, Change than) {
         Literal version = change.field(rules.version());
         Literal other = than.field(rules.version());
+        if (version.isNull() || other.isNull()) {
+            // Only a delete may lack a version, and then it outranks all.
+            return !version.isNull();
+        }
         if (version.isText()) {
             return version.compareBytes(other) < 0;
         }

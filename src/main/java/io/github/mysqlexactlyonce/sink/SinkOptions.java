@@ -66,7 +66,8 @@ public final class SinkOptions {
     public static final ConfigOption<String> VERSION_COLUMN = ConfigOptions.key("sink.version-column")
             .stringType()
             .noDefaultValue()
-            .withDescription("Skip a change whose value here is less than the stored row's.");
+            .withDescription(
+                    "Skip a change whose value here is less than the stored row's. A delete with NULL here always deletes.");
     public static final ConfigOption<Integer> BUFFER_FLUSH_MAX_ROWS = ConfigOptions.key("sink.buffer-flush.max-rows")
             .intType()
             .defaultValue(20_000)

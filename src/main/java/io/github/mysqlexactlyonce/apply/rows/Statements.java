@@ -93,7 +93,10 @@ final class Statements {
 
     RowStatement delete() {
         if (rules.hasVersion()) {
-            return joined("DELETE " + table + " FROM ", List.of(), whereCurrent());
+            return joined(
+                    "DELETE " + table + " FROM ",
+                    List.of(),
+                    whereCurrent() + " OR " + incoming(rules.version()) + " IS NULL");
         }
         Projection keys = new Projection(binding, key);
         return new RowStatement(

@@ -151,6 +151,10 @@ public final class Binding {
         if (kind != Change.Kind.DELETE) {
             return checks[field].problem(value);
         }
+        if (field == layout.rules().version() && value.isNull()) {
+            // A tombstone is only a key, and deletes whichever version is stored.
+            return null;
+        }
         Misfit misfit = compared[field] ? checks[field].problem(value) : null;
         // A key that the column cannot hold matches no row, which is what a delete wants.
         return misfit == null || misfit.matchesNoRow() ? null : misfit;
