@@ -73,6 +73,7 @@ final class JobSettings implements Serializable {
 
     /** Called when the job runs, so that EXPLAIN works with any settings. */
     void requireSafe() {
+        FlinkRelease.requireSupported();
         if (refusal != null) {
             throw Refusals.forGood(new RefusalException(refusal));
         }

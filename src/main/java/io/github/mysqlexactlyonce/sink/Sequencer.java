@@ -93,14 +93,19 @@ final class Sequencer extends AbstractStreamOperator<CommittableMessage<Committa
 
     @Override
     public void finish() throws IOException {
-        requireNonNull(running).finished = true;
-        emit(requireNonNull(running).lastCheckpoint + 1, true);
+        Running now = requireNonNull(running);
+        if (!job.isCheckpointed() && now.tookSnapshot) {
+            FlinkRelease.requireCommitAtEndAfterSavepoint();
+        }
+        now.finished = true;
+        emit(now.lastCheckpoint + 1, true);
     }
 
     @Override
     public void snapshotState(StateSnapshotContext context) throws Exception {
         super.snapshotState(context);
         Running now = requireNonNull(running);
+        now.tookSnapshot = true;
         now.state.update(List.of(serializer().serialize(now.batches.position())));
     }
 
@@ -145,6 +150,7 @@ final class Sequencer extends AbstractStreamOperator<CommittableMessage<Committa
         final List<Segment> segments = new ArrayList<>();
         int writers = 1;
         long lastCheckpoint;
+        boolean tookSnapshot;
         boolean finished;
 
         Running(ListState<byte[]> state, BatchMaker batches) {
