@@ -32,9 +32,10 @@ public final class BatchMaker {
         return position;
     }
 
-    /** When this returns, the batch is in the journal . */
+    /** When this returns, the batch is in the journal. */
     public Committable next(List<Segment> segments, int lanes, Set<Manifest.Flag> flags) throws IOException {
-        if (segments.isEmpty() && !flags.contains(Manifest.Flag.OVERWRITE)) {
+        // The last batch counts even if it is empty: only it tells later jobs that this one's folder may go.
+        if (segments.isEmpty() && !flags.contains(Manifest.Flag.LAST) && !flags.contains(Manifest.Flag.OVERWRITE)) {
             return position;
         }
         BatchId id = new BatchId(position.batch().sequence() + 1, branch, folder == null ? "" : folder.path());

@@ -71,17 +71,23 @@ public final class Segment {
 
     /** Fails unless this process sees every segment whole. */
     public static void requireReadable(List<Segment> segments) throws IOException {
+        Optional<String> file = firstUnreadable(segments);
+        if (file.isPresent()) {
+            throw new JournalException(
+                    "The journal file " + file.get() + " was written by one task, but another cannot read it. Nothing"
+                            + " is lost. Set 'sink.journal.dir' to a folder that all TaskManagers share.",
+                    null);
+        }
+    }
+
+    /** The first file that this process does not see whole. */
+    public static Optional<String> firstUnreadable(List<Segment> segments) throws IOException {
         for (Segment segment : segments) {
-            Optional<String> file = segment.file();
-            if (file.isPresent()
-                    && JournalFiles.length(file.get()) != segment.index().length()) {
-                throw new JournalException(
-                        "The journal file " + file.get()
-                                + " was written by one task, but another cannot read it. Nothing"
-                                + " is lost. Set 'sink.journal.dir' to a folder that all TaskManagers share.",
-                        null);
+            if (!segment.file.isEmpty() && JournalFiles.length(segment.file) != segment.index.length()) {
+                return segment.file();
             }
         }
+        return Optional.empty();
     }
 
     public void write(DataOutput out) throws IOException {

@@ -5,6 +5,7 @@ import io.github.mysqlexactlyonce.journal.Committable;
 import io.github.mysqlexactlyonce.journal.JournalException;
 import io.github.mysqlexactlyonce.journal.JournalFolder;
 import io.github.mysqlexactlyonce.journal.Manifest;
+import io.github.mysqlexactlyonce.journal.Segment;
 import java.io.IOException;
 import java.util.HashMap;
 import java.util.Map;
@@ -47,6 +48,7 @@ final class Route {
         Manifest batch = require(first, head);
         if (!batch.parent().equals(head.last())
                 || !head.inProgress().orElse(first).equals(first)) {
+            requireSegmentsBackTo(batch.parent(), head);
             permitReplay(head, batch);
         }
         return Optional.of(batch);
@@ -57,6 +59,20 @@ final class Route {
                 || (head.ancestry().predates(batch)
                         && JournalFolder.load(batch).isEmpty()
                         && !batch.folder().isEmpty());
+    }
+
+    /** Going back makes the ledger forget the later batches, so a job that cannot go on must not start to. */
+    private void requireSegmentsBackTo(BatchId ancestor, Head head) throws IOException {
+        for (BatchId batch = target.batch(); !batch.equals(ancestor); batch = parentOf(batch, head)) {
+            Optional<String> file = Segment.firstUnreadable(require(batch, head).segments());
+            if (file.isPresent()) {
+                throw new RefusalException(String.format(
+                        "The job was restored from a state that the sink has since left behind, and whose file %s is"
+                                + " no longer in the journal ('sink.journal.retention'). Nothing was written. Restore"
+                                + " the latest checkpoint or savepoint.",
+                        file.get()));
+            }
+        }
     }
 
     private void permitReplay(Head head, Manifest batch) throws RefusalException {

@@ -28,17 +28,18 @@ public final class Sweeper {
             JournalFolder.Listing listing = folder.list();
             Optional<String> sinkId = listing.sinkId();
             if (sinkId.isPresent()) {
+                // Before the ledger is read: by a later time, a failover may have undone what it said.
+                long now = clock.getAsLong();
                 Optional<String> head =
                         destination.transact(transaction -> transaction.peekSlot(sinkId.get(), Head.SLOT));
                 if (head.isPresent()) {
-                    sweep(folder, listing.batches(), Head.parse(head.get()));
+                    sweep(folder, listing.batches(), Head.parse(head.get()), now);
                 }
             }
         }
     }
 
-    private void sweep(JournalFolder folder, List<BatchId> batches, Head head) throws IOException {
-        long now = clock.getAsLong();
+    private void sweep(JournalFolder folder, List<BatchId> batches, Head head, long now) throws IOException {
         boolean hasEnded = head.hasEnded(folder.run()) && head.inProgress().isEmpty() && head.isOld(head.last(), now);
         if (hasEnded || (isLeftBehind(folder, head) && batches.stream().allMatch(batch -> head.isOld(batch, now)))) {
             folder.deleteAll();
