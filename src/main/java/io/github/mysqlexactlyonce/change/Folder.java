@@ -14,18 +14,29 @@ public final class Folder {
     private final int autoIncrement;
     private final boolean keepsUpsertBeforeDelete;
     private final int fieldsUpToKey;
+private final boolean mayBeStale;
 
     /**
      * @param autoIncrement a field outside the key in which 0 or NULL leaves the stored value
      * @param keepsUpsertBeforeDelete whether other rows may have referred to a row while it existed
      */
     public Folder(RowLayout layout, int autoIncrement, boolean keepsUpsertBeforeDelete) {
+        this(layout, autoIncrement, keepsUpsertBeforeDelete, layout.rules().hasVersion());
+    }
+
+    private Folder(RowLayout layout, int autoIncrement, boolean keepsUpsertBeforeDelete, boolean mayBeStale) {
+        this.mayBeStale = mayBeStale;
         this.layout = layout;
         this.rules = layout.rules();
         this.autoIncrement = autoIncrement;
         this.keepsUpsertBeforeDelete = keepsUpsertBeforeDelete;
         this.fieldsUpToKey =
                 layout.key().stream().mapToInt(field -> field + 1).max().orElse(0);
+    }
+
+    /** For changes of which the first is known to be no older than the stored row. */
+    public Folder forCurrentChanges() {
+        return new Folder(layout, autoIncrement, keepsUpsertBeforeDelete, false);
     }
 
     /** Folds changes of one group, in order of arrival, as far as they go. */
@@ -89,7 +100,7 @@ public final class Folder {
         for (int i = 0; i < fields.length; i++) {
             boolean overwrites = rules.overwrites(i, fields[i]) && !(i == autoIncrement && fields[i].isNullOrZero());
             if (!overwrites && kept[i].compareBytes(fields[i]) != 0) {
-                if (rules.hasVersion() && rules.updates(i)) {
+                if (mayBeStale && rules.updates(i)) {
                     // Whether the earlier value lands depends on the stored version.
                     return null;
                 }

@@ -15,9 +15,9 @@ import java.util.Optional;
 public final class ChainApplier {
     /** How hard to try a chain that clashes with other rows. */
     enum Effort {
-        /** The fastest statements. */
+        /** Only as it is. */
         FIRST,
-        /** Exact statements, and without the values that the chain itself overwrites. */
+        /** Also without the values that the chain itself overwrites. */
         AGAIN,
         /** Nothing else will change, so a clash is a bad row. */
         LAST
@@ -28,6 +28,7 @@ public final class ChainApplier {
     private final Folder folder;
     private final BadRowHandler badRows;
     private final RowCounts counts;
+    private boolean hasBeenRefused;
 
     public ChainApplier(TableWriter writer, BadRowHandler badRows, RowCounts counts) {
         this.writer = writer;
@@ -128,13 +129,14 @@ public final class ChainApplier {
     }
 
     private boolean writeFolded(Chain chain) throws IOException {
-        List<Change> folded = folder.fold(chain.changes());
+        List<Change> folded = chain.changes().size() == 1 ? chain.changes() : writer.foldAgainstStored(chain.changes());
         return folded.size() < chain.changes().size() && writeSingly(folded, Effort.AGAIN);
     }
 
     /** One change is one statement that changes anything, so only a longer chain needs a savepoint. */
     private boolean writeSingly(List<Change> changes, Effort effort) throws IOException {
-        if (changes.size() > 1 && writeTogether(List.of(new Chain(0, changes, false)), effort)) {
+        // Only a refusal of the exact statements, which follow any refusal, says that a row is bad.
+        if ((changes.size() > 1 || !hasBeenRefused) && writeTogether(List.of(new Chain(0, changes, false)), effort)) {
             return true;
         }
         Savepoint savepoint = changes.size() > 1 ? new Savepoint(writer.session(), "before_chains", counts) : null;
@@ -156,6 +158,9 @@ public final class ChainApplier {
     }
 
     private Optional<MySqlException> refusalOf(List<Chain> chains, Effort effort) throws MySqlException {
-        return Savepoint.refusalOf(() -> writer.write(chains, effort != Effort.FIRST));
+        boolean lookUp = hasBeenRefused || effort != Effort.FIRST;
+        Optional<MySqlException> refusal = Savepoint.refusalOf(() -> writer.write(chains, lookUp));
+        hasBeenRefused |= refusal.isPresent();
+        return refusal;
     }
 }

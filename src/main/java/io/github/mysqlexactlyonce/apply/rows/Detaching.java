@@ -15,6 +15,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import org.apache.flink.util.function.ThrowingConsumer;
 
 /**
  * Frees rows from their parents in the same table until their own change sets the parent again. A row then points at
@@ -87,7 +88,7 @@ final class Detaching {
 
     /** A row that cannot be detached stays as it is, and its own change will show whether that matters. */
     private static void eachIfNotAll(
-            List<Change> rows, org.apache.flink.util.function.ThrowingConsumer<List<Change>, MySqlException> action)
+            List<Change> rows, ThrowingConsumer<List<Change>, MySqlException> action)
             throws MySqlException {
         if (Savepoint.refusalOf(() -> action.accept(rows)).isPresent() && rows.size() > 1) {
             eachIfNotAll(rows.subList(0, rows.size() / 2), action);

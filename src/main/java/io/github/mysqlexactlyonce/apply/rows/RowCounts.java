@@ -20,7 +20,11 @@ public final class RowCounts {
         }
     }
 
-    void addFolded(int changes) {
+    void addWritten() {
+written++;
+}
+
+void addFolded(int changes) {
         folded += changes;
     }
 

@@ -35,6 +35,16 @@ final class Savepoint {
         }
     }
 
+    /** Only for a step aside that a checked statement undoes before the commit. */
+    static void withoutForeignKeyChecks(Session session, ThrowingRunnable<MySqlException> statements) throws MySqlException {
+        session.execute("SET foreign_key_checks = OFF");
+        try {
+            statements.run();
+        } finally {
+            session.execute("SET foreign_key_checks = ON");
+        }
+    }
+
     void rollBack() throws MySqlException {
         session.execute("ROLLBACK TO " + name);
         counts.setTo(countsThen);

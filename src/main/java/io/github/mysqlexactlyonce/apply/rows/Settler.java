@@ -11,6 +11,7 @@ import java.util.BitSet;
 import java.util.List;
 import java.util.function.Function;
 import java.util.function.UnaryOperator;
+import org.apache.flink.util.function.ThrowingConsumer;
 
 /**
  * Applies the chains that a unique or foreign key rejected, once all others are in. Folding and sorting lose the order
@@ -82,11 +83,17 @@ public final class Settler {
         UnaryOperator<Chain> upserts = part(Lifetime::rowIsWritten);
         BitSet clashing = write(chosen, upserts, Effort.AGAIN);
         if (!clashing.isEmpty()) {
-            prepareRows(without(clashing, going), group -> parking.park(group, recreated));
+            BitSet stuck = chains.pass(without(clashing, going), applier::prepare, group -> parking.park(group, recreated));
             prepareRows(going, parking::parkDoomed);
             chains.pass(clashing, upserts, detaching::insertWithoutParents);
             // What is deleted anyway need not fit.
             clashing = without(writeWhileItHelps(clashing, upserts), going);
+            if (clashing.intersects(stuck)) {
+                Lifting lifting = new Lifting(applier.writer());
+                prepareRows(both(clashing, stuck), lifting::lift);
+                clashing = writeWhileItHelps(without(clashing, lifting.lifted()), upserts);
+                clashing.or(lifting.putBack(applier.counts()));
+            }
         }
         if (!clashing.isEmpty()) {
             return clashing;
@@ -109,7 +116,7 @@ public final class Settler {
     }
 
     private void prepareRows(
-            BitSet chosen, org.apache.flink.util.function.ThrowingConsumer<List<Chain>, IOException> step)
+            BitSet chosen, ThrowingConsumer<List<Chain>, IOException> step)
             throws IOException {
         chains.pass(chosen, applier::prepare, group -> {
             step.accept(group);

@@ -82,13 +82,22 @@ final class Statements {
 
     /** Locks the rows that exist, and returns their indexes. */
     RowStatement findExisting() {
-        Projection keys = new Projection(binding, key);
-        return new RowStatement(
-                "SELECT " + NEW + ".`row index` FROM (VALUES ",
-                "ROW(",
-                (index, change, out) ->
-                        keys.appendComparable(change, out.appendNumber(index).append(',')),
-                ") " + NEW + " (`row index`, " + columns(key) + ")" + joinByKey() + " FOR UPDATE");
+        return find(key, "");
+    }
+
+    /** Returns the indexes of the changes that are older than their stored rows. */
+    RowStatement findStale() {
+        return find(withKeyAndVersion(List.of()), " WHERE NOT " + isCurrent());
+    }
+
+    /** Copies one stored row into session variables. */
+    RowStatement selectInto(List<Column> stored, List<String> variables) {
+        String selected = stored.stream().map(column -> table + "." + column.quotedName()).collect(joining(", "));
+        return joined("SELECT " + selected + " FROM ", List.of(), " FOR UPDATE INTO " + String.join(", ", variables));
+    }
+
+    String insertOne(List<Column> stored, List<String> values) {
+        return Sql.TAG + "INSERT INTO " + table + " (" + stored.stream().map(Column::quotedName).collect(joining(", ")) + ") VALUES (" + String.join(", ", values) + ")";
     }
 
     RowStatement delete() {
@@ -143,17 +152,31 @@ final class Statements {
 
     /** A statement over the given rows joined with the stored ones. */
     private RowStatement joined(String verb, List<Integer> extraFields, String rest) {
-        Set<Integer> fields = new LinkedHashSet<>(key);
-        fields.addAll(extraFields);
-        if (rules.hasVersion()) {
-            fields.add(rules.version());
-        }
+        Set<Integer> fields = withKeyAndVersion(extraFields);
         Projection row = new Projection(binding, fields);
         return new RowStatement(
                 verb + "(VALUES ",
                 "ROW(",
                 (index, change, out) -> row.appendComparable(change, out),
                 ") " + NEW + " (" + columns(fields) + ")" + joinByKey() + rest);
+    }
+
+    private RowStatement find(Collection<Integer> fields, String condition) {
+        Projection row = new Projection(binding, fields);
+        return new RowStatement(
+                "SELECT " + NEW + ".`row index` FROM (VALUES ",
+                "ROW(",
+                (index, change, out) -> row.appendComparable(change, out.appendNumber(index).append(',')),
+                ") " + NEW + " (`row index`, " + columns(fields) + ")" + joinByKey() + condition + " FOR UPDATE");
+    }
+
+    private Set<Integer> withKeyAndVersion(List<Integer> extraFields) {
+        Set<Integer> fields = new LinkedHashSet<>(key);
+        fields.addAll(extraFields);
+        if (rules.hasVersion()) {
+            fields.add(rules.version());
+        }
+        return fields;
     }
 
     /** A scan would lock the rows of other lanes, however small the table. */

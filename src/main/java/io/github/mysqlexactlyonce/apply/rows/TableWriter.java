@@ -27,13 +27,19 @@ public final class TableWriter {
     private final BulkLoader bulkLoader;
     private final Statements statements;
     private final boolean needsLookup;
+private final List<Integer> updated;
+private final int autoIncrement;
 
     public TableWriter(Session session, Binding binding, BulkLoader bulkLoader) {
         this.session = session;
         this.binding = binding;
         this.bulkLoader = bulkLoader;
         this.statements = new Statements(binding);
-        this.needsLookup = needsLookup(binding);
+this.updated = statements.updatedFields();
+this.autoIncrement = binding.autoIncrementField().orElse(Folder.NO_AUTO_INCREMENT);
+        // ON DUPLICATE KEY UPDATE would use up an id for each row that it updates.
+        this.needsLookup = binding.table().columns().stream()
+                .anyMatch(column -> column.isAutoIncrement() && !binding.isKey(column.name()));
     }
 
     /** Not TRUNCATE, which would commit. */
@@ -58,7 +64,10 @@ public final class TableWriter {
         return session;
     }
 
-    /** If {@code lookUp}, existing and new rows get separate statements, so that a conflict is a true one and has a name. */
+    /**
+     * If {@code lookUp}, existing and new rows get separate statements. ON DUPLICATE KEY UPDATE is faster, but first
+     * builds the row that it would insert, and so may be refused over values that an update would not even store.
+     */
     void write(List<Chain> chains, boolean lookUp) throws MySqlException {
         boolean separately = lookUp || needsLookup;
         for (Round round : rounds(chains, separately)) {
@@ -78,24 +87,11 @@ public final class TableWriter {
 
     /** Inserts the rows whose keys the table lacks, and leaves the others alone. */
     void insertAbsent(List<Change> rows) throws MySqlException {
-        BitSet existing = findExisting(rows);
+        BitSet existing = find(statements.findExisting(), rows);
         insert(IntStream.range(0, rows.size())
                 .filter(i -> !existing.get(i))
                 .mapToObj(rows::get)
                 .collect(toList()));
-    }
-
-    /**
-     * ON DUPLICATE KEY UPDATE first builds the row that it would insert. That uses up an AUTO_INCREMENT value, and fails
-     * on a NULL that was only meant to leave the stored value.
-     */
-    private static boolean needsLookup(Binding binding) {
-        boolean assignsIds = binding.table().columns().stream()
-                .anyMatch(column -> column.isAutoIncrement() && !binding.isKey(column.name()));
-        return assignsIds
-                || (binding.layout().rules().ignoresNull()
-                        && binding.written().values().stream()
-                                .anyMatch(column -> !column.isNullable() && !binding.isKey(column.name())));
     }
 
     private void insert(List<Change> rows) throws MySqlException {
@@ -105,9 +101,8 @@ public final class TableWriter {
     }
 
     private void updateOrInsert(List<Change> rows) throws MySqlException {
-        BitSet existing = findExisting(rows);
-        List<Integer> updated = statements.updatedFields();
-        int autoIncrement = binding.autoIncrementField().orElse(Folder.NO_AUTO_INCREMENT);
+        BitSet existing = find(statements.findExisting(), rows);
+        
         boolean varies = binding.layout().rules().ignoresNull() || updated.contains(autoIncrement);
         Map<List<Integer>, List<Change>> byFieldsSet = new LinkedHashMap<>();
         List<Change> absent = new ArrayList<>();
@@ -116,7 +111,7 @@ public final class TableWriter {
             if (existing.get(i)) {
                 byFieldsSet
                         .computeIfAbsent(
-                                varies ? fieldsSet(row, updated, autoIncrement) : updated, fields -> new ArrayList<>())
+                                varies ? fieldsSet(row.fields(binding.layout().size())) : updated, fields -> new ArrayList<>())
                         .add(row);
             } else {
                 absent.add(row);
@@ -130,23 +125,28 @@ public final class TableWriter {
         insert(absent);
     }
 
-    private List<Integer> fieldsSet(Change row, List<Integer> updated, int autoIncrement) {
-        Literal[] values = row.fields(binding.layout().size());
+    /** The fields that an update with these values sets. */
+    List<Integer> fieldsSet(Literal[] values) {
         List<Integer> fields = new ArrayList<>(updated);
-        fields.removeIf(field -> !binding.layout().rules().overwrites(field, values[field])
-                || (field == autoIncrement && values[field].isNullOrZero()));
+        fields.removeIf(field -> !binding.layout().rules().overwrites(field, values[field]) || (field == autoIncrement && values[field].isNullOrZero()));
         return fields;
     }
 
-    private BitSet findExisting(List<Change> rows) throws MySqlException {
-        BitSet existing = new BitSet();
-        statements
-                .findExisting()
-                .run(
-                        rows,
-                        session.maxPacketBytes(),
-                        sql -> session.query(sql, row -> row.getInt(1)).forEach(existing::set));
-        return existing;
+    /** Folds further than is possible without knowing the stored version. */
+    List<Change> foldAgainstStored(List<Change> changes) throws MySqlException {
+        Folder folder = binding.folder();
+        List<Change> folded = folder.fold(changes);
+        if (!binding.layout().rules().hasVersion() || folded.stream().anyMatch(change -> !folder.haveSameKey(change, folded.get(0)))) {
+            return folded;
+        }
+        int firstThatCounts = find(statements.findStale(), folded).nextClearBit(0);
+        return folder.forCurrentChanges().fold(folded.subList(firstThatCounts, folded.size()));
+    }
+
+    private BitSet find(RowStatement query, List<Change> rows) throws MySqlException {
+        BitSet found = new BitSet();
+        query.run(rows, session.maxPacketBytes(), sql -> session.query(sql, row -> row.getInt(1)).forEach(found::set));
+        return found;
     }
 
     /** A change goes into the earliest round in which it still follows the one before it in its chain. */

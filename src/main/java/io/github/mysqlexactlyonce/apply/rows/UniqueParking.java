@@ -1,5 +1,6 @@
 package io.github.mysqlexactlyonce.apply.rows;
 
+import java.util.ArrayList;
 import static java.util.stream.Collectors.toList;
 
 import io.github.mysqlexactlyonce.change.Chain;
@@ -22,6 +23,8 @@ import java.util.stream.Stream;
  * since deleting and restoring a row would reach its children and triggers.
  */
 final class UniqueParking {
+    private static final int NO_PARENT_ROW = 1452;
+
     private final TableWriter writer;
     private final Binding binding;
     private final Statements statements;
@@ -41,20 +44,27 @@ final class UniqueParking {
         this.spares = new SpareValues(writer.session(), binding.table().name());
     }
 
-    /** Parks only the values that the chain's last change will overwrite. The rows of chains in {@code gone} are no more. */
-    void park(List<Chain> chains, BitSet gone) throws MySqlException {
-        Folder folder = binding.folder();
+    /**
+     * Parks the values that each chain will overwrite, and returns the chains for which there is no spare value. The
+     * old rows of the chains in {@code gone} are deleted already.
+     */
+    List<Chain> park(List<Chain> chains, BitSet gone) throws MySqlException {
+        List<Chain> stuck = new ArrayList<>();
         for (Chain chain : chains) {
-            List<Change> changes = gone.get((int) chain.ordinal()) ? List.of() : folder.fold(chain.changes());
-            for (Change change : changes) {
+            boolean parked = true;
+            for (Change change : gone.get((int) chain.ordinal()) ? List.<Change>of() : writer.foldAgainstStored(chain.changes())) {
                 if (change.kind() == Kind.DELETE) {
-                    // Its chain starts by giving up all of its values. Doing so twice does no harm.
+                    // The chain starts by giving up all of its values. Doing so twice does no harm.
                     Savepoint.refusalOf(() -> writer.write(List.of(chain.with(List.of(change))), false));
                 } else if (change.kind() == Kind.UPSERT) {
-                    parkChanging(change);
+                    parked &= parkChanging(change);
                 }
             }
+            if (!parked) {
+                stuck.add(chain);
+            }
         }
+        return stuck;
     }
 
     /** Parks all unique values of rows that are deleted later. */
@@ -66,36 +76,31 @@ final class UniqueParking {
         }
     }
 
-    private void parkChanging(Change change) throws MySqlException {
-        Literal[] values = change.fields(binding.layout().size());
-        for (int field : uniqueFields) {
-            boolean keepsId = binding.column(field).isAutoIncrement() && values[field].isNullOrZero();
-            if (binding.layout().rules().overwrites(field, values[field]) && !keepsId) {
-                parkField(change, field, List.of(field), statements.isOverwritten(field));
+    private boolean parkChanging(Change change) throws MySqlException {
+        boolean parked = true;
+        for (int field : writer.fieldsSet(change.fields(binding.layout().size()))) {
+            if (uniqueFields.contains(field)) {
+                parked &= parkField(change, field, List.of(field), statements.isOverwritten(field));
             }
         }
+        return parked;
     }
 
-    private void parkField(Change change, int field, List<Integer> compared, String condition) throws MySqlException {
+    private boolean parkField(Change change, int field, List<Integer> compared, String condition) throws MySqlException {
         Session session = writer.session();
+        Column column = binding.column(field);
         String stored = statements.stored(field);
         for (int attempt = 0; attempt < SpareValues.ATTEMPTS; attempt++) {
-            RowStatement park = statements.assign(
-                    stored + " = " + spares.expression(binding.column(field), stored, attempt), compared, condition);
+            RowStatement park = statements.assign(stored + " = " + spares.expression(column, stored, attempt), compared, condition);
             Optional<MySqlException> refusal = Savepoint.refusalOf(() -> park.execute(session, List.of(change)));
-            if (refusal.isPresent() && refusal.get().code() == 1452) {
-                // A spare value has no parent row. The value that replaces it before the commit is checked as always.
-                session.execute("SET foreign_key_checks = OFF");
-                try {
-                    refusal = Savepoint.refusalOf(() -> park.execute(session, List.of(change)));
-                } finally {
-                    session.execute("SET foreign_key_checks = ON");
-                }
+            if (refusal.isPresent() && refusal.get().code() == NO_PARENT_ROW) {
+                refusal = Savepoint.refusalOf(() -> Savepoint.withoutForeignKeyChecks(session, () -> park.execute(session, List.of(change))));
             }
             if (refusal.isEmpty()) {
-                return;
+                return true;
             }
         }
+        return false;
     }
 
     private boolean dependsOn(UniqueKey index, Column column) {

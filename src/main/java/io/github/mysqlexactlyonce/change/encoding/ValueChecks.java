@@ -23,8 +23,9 @@ final class ValueChecks {
 
     static ValueCheck of(RowLayout layout, int field, Column column) {
         boolean exact = layout.isCompared(field);
+        // A NULL that an existing row would not take is only wrong for a new row, as MySQL will say.
         boolean takesNull = column.isAutoIncrement()
-                || (!exact && (column.isNullable() || layout.rules().ignoresNull()));
+                || (!exact && (column.isNullable() || !layout.rules().overwrites(field, Literal.NULL)));
         ValueCheck check = forValues(column, exact, !exact && layout.type(field) == RowLayout.FieldType.FLOATING);
         return value -> {
             if (value.isNull()) {

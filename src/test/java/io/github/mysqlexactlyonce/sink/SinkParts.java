@@ -1,0 +1,168 @@
+package io.github.mysqlexactlyonce.sink;
+
+import io.github.mysqlexactlyonce.apply.ApplyStats;
+import io.github.mysqlexactlyonce.apply.MySqlDestination;
+import io.github.mysqlexactlyonce.apply.protocol.CommitProtocol;
+import io.github.mysqlexactlyonce.apply.protocol.CommitSettings;
+import io.github.mysqlexactlyonce.apply.protocol.Destination;
+import io.github.mysqlexactlyonce.apply.protocol.Owner;
+import io.github.mysqlexactlyonce.change.encoding.InputFields;
+import io.github.mysqlexactlyonce.connection.ConnectionOptions;
+import io.github.mysqlexactlyonce.journal.BatchId;
+import io.github.mysqlexactlyonce.journal.BatchMaker;
+import io.github.mysqlexactlyonce.journal.Committable;
+import io.github.mysqlexactlyonce.journal.JournalFolder;
+import io.github.mysqlexactlyonce.journal.Manifest;
+import io.github.mysqlexactlyonce.journal.Sealer;
+import io.github.mysqlexactlyonce.journal.Segment;
+import io.github.mysqlexactlyonce.schema.TableName;
+import io.github.mysqlexactlyonce.testing.TestDatabase;
+import java.io.IOException;
+import java.lang.reflect.Proxy;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.List;
+import java.util.Map;
+import java.util.OptionalLong;
+import java.util.Random;
+import java.util.Set;
+import java.util.UUID;
+import org.apache.flink.api.common.TaskInfoImpl;
+import org.apache.flink.api.connector.sink2.WriterInitContext;
+import org.apache.flink.configuration.Configuration;
+import org.apache.flink.metrics.groups.UnregisteredMetricsGroup;
+import org.apache.flink.table.data.RowData;
+
+/** The sink's parts on a real MySQL, with a test in Flink's place to say when they seal, commit and crash. */
+final class SinkParts implements AutoCloseable {
+    private static final String RUN = "abc";
+
+    private final Random random;
+    private final boolean disturbed;
+    private final List<RowIntake> intakes = new ArrayList<>();
+    private final List<Sealer> sealers = new ArrayList<>();
+    private final BatchMaker batches;
+    private final MySqlDestination destination;
+    private int attempt;
+
+    private SinkParts(SinkSpec spec, Path journal, Random random, boolean disturbed) throws IOException {
+        this.random = random;
+        this.disturbed = disturbed;
+        int writers = disturbed ? 1 + random.nextInt(3) : 1;
+        String sinkId = UUID.randomUUID().toString().replace("-", "");
+        JournalFolder folder = JournalFolder.of(journal.resolve(sinkId).toUri().toString(), RUN, 0);
+        for (int writer = 0; writer < writers; writer++) {
+            intakes.add(new RowIntake(spec, context(writer, writers)));
+            sealers.add(new Sealer(folder, writer, writers));
+        }
+        batches = new BatchMaker(RUN, new Committable(sinkId, BatchId.ROOT), folder, spec.layout());
+        destination = MySqlDestination.withLedger(spec.target(), sinkId, 1, new ApplyStats());
+    }
+
+    /** With a random number of writers, random seals and transactions, and crashes. */
+    static SinkParts disturbed(SinkSpec spec, Path journal, Random random) throws IOException {
+        return new SinkParts(spec, journal, random, true);
+    }
+
+    static SinkParts undisturbed(SinkSpec spec, Path journal) throws IOException {
+        return new SinkParts(spec, journal, new Random(0), false);
+    }
+
+    /** For the table {@code t}. */
+    static SinkSpec spec(
+            TestDatabase database, String urlSuffix, Configuration options, InputFields fields, List<String> key) {
+        return new SinkSpec(
+                new ConnectionOptions(
+                        database.url() + urlSuffix,
+                        database.username(),
+                        database.password(),
+                        Map.of(),
+                        Duration.ofSeconds(20)),
+                new TableName(database.name(), "t"),
+                options,
+                new SinkInput(fields, fields.type().getFieldNames(), key, !key.isEmpty(), false));
+    }
+
+    void write(int partition, RowData row) throws IOException {
+        int writer = partition % intakes.size();
+        intakes.get(writer).add(row);
+        if (disturbed && random.nextInt(12) == 0) {
+            intakes.get(writer).drainTo(sealers.get(writer)::seal);
+        }
+    }
+
+    /** Commits what was written, in transactions of a random size, crashing before and after some of their commits. */
+    void checkpoint() throws IOException {
+        List<Segment> segments = new ArrayList<>();
+        for (int writer = 0; writer < intakes.size(); writer++) {
+            intakes.get(writer).retractions().releaseAll();
+            intakes.get(writer).drainTo(sealers.get(writer)::seal);
+            segments.addAll(sealers.get(writer).handOver());
+        }
+        Set<Manifest.Flag> flags = random.nextInt(5) == 0 ? Set.of(Manifest.Flag.ATOMIC) : Set.of();
+        Committable committable = batches.next(segments, disturbed ? 1 + random.nextInt(3) : 1, flags);
+        while (true) {
+            attempt++;
+            CommitSettings settings = new CommitSettings(
+                    false,
+                    true,
+                    Duration.ofHours(1),
+                    !disturbed || random.nextBoolean() ? 1000 : 2 + random.nextInt(6));
+            try {
+                new CommitProtocol(
+                                this::transactOrCrash,
+                                new Owner(RUN, 0, attempt, attempt),
+                                settings,
+                                this::runInAnyOrder,
+                                () -> 0)
+                        .commit(committable);
+                return;
+            } catch (Crash restart) {
+                // The next attempt finds out from the ledger how far this one came.
+            }
+        }
+    }
+
+    private <T> T transactOrCrash(Destination.Work<T> work) throws IOException {
+        T result = destination.transact(transaction -> maybeCrash(work.run(transaction)));
+        return maybeCrash(result);
+    }
+
+    private <T> T maybeCrash(T otherwise) {
+        if (disturbed && random.nextInt(12) == 0) {
+            throw new Crash();
+        }
+        return otherwise;
+    }
+
+    private void runInAnyOrder(List<CommitProtocol.LaneRunner.Task> tasks) throws IOException {
+        List<CommitProtocol.LaneRunner.Task> shuffled = new ArrayList<>(tasks);
+        Collections.shuffle(shuffled, random);
+        for (CommitProtocol.LaneRunner.Task task : shuffled) {
+            task.run(() -> false);
+        }
+    }
+
+    /** A proxy, since the interface differs between Flink's versions and a writer needs little of it. */
+    private static WriterInitContext context(int writer, int writers) {
+        Map<String, Object> answers = Map.of(
+                "metricGroup", UnregisteredMetricsGroup.createSinkWriterMetricGroup(),
+                "getTaskInfo", new TaskInfoImpl("writer", writers, writer, writers, 0),
+                "getRestoredCheckpointId", OptionalLong.empty());
+        return (WriterInitContext) Proxy.newProxyInstance(
+                SinkParts.class.getClassLoader(),
+                new Class<?>[] {WriterInitContext.class},
+                (proxy, method, arguments) -> answers.get(method.getName()));
+    }
+
+    @Override
+    public void close() {
+        destination.close();
+    }
+
+    private static final class Crash extends RuntimeException {
+        private static final long serialVersionUID = 1L;
+    }
+}
