@@ -14,7 +14,7 @@ public final class Folder {
     private final int autoIncrement;
     private final boolean keepsUpsertBeforeDelete;
     private final int fieldsUpToKey;
-private final boolean mayBeStale;
+    private final boolean mayBeStale;
 
     /**
      * @param autoIncrement a field outside the key in which 0 or NULL leaves the stored value

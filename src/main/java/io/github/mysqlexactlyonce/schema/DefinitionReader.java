@@ -46,9 +46,19 @@ public final class DefinitionReader {
 
     /** Like {@link #read}, but a missing table is an error that says what to do. */
     public static TableDefinition require(Session session, TableName name) throws MySqlException {
-        Optional<TableDefinition> definition = read(session, name);
-        if (definition.isPresent()) {
-            return definition.get();
+        try {
+            Optional<TableDefinition> definition = read(session, name);
+            if (definition.isPresent()) {
+                return definition.get();
+            }
+        } catch (MySqlException e) {
+            throw !e.isDenied()
+                    ? e
+                    : new MySqlException(
+                            ErrorClass.FATAL,
+                            String.format(
+                                    "The account has no rights on %s, or there is no such table: %s. Check 'table-name', or GRANT SELECT, and for writing INSERT, UPDATE, DELETE, ON %s.",
+                                    name, e.getMessage(), name.quoted()));
         }
         List<String> alike = session.query(
                 "SELECT CONCAT(table_schema, '.', table_name) FROM information_schema.tables WHERE LOWER(table_schema) = LOWER("

@@ -76,7 +76,7 @@ public final class MySqlSinkBuilder<T> {
         return this;
     }
 
-    /** The columns of a unique key in MySQL. With it, rows are upserted or deleted as their {@link RowKind} says. */
+    /** The columns of a unique key in MySQL. With it, rows are upserted or deleted as their {@code RowKind} says. */
     public MySqlSinkBuilder<T> setPrimaryKey(String... columnNames) {
         this.key = List.of(columnNames);
         return this;

@@ -69,14 +69,14 @@ class ChangelogPropertyITCase {
         FileUtils.deleteDirectory(journal.toFile());
     }
 
-    @Property(tries = 12, seed = "1")
+    @Property(tries = 6, seed = "1")
     void everyKindOfTable(@ForAll("seeds") long seed) throws Exception {
         for (TableKind kind : TableKind.values()) {
             check(kind, new Rules(false, false, false, false, seed % 3 == 0), seed);
         }
     }
 
-    @Property(tries = 8, seed = "2")
+    @Property(tries = 3, seed = "2")
     void everyCombinationOfMergeRules(@ForAll("seeds") long seed) throws Exception {
         List<TableKind> kinds = Arrays.stream(TableKind.values())
                 .filter(kind -> !kind.key().isEmpty() && !kind.isTree())

@@ -160,7 +160,8 @@ class TypesITCase {
                         IntStream.range(3, id.isEmpty() ? 1600 : 4).mapToObj(key -> Row.of(key, value)),
                         flinkType);
             }
-            assertThat(database.rows("SELECT id > 0, CONCAT(" + expression + ") FROM t ORDER BY id").stream().distinct())
+            assertThat(database.rows("SELECT id > 0, CONCAT(" + expression + ") FROM t ORDER BY id").stream()
+                            .distinct())
                     .containsExactly("0|NULL", "1|" + expected);
         }
     }

@@ -87,8 +87,7 @@ final class Detaching {
     }
 
     /** A row that cannot be detached stays as it is, and its own change will show whether that matters. */
-    private static void eachIfNotAll(
-            List<Change> rows, ThrowingConsumer<List<Change>, MySqlException> action)
+    private static void eachIfNotAll(List<Change> rows, ThrowingConsumer<List<Change>, MySqlException> action)
             throws MySqlException {
         if (Savepoint.refusalOf(() -> action.accept(rows)).isPresent() && rows.size() > 1) {
             eachIfNotAll(rows.subList(0, rows.size() / 2), action);

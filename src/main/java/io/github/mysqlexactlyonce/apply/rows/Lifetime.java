@@ -1,5 +1,7 @@
 package io.github.mysqlexactlyonce.apply.rows;
 
+import static java.util.stream.Collectors.toList;
+
 import io.github.mysqlexactlyonce.change.Change;
 import io.github.mysqlexactlyonce.change.Change.Kind;
 import io.github.mysqlexactlyonce.change.Folder;
@@ -18,11 +20,13 @@ final class Lifetime {
         this.rowGoes = rowGoes;
     }
 
-    static Lifetime of(List<Change> changes, Binding binding, Folder folder) {
+    static Lifetime of(List<Change> chain, Binding binding, Folder folder) {
         if (binding.table().selfReferences().isEmpty()
-                || !changes.stream().allMatch(change -> folder.haveSameKey(changes.get(0), change))) {
-            return new Lifetime(List.of(), changes, List.of());
+                || !chain.stream().allMatch(change -> folder.haveSameKey(chain.get(0), change))) {
+            return new Lifetime(List.of(), chain, List.of());
         }
+        // A delete that is older than the change before it ends nothing.
+        List<Change> changes = binding.layout().rules().hasVersion() ? folder.fold(chain) : chain;
         int end = changes.size();
         while (end > 0 && changes.get(end - 1).kind() == Kind.DELETE) {
             end--;
@@ -31,11 +35,13 @@ final class Lifetime {
         while (start > 0 && changes.get(start - 1).kind() != Kind.DELETE) {
             start--;
         }
-        return new Lifetime(
-                changes.subList(0, start), changes.subList(start, end), changes.subList(end, changes.size()));
+        List<Change> earlierDeletes = changes.subList(0, start).stream()
+                .filter(change -> change.kind() == Kind.DELETE)
+                .collect(toList());
+        return new Lifetime(earlierDeletes, changes.subList(start, end), changes.subList(end, changes.size()));
     }
 
-    /** Up to the last delete that an upsert follows. */
+    /** The deletes that an upsert follows. What was written before them no longer matters. */
     List<Change> oldRowGoes() {
         return oldRowGoes;
     }

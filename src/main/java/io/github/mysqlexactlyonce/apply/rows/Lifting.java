@@ -1,20 +1,22 @@
 package io.github.mysqlexactlyonce.apply.rows;
 
-import java.util.ArrayList;
-import io.github.mysqlexactlyonce.change.encoding.Binding;
-import java.util.BitSet;
+import static java.util.stream.Collectors.toList;
+
 import io.github.mysqlexactlyonce.change.Chain;
 import io.github.mysqlexactlyonce.change.Change;
-import io.github.mysqlexactlyonce.schema.Column;
-import java.util.stream.IntStream;
-import java.util.LinkedHashMap;
-import java.util.List;
 import io.github.mysqlexactlyonce.change.Literal;
-import java.util.Map;
+import io.github.mysqlexactlyonce.change.Text;
+import io.github.mysqlexactlyonce.change.encoding.Binding;
 import io.github.mysqlexactlyonce.connection.MySqlException;
 import io.github.mysqlexactlyonce.connection.Session;
-import io.github.mysqlexactlyonce.change.Text;
-import static java.util.stream.Collectors.toList;
+import io.github.mysqlexactlyonce.schema.Column;
+import java.util.ArrayList;
+import java.util.BitSet;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.IntStream;
+
 /**
  * The last resort for a cycle in a column that has no spare value: a row is taken out of the table, and put back with
  * its new values once the others have moved. Its children are not told, so they keep their parent.
@@ -34,14 +36,19 @@ final class Lifting {
         this.writer = writer;
         this.binding = writer.binding();
         this.statements = new Statements(binding);
-        this.columns = binding.table().columns().stream().filter(column -> !column.isGenerated()).collect(toList());
+        this.columns = binding.table().columns().stream()
+                .filter(column -> !column.isGenerated())
+                .collect(toList());
     }
 
-    /** Lifts the rows of those chains that come down to one update. */
+    /** Lifts the rows of those chains that come down to one update of a row that exists. */
     void lift(List<Chain> chains) throws MySqlException {
         for (Chain chain : chains) {
             List<Change> changes = writer.foldAgainstStored(chain.changes());
-            if (lifted.size() < MOST_ROWS && changes.size() == 1 && changes.get(0).kind() == Change.Kind.UPSERT) {
+            if (lifted.size() < MOST_ROWS
+                    && changes.size() == 1
+                    && changes.get(0).kind() == Change.Kind.UPSERT
+                    && writer.exists(changes.get(0))) {
                 lift((int) chain.ordinal(), changes);
             }
         }
@@ -57,7 +64,10 @@ final class Lifting {
     BitSet putBack(RowCounts counts) throws MySqlException {
         BitSet clashing = new BitSet();
         for (Map.Entry<Integer, String> row : lifted.entrySet()) {
-            clashing.set(row.getKey(), Savepoint.refusalOf(() -> writer.session().execute(row.getValue())).isPresent());
+            clashing.set(
+                    row.getKey(),
+                    Savepoint.refusalOf(() -> writer.session().execute(row.getValue()))
+                            .isPresent());
             counts.addWritten();
         }
         return clashing;
@@ -65,7 +75,9 @@ final class Lifting {
 
     private void lift(int number, List<Change> change) throws MySqlException {
         Session session = writer.session();
-        List<String> variables = IntStream.range(0, columns.size()).mapToObj(i -> "@lifted_" + lifted.size() + "_" + i).collect(toList());
+        List<String> variables = IntStream.range(0, columns.size())
+                .mapToObj(i -> "@lifted_" + lifted.size() + "_" + i)
+                .collect(toList());
         statements.selectInto(columns, variables).execute(session, change);
         Savepoint.withoutForeignKeyChecks(session, () -> statements.delete().execute(session, change));
         Literal[] values = change.get(0).fields(binding.layout().size());

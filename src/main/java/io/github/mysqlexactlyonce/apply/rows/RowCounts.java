@@ -21,10 +21,10 @@ public final class RowCounts {
     }
 
     void addWritten() {
-written++;
-}
+        written++;
+    }
 
-void addFolded(int changes) {
+    void addFolded(int changes) {
         folded += changes;
     }
 

@@ -36,7 +36,8 @@ final class Savepoint {
     }
 
     /** Only for a step aside that a checked statement undoes before the commit. */
-    static void withoutForeignKeyChecks(Session session, ThrowingRunnable<MySqlException> statements) throws MySqlException {
+    static void withoutForeignKeyChecks(Session session, ThrowingRunnable<MySqlException> statements)
+            throws MySqlException {
         session.execute("SET foreign_key_checks = OFF");
         try {
             statements.run();

@@ -83,14 +83,14 @@ public final class Settler {
         UnaryOperator<Chain> upserts = part(Lifetime::rowIsWritten);
         BitSet clashing = write(chosen, upserts, Effort.AGAIN);
         if (!clashing.isEmpty()) {
-            BitSet stuck = chains.pass(without(clashing, going), applier::prepare, group -> parking.park(group, recreated));
+            prepareRows(without(clashing, going), group -> parking.park(group, recreated));
             prepareRows(going, parking::parkDoomed);
             chains.pass(clashing, upserts, detaching::insertWithoutParents);
             // What is deleted anyway need not fit.
             clashing = without(writeWhileItHelps(clashing, upserts), going);
-            if (clashing.intersects(stuck)) {
+            if (!clashing.isEmpty() && !binding.otherUniqueKeys().isEmpty()) {
                 Lifting lifting = new Lifting(applier.writer());
-                prepareRows(both(clashing, stuck), lifting::lift);
+                prepareRows(clashing, lifting::lift);
                 clashing = writeWhileItHelps(without(clashing, lifting.lifted()), upserts);
                 clashing.or(lifting.putBack(applier.counts()));
             }
@@ -115,9 +115,7 @@ public final class Settler {
         return chains.pass(chosen, part, group -> applier.write(group, effort));
     }
 
-    private void prepareRows(
-            BitSet chosen, ThrowingConsumer<List<Chain>, IOException> step)
-            throws IOException {
+    private void prepareRows(BitSet chosen, ThrowingConsumer<List<Chain>, IOException> step) throws IOException {
         chains.pass(chosen, applier::prepare, group -> {
             step.accept(group);
             return List.of();

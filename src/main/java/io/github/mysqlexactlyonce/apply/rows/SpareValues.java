@@ -47,8 +47,7 @@ final class SpareValues {
                 return "SEC_TO_TIME(" + random.nextInt(86_400) + ")";
             case ENUM:
             case SET:
-                // Another member, since staying where it is would count as a success.
-                return "NULLIF(" + (attempt + 1) + ", " + stored + " + 0)";
+                return Integer.toString(attempt + 1);
             default:
                 return column.family().hasDate()
                         ? stored + " + INTERVAL " + random.nextInt(-2000, 2000) + " DAY"

@@ -92,12 +92,15 @@ final class Statements {
 
     /** Copies one stored row into session variables. */
     RowStatement selectInto(List<Column> stored, List<String> variables) {
-        String selected = stored.stream().map(column -> table + "." + column.quotedName()).collect(joining(", "));
+        String selected =
+                stored.stream().map(column -> table + "." + column.quotedName()).collect(joining(", "));
         return joined("SELECT " + selected + " FROM ", List.of(), " FOR UPDATE INTO " + String.join(", ", variables));
     }
 
     String insertOne(List<Column> stored, List<String> values) {
-        return Sql.TAG + "INSERT INTO " + table + " (" + stored.stream().map(Column::quotedName).collect(joining(", ")) + ") VALUES (" + String.join(", ", values) + ")";
+        return Sql.TAG + "INSERT INTO " + table + " ("
+                + stored.stream().map(Column::quotedName).collect(joining(", ")) + ") VALUES ("
+                + String.join(", ", values) + ")";
     }
 
     RowStatement delete() {
@@ -166,7 +169,8 @@ final class Statements {
         return new RowStatement(
                 "SELECT " + NEW + ".`row index` FROM (VALUES ",
                 "ROW(",
-                (index, change, out) -> row.appendComparable(change, out.appendNumber(index).append(',')),
+                (index, change, out) ->
+                        row.appendComparable(change, out.appendNumber(index).append(',')),
                 ") " + NEW + " (`row index`, " + columns(fields) + ")" + joinByKey() + condition + " FOR UPDATE");
     }
 

@@ -27,16 +27,16 @@ public final class TableWriter {
     private final BulkLoader bulkLoader;
     private final Statements statements;
     private final boolean needsLookup;
-private final List<Integer> updated;
-private final int autoIncrement;
+    private final List<Integer> updated;
+    private final int autoIncrement;
 
     public TableWriter(Session session, Binding binding, BulkLoader bulkLoader) {
         this.session = session;
         this.binding = binding;
         this.bulkLoader = bulkLoader;
         this.statements = new Statements(binding);
-this.updated = statements.updatedFields();
-this.autoIncrement = binding.autoIncrementField().orElse(Folder.NO_AUTO_INCREMENT);
+        this.updated = statements.updatedFields();
+        this.autoIncrement = binding.autoIncrementField().orElse(Folder.NO_AUTO_INCREMENT);
         // ON DUPLICATE KEY UPDATE would use up an id for each row that it updates.
         this.needsLookup = binding.table().columns().stream()
                 .anyMatch(column -> column.isAutoIncrement() && !binding.isKey(column.name()));
@@ -102,7 +102,7 @@ this.autoIncrement = binding.autoIncrementField().orElse(Folder.NO_AUTO_INCREMEN
 
     private void updateOrInsert(List<Change> rows) throws MySqlException {
         BitSet existing = find(statements.findExisting(), rows);
-        
+
         boolean varies = binding.layout().rules().ignoresNull() || updated.contains(autoIncrement);
         Map<List<Integer>, List<Change>> byFieldsSet = new LinkedHashMap<>();
         List<Change> absent = new ArrayList<>();
@@ -111,7 +111,8 @@ this.autoIncrement = binding.autoIncrementField().orElse(Folder.NO_AUTO_INCREMEN
             if (existing.get(i)) {
                 byFieldsSet
                         .computeIfAbsent(
-                                varies ? fieldsSet(row.fields(binding.layout().size())) : updated, fields -> new ArrayList<>())
+                                varies ? fieldsSet(row.fields(binding.layout().size())) : updated,
+                                fields -> new ArrayList<>())
                         .add(row);
             } else {
                 absent.add(row);
@@ -125,10 +126,15 @@ this.autoIncrement = binding.autoIncrementField().orElse(Folder.NO_AUTO_INCREMEN
         insert(absent);
     }
 
+    boolean exists(Change row) throws MySqlException {
+        return find(statements.findExisting(), List.of(row)).get(0);
+    }
+
     /** The fields that an update with these values sets. */
     List<Integer> fieldsSet(Literal[] values) {
         List<Integer> fields = new ArrayList<>(updated);
-        fields.removeIf(field -> !binding.layout().rules().overwrites(field, values[field]) || (field == autoIncrement && values[field].isNullOrZero()));
+        fields.removeIf(field -> !binding.layout().rules().overwrites(field, values[field])
+                || (field == autoIncrement && values[field].isNullOrZero()));
         return fields;
     }
 
@@ -136,7 +142,8 @@ this.autoIncrement = binding.autoIncrementField().orElse(Folder.NO_AUTO_INCREMEN
     List<Change> foldAgainstStored(List<Change> changes) throws MySqlException {
         Folder folder = binding.folder();
         List<Change> folded = folder.fold(changes);
-        if (!binding.layout().rules().hasVersion() || folded.stream().anyMatch(change -> !folder.haveSameKey(change, folded.get(0)))) {
+        if (!binding.layout().rules().hasVersion()
+                || folded.stream().anyMatch(change -> !folder.haveSameKey(change, folded.get(0)))) {
             return folded;
         }
         int firstThatCounts = find(statements.findStale(), folded).nextClearBit(0);
@@ -145,7 +152,10 @@ this.autoIncrement = binding.autoIncrementField().orElse(Folder.NO_AUTO_INCREMEN
 
     private BitSet find(RowStatement query, List<Change> rows) throws MySqlException {
         BitSet found = new BitSet();
-        query.run(rows, session.maxPacketBytes(), sql -> session.query(sql, row -> row.getInt(1)).forEach(found::set));
+        query.run(
+                rows,
+                session.maxPacketBytes(),
+                sql -> session.query(sql, row -> row.getInt(1)).forEach(found::set));
         return found;
     }
 

@@ -1,13 +1,10 @@
 package io.github.mysqlexactlyonce.apply.rows;
 
-import java.util.ArrayList;
 import static java.util.stream.Collectors.toList;
 
 import io.github.mysqlexactlyonce.change.Chain;
 import io.github.mysqlexactlyonce.change.Change;
 import io.github.mysqlexactlyonce.change.Change.Kind;
-import io.github.mysqlexactlyonce.change.Folder;
-import io.github.mysqlexactlyonce.change.Literal;
 import io.github.mysqlexactlyonce.change.encoding.Binding;
 import io.github.mysqlexactlyonce.connection.MySqlException;
 import io.github.mysqlexactlyonce.connection.Session;
@@ -44,27 +41,19 @@ final class UniqueParking {
         this.spares = new SpareValues(writer.session(), binding.table().name());
     }
 
-    /**
-     * Parks the values that each chain will overwrite, and returns the chains for which there is no spare value. The
-     * old rows of the chains in {@code gone} are deleted already.
-     */
-    List<Chain> park(List<Chain> chains, BitSet gone) throws MySqlException {
-        List<Chain> stuck = new ArrayList<>();
+    /** Parks the values that each chain will overwrite. The old rows of the chains in {@code gone} are deleted already. */
+    void park(List<Chain> chains, BitSet gone) throws MySqlException {
         for (Chain chain : chains) {
-            boolean parked = true;
-            for (Change change : gone.get((int) chain.ordinal()) ? List.<Change>of() : writer.foldAgainstStored(chain.changes())) {
+            for (Change change :
+                    gone.get((int) chain.ordinal()) ? List.<Change>of() : writer.foldAgainstStored(chain.changes())) {
                 if (change.kind() == Kind.DELETE) {
                     // The chain starts by giving up all of its values. Doing so twice does no harm.
                     Savepoint.refusalOf(() -> writer.write(List.of(chain.with(List.of(change))), false));
                 } else if (change.kind() == Kind.UPSERT) {
-                    parked &= parkChanging(change);
+                    parkChanging(change);
                 }
             }
-            if (!parked) {
-                stuck.add(chain);
-            }
         }
-        return stuck;
     }
 
     /** Parks all unique values of rows that are deleted later. */
@@ -76,31 +65,30 @@ final class UniqueParking {
         }
     }
 
-    private boolean parkChanging(Change change) throws MySqlException {
-        boolean parked = true;
+    private void parkChanging(Change change) throws MySqlException {
         for (int field : writer.fieldsSet(change.fields(binding.layout().size()))) {
             if (uniqueFields.contains(field)) {
-                parked &= parkField(change, field, List.of(field), statements.isOverwritten(field));
+                parkField(change, field, List.of(field), statements.isOverwritten(field));
             }
         }
-        return parked;
     }
 
-    private boolean parkField(Change change, int field, List<Integer> compared, String condition) throws MySqlException {
+    private void parkField(Change change, int field, List<Integer> compared, String condition) throws MySqlException {
         Session session = writer.session();
         Column column = binding.column(field);
         String stored = statements.stored(field);
         for (int attempt = 0; attempt < SpareValues.ATTEMPTS; attempt++) {
-            RowStatement park = statements.assign(stored + " = " + spares.expression(column, stored, attempt), compared, condition);
+            RowStatement park =
+                    statements.assign(stored + " = " + spares.expression(column, stored, attempt), compared, condition);
             Optional<MySqlException> refusal = Savepoint.refusalOf(() -> park.execute(session, List.of(change)));
             if (refusal.isPresent() && refusal.get().code() == NO_PARENT_ROW) {
-                refusal = Savepoint.refusalOf(() -> Savepoint.withoutForeignKeyChecks(session, () -> park.execute(session, List.of(change))));
+                refusal = Savepoint.refusalOf(
+                        () -> Savepoint.withoutForeignKeyChecks(session, () -> park.execute(session, List.of(change))));
             }
             if (refusal.isEmpty()) {
-                return true;
+                return;
             }
         }
-        return false;
     }
 
     private boolean dependsOn(UniqueKey index, Column column) {

@@ -21,7 +21,7 @@ public enum TableKind {
     CHECKED("k INT PRIMARY KEY, a INT CHECK (a <> 3), b VARCHAR(1)"),
     SECOND_UNIQUE_KEY("k INT PRIMARY KEY, a INT NOT NULL UNIQUE, b VARCHAR(9)"),
     NO_SPARE_VALUE("k INT PRIMARY KEY, a INT NOT NULL UNIQUE CHECK (a BETWEEN 1 AND 4), b VARCHAR(9)"),
-TWO_MORE_UNIQUE_KEYS("k INT PRIMARY KEY, a INT UNIQUE, b VARCHAR(9) NOT NULL, UNIQUE (b, ver)"),
+    TWO_MORE_UNIQUE_KEYS("k INT PRIMARY KEY, a INT UNIQUE, b VARCHAR(9) NOT NULL, UNIQUE (b, ver)"),
     BUSINESS_AND_UNIQUE_KEY(
             "id BIGINT AUTO_INCREMENT PRIMARY KEY, a INT NOT NULL UNIQUE, k INT NOT NULL UNIQUE, b VARCHAR(9)"),
     TREE("k INT PRIMARY KEY, a INT, b VARCHAR(9), FOREIGN KEY (a) REFERENCES %1$s (k)"),
@@ -62,7 +62,8 @@ TWO_MORE_UNIQUE_KEYS("k INT PRIMARY KEY, a INT UNIQUE, b VARCHAR(9) NOT NULL, UN
     /** Whether one key's change can depend on another's. */
     public boolean linksRows() {
         return isTree()
-                || this == NO_SPARE_VALUE || this == SECOND_UNIQUE_KEY
+                || this == NO_SPARE_VALUE
+                || this == SECOND_UNIQUE_KEY
                 || this == TWO_MORE_UNIQUE_KEYS
                 || this == BUSINESS_AND_UNIQUE_KEY
                 || this == NO_KEY_IN_FLINK;
