@@ -1,6 +1,7 @@
 package io.github.mysqlexactlyonce.sink;
 
 import io.github.mysqlexactlyonce.apply.ApplyStats;
+import io.github.mysqlexactlyonce.apply.ColumnHistory;
 import io.github.mysqlexactlyonce.apply.MySqlDestination;
 import io.github.mysqlexactlyonce.apply.protocol.CommitProtocol;
 import io.github.mysqlexactlyonce.apply.protocol.CommitSettings;
@@ -54,7 +55,7 @@ final class SinkParts implements AutoCloseable {
         String sinkId = UUID.randomUUID().toString().replace("-", "");
         JournalFolder folder = JournalFolder.of(journal.resolve(sinkId).toUri().toString(), RUN, 0);
         for (int writer = 0; writer < writers; writer++) {
-            intakes.add(new RowIntake(spec, context(writer, writers)));
+            intakes.add(new RowIntake(spec, context(writer, writers), ColumnHistory.EMPTY));
             sealers.add(new Sealer(folder, writer, writers));
         }
         batches = new BatchMaker(RUN, new Committable(sinkId, BatchId.ROOT), folder, spec.layout());
