@@ -631,6 +631,31 @@
     </profile>
 
     <profile>
+      <id>soak</id>
+      <properties>
+        <minutes>20</minutes>
+        <seed/>
+      </properties>
+      <build>
+        <defaultGoal>test-compile exec:exec@soak</defaultGoal>
+        <plugins>
+          <plugin>
+            <groupId>org.codehaus.mojo</groupId>
+            <artifactId>exec-maven-plugin</artifactId>
+            <executions>
+              <execution>
+                <id>soak</id>
+                <configuration>
+                  <commandlineArgs>${test.jvm.args} -XX:TieredStopAtLevel=1 -Dlog.file=target/soak.log -Dminutes=${minutes} -Dseed=${seed} -classpath %classpath io.github.mysqlexactlyonce.faults.Soak</commandlineArgs>
+                </configuration>
+              </execution>
+            </executions>
+          </plugin>
+        </plugins>
+      </build>
+    </profile>
+
+    <profile>
       <id>release</id>
       <build>
         <plugins>

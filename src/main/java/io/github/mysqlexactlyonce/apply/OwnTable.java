@@ -33,6 +33,7 @@ abstract class OwnTable {
     final void prepare(Session session) throws MySqlException {
         try {
             if (DefinitionReader.read(session, name).isEmpty()) {
+                session.requireWritable();
                 session.execute(ddl());
             }
             requireAsCreated(DefinitionReader.require(session, name));

@@ -66,6 +66,7 @@ final class TableWatcher {
         table = found;
         binding = null;
         stale = false;
+        stats.waitingForFix = false;
     }
 
     /** Fails, in a way that is retried, while the table is in a state that only its owner can fix. */
@@ -83,7 +84,6 @@ final class TableWatcher {
             stats.droppedColumns = current.missing().size();
             binding = current;
         }
-        stats.waitingForFix = false;
         return current;
     }
 
@@ -97,9 +97,20 @@ final class TableWatcher {
 
     /** Fails, in a way that is retried, if the table is no longer as {@code used} says. */
     void verify(Session session, TableDefinition used) throws MySqlException {
-        if (!DefinitionReader.ddl(session, used.name()).equals(used.ddl())) {
+        if (!isUnchanged(session, used)) {
             markStale();
             throw new MySqlException(ErrorClass.SCHEMA_CHANGED, "The definition of " + used.name() + " has changed.");
+        }
+    }
+
+    private static boolean isUnchanged(Session session, TableDefinition used) throws MySqlException {
+        try {
+            return DefinitionReader.ddl(session, used.name()).equals(used.ddl());
+        } catch (MySqlException e) {
+            if (e.errorClass() == ErrorClass.SCHEMA_CHANGED) {
+                return false;
+            }
+            throw e;
         }
     }
 

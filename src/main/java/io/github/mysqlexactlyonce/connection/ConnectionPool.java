@@ -9,18 +9,14 @@ import java.sql.SQLException;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ScheduledThreadPoolExecutor;
-import java.util.concurrent.atomic.AtomicLong;
 import java.util.concurrent.atomic.AtomicReference;
 import org.apache.flink.util.concurrent.ExecutorThreadFactory;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
 
 /**
  * Sessions on one MySQL server, opened when first needed. When one of them breaks, all are dropped: after a failover
  * the others point at the old primary too.
  */
 public final class ConnectionPool implements AutoCloseable {
-    private static final Logger LOG = LoggerFactory.getLogger(ConnectionPool.class);
 
     /** Work on a borrowed session. */
     public interface Work<T> {
@@ -35,7 +31,6 @@ public final class ConnectionPool implements AutoCloseable {
     private final ScheduledThreadPoolExecutor timer =
             new ScheduledThreadPoolExecutor(1, new ExecutorThreadFactory("mysql-exactly-once-timer"));
     private final Set<Session> borrowed = ConcurrentHashMap.newKeySet();
-    private final AtomicLong reconnects = new AtomicLong();
     private final AtomicReference<HikariDataSource> current = new AtomicReference<>();
     private volatile boolean closed;
 
@@ -80,20 +75,19 @@ public final class ConnectionPool implements AutoCloseable {
         }
     }
 
-    /** How often the pool has lost its server. */
+    /** How often the pool has connected again after it lost a connection. */
     public long reconnects() {
-        return reconnects.get();
+        return hostFinder.reconnects();
     }
 
     private synchronized HikariDataSource connected() throws MySqlException {
         HikariDataSource pool = current.get();
         if (pool == null && !closed) {
             try {
-                hostFinder.probe();
+                pool = new HikariDataSource(configuration(new Lifeline(hostFinder)));
             } catch (SQLException failure) {
                 throw new MySqlException(failure);
             }
-            pool = new HikariDataSource(configuration());
             current.set(pool);
         }
         if (pool == null || closed) {
@@ -103,10 +97,10 @@ public final class ConnectionPool implements AutoCloseable {
         return pool;
     }
 
-    private HikariConfig configuration() {
+    private HikariConfig configuration(Lifeline lifeline) {
         HikariConfig config = new HikariConfig();
         config.setPoolName("mysql-exactly-once");
-        config.setDataSource(hostFinder);
+        config.setDataSource(lifeline);
         config.setScheduledExecutor(timer);
         config.setAutoCommit(access == Access.READ);
         config.setMaximumPoolSize(size);
@@ -115,6 +109,10 @@ public final class ConnectionPool implements AutoCloseable {
         config.setConnectionTimeout(700);
         config.setValidationTimeout(500);
         config.setKeepaliveTime(30_000);
+        if (size > 1) {
+            // Under a limit on connections, a writer that needs a look at the table waits for one of these.
+            config.setIdleTimeout(30_000);
+        }
         return config;
     }
 
@@ -128,10 +126,15 @@ public final class ConnectionPool implements AutoCloseable {
 
     private void drop(HikariDataSource pool) {
         if (current.compareAndSet(pool, null)) {
-            reconnects.incrementAndGet();
             borrowed.forEach(this::abandon);
+            lifeline(pool).cut();
+            hostFinder.lostServer();
             pool.close();
         }
+    }
+
+    private static Lifeline lifeline(HikariDataSource pool) {
+        return (Lifeline) pool.getDataSource();
     }
 
     private void abandon(Session session) {
@@ -147,12 +150,8 @@ public final class ConnectionPool implements AutoCloseable {
         HikariDataSource pool = current.getAndSet(null);
         if (pool != null) {
             pool.close();
+            lifeline(pool).cut();
         }
         timer.shutdownNow();
-        try {
-            hostFinder.dropProbe();
-        } catch (SQLException e) {
-            LOG.debug("Could not close a connection.", e);
-        }
     }
 }

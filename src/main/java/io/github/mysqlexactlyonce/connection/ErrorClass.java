@@ -26,7 +26,9 @@ public enum ErrorClass {
     private static final Set<Integer> BUSY = Set.of(
             1021, // disk full
             1040, // too many connections
+            1041, // out of memory
             1114, // table full
+            1135, // no thread for the connection
             1203, // max_user_connections
             1205, // lock wait time-out
             1213, // deadlock
@@ -89,10 +91,13 @@ public enum ErrorClass {
         if (BUSY.contains(code)) {
             return RETRY;
         }
+        if (GONE.contains(code)) {
+            return RECONNECT;
+        }
         if (isRefusedForGood(error)) {
             return FATAL;
         }
-        if (GONE.contains(code) || state.startsWith("08") || isSocketFailure(error)) {
+        if (state.startsWith("08") || isSocketFailure(error)) {
             return RECONNECT;
         }
         if (ALTERED.contains(code)) {

@@ -4,23 +4,23 @@ import com.mysql.cj.conf.HostInfo;
 import com.mysql.cj.conf.PropertyDefinitions;
 import com.mysql.cj.jdbc.ConnectionImpl;
 import com.mysql.cj.jdbc.JdbcConnection;
-import com.mysql.cj.jdbc.MysqlDataSource;
 import java.io.IOException;
-import java.sql.Connection;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.sql.Statement;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.StringJoiner;
-import java.util.concurrent.atomic.AtomicReference;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.concurrent.atomic.AtomicLong;
 
 /**
  * Connects to one host of the URL at a time. The driver's own failover would move an open transaction to another
  * server, forget its first half and let the COMMIT succeed.
  */
-@SuppressWarnings("serial") // Never serialized; the driver's class only supplies the rest of DataSource.
-final class HostFinder extends MysqlDataSource {
+final class HostFinder {
     static {
         // That thread would outlive the job and pin its class loader. Every connection here is closed by its pool.
         System.getProperties().putIfAbsent(PropertyDefinitions.SYSP_disableAbandonedConnectionCleanup, "true");
@@ -41,41 +41,39 @@ final class HostFinder extends MysqlDataSource {
     private final List<HostInfo> hosts;
     private final Access access;
     private final AbandonedSessions abandoned;
-    private final AtomicReference<Connection> probed = new AtomicReference<>();
+    private final int socketTimeoutMillis;
+    private final AtomicBoolean hasLostServer = new AtomicBoolean();
+    private final AtomicLong reconnects = new AtomicLong();
     private volatile int lastGood;
 
     HostFinder(ConnectionOptions options, Access access, AbandonedSessions abandoned) {
         this.hosts = options.hosts();
+        this.socketTimeoutMillis = options.socketTimeoutMillis();
         this.access = access;
         this.abandoned = abandoned;
     }
 
-    /** Connects on the caller's thread, so that it learns of a failure at once, and keeps the result for the pool. */
-    void probe() throws SQLException {
-        probed.set(getConnection());
+    void lostServer() {
+        hasLostServer.set(true);
     }
 
-    void dropProbe() throws SQLException {
-        Connection unused = probed.getAndSet(null);
-        if (unused != null) {
-            unused.close();
-        }
+    /** How often a connection was made after one was lost. */
+    long reconnects() {
+        return reconnects.get();
     }
 
-    @Override
-    public Connection getConnection() throws SQLException {
-        Connection ready = probed.getAndSet(null);
-        if (ready != null) {
-            return ready;
-        }
+    JdbcConnection connect() throws SQLException {
         List<SQLException> failures = new ArrayList<>();
         StringJoiner tried = new StringJoiner("; ");
         int first = lastGood;
         for (int i = 0; i < hosts.size(); i++) {
             int index = (first + i) % hosts.size();
             try {
-                Connection connection = connect(hosts.get(index));
+                JdbcConnection connection = connect(hosts.get(index));
                 lastGood = index;
+                if (hasLostServer.getAndSet(false)) {
+                    reconnects.incrementAndGet();
+                }
                 return connection;
             } catch (SQLException failure) {
                 failures.add(failure);
@@ -95,16 +93,10 @@ final class HostFinder extends MysqlDataSource {
                 decisive);
     }
 
-    /** The seconds that a closing pool waits for its connecting thread. At the driver's 0 it warns of a time-out. */
-    @Override
-    public int getLoginTimeout() {
-        return 1;
-    }
-
-    private Connection connect(HostInfo host) throws SQLException {
+    private JdbcConnection connect(HostInfo host) throws SQLException {
         JdbcConnection connection;
         try {
-            connection = ConnectionImpl.getInstance(host);
+            connection = new WatchedConnection(impatient(host));
         } catch (com.mysql.cj.exceptions.CJException badProperty) {
             throw new SQLException(badProperty.getMessage(), badProperty);
         }
@@ -115,11 +107,19 @@ final class HostFinder extends MysqlDataSource {
                 requireWritable(statement);
                 abandoned.opened(connection, statement);
             }
+            connection.setNetworkTimeout(Runnable::run, socketTimeoutMillis);
             return connection;
         } catch (SQLException failure) {
             connection.abortInternal();
             throw failure;
         }
+    }
+
+    /** The driver's {@code connectTimeout} ends with TCP's handshake, which a frozen server or a proxy still gives. */
+    private static HostInfo impatient(HostInfo host) {
+        Map<String, String> properties = new HashMap<>(host.getHostProperties());
+        properties.put("socketTimeout", host.getProperty("connectTimeout"));
+        return new HostInfo(host, host.getHost(), host.getPort(), host.getUser(), host.getPassword(), properties);
     }
 
     /** An account with SUPER or CONNECTION_ADMIN would write through {@code read_only}, so ask. */
@@ -146,5 +146,22 @@ final class HostFinder extends MysqlDataSource {
             root = root.getCause();
         }
         return root instanceof IOException ? root.toString() : String.valueOf(root.getMessage());
+    }
+
+    /** HikariCP replaces an idle connection that has died without telling anyone. */
+    @SuppressWarnings("serial") // Never serialized.
+    private final class WatchedConnection extends ConnectionImpl {
+        WatchedConnection(HostInfo host) throws SQLException {
+            super(host);
+        }
+
+        @Override
+        public boolean isValid(int seconds) throws SQLException {
+            boolean valid = super.isValid(seconds);
+            if (!valid) {
+                lostServer();
+            }
+            return valid;
+        }
     }
 }

@@ -16,6 +16,9 @@ public final class Retry {
     /** Short, so that writing resumes within a moment of a promotion. */
     private static final long LONGEST_PAUSE_MILLIS = 300;
 
+    /** A deadlock, an ALTER or a busy pool passes sooner, and is no reason to wake anyone. */
+    private static final long FIRST_WARNING_NANOS = TimeUnit.SECONDS.toNanos(2);
+
     private static final long LOG_EVERY_NANOS = TimeUnit.SECONDS.toNanos(15);
 
     private static final int UNLIMITED = Integer.MAX_VALUE;
@@ -51,7 +54,7 @@ public final class Retry {
     /** {@code what} completes "Could not ...", such as "write to shop.orders". */
     public <T> T call(String what, Attempt<T> attempt) throws IOException {
         long firstFailure = 0;
-        long lastLogged = 0;
+        long nextWarning = 0;
         long pause = FIRST_PAUSE_MILLIS;
         for (int tries = 1; ; tries++) {
             try {
@@ -63,13 +66,15 @@ public final class Retry {
                 long now = System.nanoTime();
                 if (tries == 1) {
                     firstFailure = now;
+                    nextWarning = now + FIRST_WARNING_NANOS;
+                    LOG.info("Could not {}, trying again: {}", what, failure.getMessage());
                 }
                 if (now - firstFailure >= timeout.toNanos()) {
                     throw gaveUp(what, tries, failure);
                 }
-                if (tries == 1 || now - lastLogged > LOG_EVERY_NANOS) {
+                if (now - nextWarning > 0) {
                     LOG.warn("Could not {} (try {}), trying again: {}", what, tries, failure.getMessage());
-                    lastLogged = now;
+                    nextWarning = now + LOG_EVERY_NANOS;
                 }
                 sleep(
                         maxRetries == UNLIMITED

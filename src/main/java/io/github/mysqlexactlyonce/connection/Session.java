@@ -13,15 +13,12 @@ import java.util.concurrent.Future;
 import java.util.concurrent.ScheduledExecutorService;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Consumer;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
 
 /**
  * A borrowed connection. Statements are plain text with literals in MySQL's default syntax, whatever the server's own
  * SQL mode.
  */
 public final class Session implements AutoCloseable {
-    private static final Logger LOG = LoggerFactory.getLogger(Session.class);
 
     /** Turns the current row of a result into a value. */
     public interface RowReader<T> {
@@ -65,6 +62,7 @@ public final class Session implements AutoCloseable {
 
     /** For a statement whose time grows with the table, such as an ALTER. */
     public long executeWithoutTimeout(String sql) throws MySqlException {
+        requireWritable();
         return withoutTimeout(statement -> statement.executeLargeUpdate(sql));
     }
 
@@ -115,13 +113,22 @@ public final class Session implements AutoCloseable {
         return query(sql, reader).get(0);
     }
 
-    /** Refuses on a server that has become read-only, also for an account that may write there. */
-    public void commit() throws MySqlException {
+    /** For DDL, which commits by itself and so has no {@link #commit} to refuse a read-only server. */
+    public void requireWritable() throws MySqlException {
         call(false, statement -> {
             HostFinder.requireWritable(statement);
-            pooled.commit();
             return true;
         });
+    }
+
+    /** Refuses on a server that has become read-only, also for an account that may write there. */
+    public void commit() throws MySqlException {
+        requireWritable();
+        try {
+            pooled.commit();
+        } catch (SQLException e) {
+            throw failed(e);
+        }
     }
 
     public void rollback() throws MySqlException {
@@ -157,11 +164,7 @@ public final class Session implements AutoCloseable {
     /** Cuts the connection, from any thread, without waiting for the server. */
     public void abort() {
         broken = true;
-        try {
-            physical.abortInternal();
-        } catch (SQLException e) {
-            LOG.debug("Could not cut a connection.", e);
-        }
+        Lifeline.abort(physical);
     }
 
     boolean isBroken() {

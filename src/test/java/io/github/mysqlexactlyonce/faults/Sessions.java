@@ -1,0 +1,52 @@
+package io.github.mysqlexactlyonce.faults;
+
+import io.github.mysqlexactlyonce.testing.TestDatabase;
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.util.List;
+
+/** What a DBA sees of, and does to, the sessions of a database's account. */
+final class Sessions {
+    private static final int UNKNOWN_THREAD = 1094;
+
+    private Sessions() {}
+
+    static List<String> of(TestDatabase db) {
+        return db.rows("SELECT id FROM performance_schema.processlist WHERE user = '" + db.username() + "'");
+    }
+
+    static void killAll(TestDatabase db) throws SQLException {
+        try (Connection root = db.connect()) {
+            for (String id : of(db)) {
+                try {
+                    run(root, "KILL " + id);
+                } catch (SQLException e) {
+                    if (e.getErrorCode() != UNKNOWN_THREAD) {
+                        throw e;
+                    }
+                }
+            }
+        }
+    }
+
+    /** Whether a session waits for a row lock in this database. */
+    static boolean waitsForRow(TestDatabase db) {
+        return db.number("SELECT COUNT(*) FROM performance_schema.data_locks WHERE lock_status = 'WAITING'"
+                        + " AND object_schema = DATABASE()")
+                > 0;
+    }
+
+    /** Runs a statement in a transaction that holds its locks until the connection is closed. */
+    static Connection holding(TestDatabase db, String statement) throws SQLException {
+        Connection root = db.connect();
+        root.setAutoCommit(false);
+        run(root, statement);
+        return root;
+    }
+
+    static void run(Connection connection, String sql) throws SQLException {
+        try (var statement = connection.createStatement()) {
+            statement.execute(sql);
+        }
+    }
+}
