@@ -39,6 +39,11 @@ public final class ApplyStats {
         return deadLettered.sum();
     }
 
+    /** All changes that were dealt with, in whichever way. */
+    public long changes() {
+        return written() + deleted() + folded() + deadLettered();
+    }
+
     public long schemaChanges() {
         return schemaChanges.sum();
     }

@@ -3,6 +3,7 @@ package io.github.mysqlexactlyonce.journal;
 import static java.util.stream.Collectors.toList;
 
 import java.io.IOException;
+import java.util.Comparator;
 import java.util.List;
 import java.util.Optional;
 import java.util.UUID;
@@ -119,6 +120,22 @@ public final class JournalFolder {
         } catch (IOException halfWritten) {
             return Optional.empty();
         }
+    }
+
+    /** The rate last measured before the restore, so that a job which swamped a slow table does not do so again. */
+    public Progress inheritedProgress() throws IOException {
+        if (restoredCheckpoint == 0) {
+            return Progress.UNKNOWN;
+        }
+        return allIn(path.substring(0, path.lastIndexOf('/'))).stream()
+                .filter(other -> other.restoredCheckpoint < restoredCheckpoint)
+                .sorted(Comparator.comparingLong(JournalFolder::restoredCheckpoint)
+                        .reversed())
+                .flatMap(other -> other.progress().stream())
+                .filter(progress -> progress.workPerSecond() > 0)
+                .findFirst()
+                .map(Progress::rateOnly)
+                .orElse(Progress.UNKNOWN);
     }
 
     String newSegmentFile() {

@@ -51,6 +51,11 @@ public final class Progress {
         return new Progress(rate, newFingerprint, newApplied, newShares);
     }
 
+    /** For other writers than those that this progress counts the rows of. */
+    public Progress rateOnly() {
+        return new Progress(workPerSecond, fingerprint, List.of(), List.of());
+    }
+
     /** In units of {@link Volume#work()}; 0 until a commit has been long enough to tell. */
     public double workPerSecond() {
         return workPerSecond;

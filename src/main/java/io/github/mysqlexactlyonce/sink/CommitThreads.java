@@ -16,9 +16,13 @@ import java.util.concurrent.atomic.AtomicBoolean;
 import org.apache.flink.util.ExceptionUtils;
 import org.apache.flink.util.concurrent.ExecutorThreadFactory;
 import org.apache.flink.util.function.ThrowingRunnable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /** The threads of a commit. None is the task's own, which Flink interrupts when it cancels the job. */
 final class CommitThreads implements CommitProtocol.LaneRunner, AutoCloseable {
+    private static final Logger LOG = LoggerFactory.getLogger(CommitThreads.class);
+
     private final ExecutorService commits =
             Executors.newSingleThreadExecutor(new ExecutorThreadFactory("mysql-exactly-once-commit"));
     private final ExecutorService lanes;
@@ -37,13 +41,12 @@ final class CommitThreads implements CommitProtocol.LaneRunner, AutoCloseable {
             throw unwrap(e);
         } catch (InterruptedException cancelled) {
             onInterrupt.run();
-            long deadline = System.nanoTime() + grace.toNanos();
-            while (!running.isDone() && deadline - System.nanoTime() > 0) {
-                try {
-                    running.get(deadline - System.nanoTime(), TimeUnit.NANOSECONDS);
-                } catch (ExecutionException | TimeoutException | InterruptedException alsoHappened) {
-                    cancelled.addSuppressed(alsoHappened);
-                }
+            LOG.info("Finishing the running commit before the task stops.");
+            if (!succeedsWithin(running, grace, cancelled)) {
+                LOG.warn(
+                        "The task stops before a completed checkpoint is all in MySQL. Restore the job from its last"
+                                + " checkpoint to write the rest.",
+                        cancelled);
             }
             throw cancelled;
         }
@@ -83,6 +86,22 @@ final class CommitThreads implements CommitProtocol.LaneRunner, AutoCloseable {
     public void close() {
         commits.shutdownNow();
         lanes.shutdownNow();
+    }
+
+    /** Flink repeats its interrupt. */
+    private static boolean succeedsWithin(Future<?> running, Duration grace, Exception cancelled) {
+        long deadline = System.nanoTime() + grace.toNanos();
+        while (true) {
+            try {
+                running.get(deadline - System.nanoTime(), TimeUnit.NANOSECONDS);
+                return true;
+            } catch (InterruptedException again) {
+                LOG.debug("Still finishing the running commit.", again);
+            } catch (ExecutionException | TimeoutException failure) {
+                cancelled.addSuppressed(failure);
+                return false;
+            }
+        }
     }
 
     private static Future<?> submit(ExecutorService executor, ThrowingRunnable<IOException> work) {

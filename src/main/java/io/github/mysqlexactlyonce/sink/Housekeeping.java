@@ -25,6 +25,7 @@ final class Housekeeping implements AutoCloseable {
 
     private static final Duration LONGEST_TIME_BETWEEN_SWEEPS = Duration.ofMinutes(1);
     private static final int SWEEPS_PER_RETENTION = 4;
+    private static final int SMALLEST_MEASURED_PART = 100;
     private static final int SECONDS_TO_FINISH_A_SWEEP = 5;
 
     private final @Nullable JournalFolder folder;
@@ -33,27 +34,39 @@ final class Housekeeping implements AutoCloseable {
     private final ExecutorService background =
             Executors.newSingleThreadExecutor(new ExecutorThreadFactory("mysql-exactly-once-sweep"));
     private final AtomicBoolean sweeping = new AtomicBoolean();
-    private Progress progress = Progress.UNKNOWN;
+    private Progress progress;
     private long nextSweep = System.nanoTime();
 
-    Housekeeping(@Nullable JournalFolder folder, Optional<Sweeper> sweeper, Duration retention) {
+    Housekeeping(@Nullable JournalFolder folder, Optional<Sweeper> sweeper, Duration retention) throws IOException {
         this.folder = folder;
+        this.progress = folder == null ? Progress.UNKNOWN : folder.inheritedProgress();
         this.sweeper = sweeper;
         this.nanosBetweenSweeps = Collections.min(
                         List.of(LONGEST_TIME_BETWEEN_SWEEPS, retention.dividedBy(SWEEPS_PER_RETENTION)))
                 .toNanos();
     }
 
-    /** Tells the writers that a batch is applied. {@code seconds} is NaN if failures made it take longer. */
-    void publish(Manifest batch, double seconds, long fingerprint) {
-        // The writers of an earlier attempt are gone.
-        if (folder != null && folder.path().equals(batch.id().folder())) {
+    /**
+     * Tells the writers that a batch is applied. {@code seconds} is NaN if failures made it take longer, and
+     * {@code changes} is how many were applied in that time.
+     */
+    void publish(Manifest batch, double seconds, long changes, long fingerprint) {
+        if (folder == null) {
+            return;
+        }
+        if (folder.path().equals(batch.id().folder())) {
             progress = progress.after(batch, seconds, fingerprint);
-            try {
-                folder.publish(progress);
-            } catch (IOException e) {
-                LOG.warn("Could not tell the writers of the last commit, so they may slow down.", e);
-            }
+        } else if (changes * SMALLEST_MEASURED_PART > batch.volume().changes()) {
+            // An earlier attempt began this batch, and its writers are gone.
+            progress = progress.after(batch, seconds * batch.volume().changes() / changes, fingerprint)
+                    .rateOnly();
+        } else {
+            return;
+        }
+        try {
+            folder.publish(progress);
+        } catch (IOException e) {
+            LOG.warn("Could not tell the writers of the last commit, so they may slow down.", e);
         }
     }
 

@@ -43,6 +43,7 @@ final class JournalWriter<T> implements CommittingSinkWriter<T, Segment>, Statef
         this.pacer = folder == null || !job.isCheckpointed()
                 ? null
                 : new Pacer(
+                        folder.inheritedProgress(),
                         folder::progress,
                         task.getIndexOfThisSubtask(),
                         task.getNumberOfParallelSubtasks(),

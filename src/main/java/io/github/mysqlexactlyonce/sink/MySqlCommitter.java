@@ -95,7 +95,7 @@ final class MySqlCommitter implements Committer<Committable> {
         final CommitProtocol protocol;
         final Housekeeping housekeeping;
 
-        Connected(String sinkId) {
+        Connected(String sinkId) throws IOException {
             Duration retention = spec.get(SinkOptions.JOURNAL_RETENTION);
             CommitSettings settings = new CommitSettings(
                     spec.get(SinkOptions.ALLOW_REPLAY),
@@ -114,6 +114,7 @@ final class MySqlCommitter implements Committer<Committable> {
         void commit(Committable committable) throws IOException {
             long start = System.nanoTime();
             long stalledBefore = metrics.stats().stalledNanos();
+            long changesBefore = metrics.stats().changes();
             Set<BatchId> workedOn = protocol.commit(committable);
             metrics.committed(start);
             Optional<Manifest> batch = committable.manifest();
@@ -135,6 +136,7 @@ final class MySqlCommitter implements Committer<Committable> {
                 housekeeping.publish(
                         batch.get(),
                         undisturbed ? (System.nanoTime() - start) / 1e9 : Double.NaN,
+                        metrics.stats().changes() - changesBefore,
                         destination.fingerprint());
             }
             housekeeping.sweepIfDue();

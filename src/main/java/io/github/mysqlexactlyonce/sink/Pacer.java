@@ -29,7 +29,7 @@ final class Pacer {
     private final double allowedSeconds;
     private final double allowedSecondsAtFirst;
 
-    private volatile Progress progress = Progress.UNKNOWN;
+    private volatile Progress progress;
     private long lookedAtWork;
     private boolean slowing;
     private long nextRead;
@@ -37,11 +37,13 @@ final class Pacer {
     private long due;
 
     Pacer(
+            Progress start,
             Supplier<Optional<Progress>> source,
             int writer,
             int writers,
             Duration checkpointInterval,
             Duration checkpointTimeout) {
+        this.progress = start;
         this.source = source;
         this.writer = writer;
         this.writers = writers;

@@ -36,6 +36,11 @@ final class Sessions {
                 > 0;
     }
 
+    static long waitingForTable(TestDatabase db) {
+        return db.number("SELECT COUNT(*) FROM performance_schema.metadata_locks WHERE lock_status = 'PENDING'"
+                + " AND object_schema = DATABASE()");
+    }
+
     /** Runs a statement in a transaction that holds its locks until the connection is closed. */
     static Connection holding(TestDatabase db, String statement) throws SQLException {
         Connection root = db.connect();

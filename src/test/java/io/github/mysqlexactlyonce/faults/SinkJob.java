@@ -41,6 +41,7 @@ import org.apache.flink.runtime.executiongraph.AccessExecutionVertex;
 import org.apache.flink.runtime.jobgraph.JobGraph;
 import org.apache.flink.runtime.jobgraph.SavepointRestoreSettings;
 import org.apache.flink.runtime.jobmaster.JobResult;
+import org.apache.flink.streaming.api.datastream.DataStream;
 import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
 import org.apache.flink.types.Row;
 import org.apache.flink.util.FileUtils;
@@ -61,6 +62,8 @@ final class SinkJob implements AutoCloseable {
     private final Map<String, String> settings = new HashMap<>();
     private final AtomicBoolean crashAsked = new AtomicBoolean();
     private volatile long read;
+    private final List<org.apache.flink.core.fs.Path> jars = new ArrayList<>();
+    private boolean chained;
     private JobID id;
     private CompletableFuture<JobResult> result = CompletableFuture.completedFuture(null);
 
@@ -89,6 +92,22 @@ final class SinkJob implements AutoCloseable {
 
     SinkJob set(String flinkSetting, String value) {
         settings.put(flinkSetting, value);
+        return this;
+    }
+
+    SinkJob checkpointingByItself() {
+        return set("execution.checkpointing.interval", "200 ms");
+    }
+
+    /** One writer in the source's thread, so that no rows wait in Flink's network buffers. */
+    SinkJob chained() {
+        chained = true;
+        return set("parallelism.default", "1");
+    }
+
+    /** The job's class loader prefers this jar to the class path. */
+    SinkJob withJar(Path jar) {
+        jars.add(new org.apache.flink.core.fs.Path(jar.toUri()));
         return this;
     }
 
@@ -293,12 +312,16 @@ final class SinkJob implements AutoCloseable {
     private SinkJob submit(SavepointRestoreSettings state) throws Exception {
         int own = number;
         var env = new StreamExecutionEnvironment(Configuration.fromMap(settings));
-        env.fromSource(new FeedSource(own), WatermarkStrategy.noWatermarks(), "feed")
-                .setParallelism(1)
-                .keyBy(position -> (Integer) numbered(own).feed.get(position).getField(0), Types.INT)
-                .sinkTo(sink.build());
+        DataStream<Long> positions = env.fromSource(new FeedSource(own), WatermarkStrategy.noWatermarks(), "feed")
+                .setParallelism(1);
+        if (!chained) {
+            positions = positions.keyBy(
+                    position -> (Integer) numbered(own).feed.get(position).getField(0), Types.INT);
+        }
+        positions.sinkTo(sink.build());
         JobGraph graph = env.getStreamGraph().getJobGraph();
         graph.setSavepointRestoreSettings(state);
+        jars.forEach(graph::addJar);
         read = -1;
         id = FLINK.submitJob(graph).get(2, MINUTES).getJobID();
         result = FLINK.requestJobResult(id);

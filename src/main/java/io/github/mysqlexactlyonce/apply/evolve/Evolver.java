@@ -83,6 +83,7 @@ public final class Evolver {
             }
             boolean serverRequiresKey = session.queryOne("SELECT @@sql_require_primary_key", is -> is.getBoolean(1));
             NewTable wanted = new NewTable(table, WantedColumn.of(row, layout, mapping), key);
+            session.requireWritable();
             useExplicitDefaults(session);
             runFitting(
                     longestInline -> Optional.of(wanted.statement(longestInline, serverRequiresKey)),
