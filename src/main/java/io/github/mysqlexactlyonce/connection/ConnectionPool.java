@@ -107,7 +107,7 @@ public final class ConnectionPool implements AutoCloseable {
         config.setMinimumIdle(1);
         config.setInitializationFailTimeout(-1);
         config.setConnectionTimeout(700);
-        config.setValidationTimeout(500);
+        config.setValidationTimeout(2_000);
         config.setKeepaliveTime(30_000);
         if (size > 1) {
             // Under a limit on connections, a writer that needs a look at the table waits for one of these.

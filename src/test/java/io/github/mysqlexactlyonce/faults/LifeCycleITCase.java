@@ -62,14 +62,12 @@ class LifeCycleITCase extends FaultCase {
         job.start().writeNumbered(10);
         String savepoint = job.stop();
         try (SinkJob earlier = new SinkJob(db, job.feed()).restarting()) {
-            earlier.restore(savepoint).commit();
-            job.restore(savepoint).commit();
-            earlier.awaitRunning();
-            job.writeNumbered(10);
-            earlier.checkpoint();
+            earlier.checkpointingByItself().restore(savepoint).commit();
+            job.restore(savepoint);
 
             assertThat(earlier.failure()).contains("taken over", "only one job");
         }
+        job.writeNumbered(10);
         awaitEachOnce(db);
     }
 

@@ -72,8 +72,8 @@ class ObservabilityITCase extends FaultCase {
         job.url(db.url() + "&password=" + db.password()).keyed().start().writeNumbered(10);
         Sessions.killAll(db);
         job.writeNumbered(10);
-        assertThat(SharedCluster.metricNames(job.id())).noneMatch(name -> name.contains(db.password()));
-        assertThat(job.graph().getAllVertices().values())
+        assertThat(SharedCluster.metrics(job.id(), db.password())).isEmpty();
+assertThat(job.graph().getAllVertices().values())
                 .noneMatch(vertex -> vertex.getName().contains(db.password()));
         String savepoint = job.stop();
         db.execute("ALTER USER " + db.username() + " IDENTIFIED BY 'another'");

@@ -30,11 +30,7 @@ final class SharedCluster {
                 .orElse(-1);
     }
 
-    static Collection<String> metricNames(JobID job) {
-        return METRICS.findMetrics(job, "").keySet();
-    }
-
-    private static Collection<Metric> metrics(JobID job, String pattern) {
+    static Collection<Metric> metrics(JobID job, String pattern) {
         return METRICS.findMetrics(job, pattern).values();
     }
 

@@ -20,6 +20,8 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
+import static java.util.stream.Collectors.toSet;
 import java.util.Optional;
 import java.util.concurrent.Callable;
 import java.util.concurrent.CompletableFuture;
@@ -232,8 +234,10 @@ final class SinkJob implements AutoCloseable {
     }
 
     void awaitRunning() {
-        await(() -> tasks().stream().allMatch(task -> task.getExecutionState() == ExecutionState.RUNNING)
-                && !tasks().isEmpty());
+        await(() -> tasks().stream()
+                .map(AccessExecutionVertex::getExecutionState)
+                .collect(toSet())
+                .equals(Set.of(ExecutionState.RUNNING)));
     }
 
     void awaitAllRead() {
