@@ -73,7 +73,7 @@ class ObservabilityITCase extends FaultCase {
         Sessions.killAll(db);
         job.writeNumbered(10);
         assertThat(SharedCluster.metrics(job.id(), db.password())).isEmpty();
-assertThat(job.graph().getAllVertices().values())
+        assertThat(job.graph().getAllVertices().values())
                 .noneMatch(vertex -> vertex.getName().contains(db.password()));
         String savepoint = job.stop();
         db.execute("ALTER USER " + db.username() + " IDENTIFIED BY 'another'");
