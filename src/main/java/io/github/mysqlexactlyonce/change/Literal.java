@@ -34,10 +34,9 @@ public final class Literal {
     static int end(byte[] data, int from, int limit) {
         int i = from;
         if (i < limit && data[i] == '\'') {
-            for (i++; data[i] != '\''; i++) {
-                if (data[i] == '\\') {
-                    i++;
-                }
+            i = Words.nextSpecial(data, i + 1, limit);
+            while (data[i] == '\\') {
+                i = Words.nextSpecial(data, i + 2, limit);
             }
         }
         while (i < limit && data[i] != ',') {
@@ -77,12 +76,7 @@ public final class Literal {
     }
 
     public boolean hasFourByteCharacter() {
-        for (int i = from; i < to; i++) {
-            if ((data[i] & 0xf8) == 0xf0) {
-                return true;
-            }
-        }
-        return false;
+        return Words.hasFourByteCharacter(data, from, to);
     }
 
     /** Whether it asks an AUTO_INCREMENT column to assign a value. */

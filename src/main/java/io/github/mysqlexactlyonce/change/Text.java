@@ -82,12 +82,11 @@ public final class Text {
     public Text appendQuoted(byte[] utf8) {
         append('\'');
         int copied = 0;
-        for (int i = 0; i < utf8.length; i++) {
-            byte b = utf8[i];
-            if (b == '\'' || b == '\\' || b == 0) {
-                append(utf8, copied, i).append('\\').appendByte(b == 0 ? '0' : b);
-                copied = i + 1;
-            }
+        for (int i = Words.nextSpecial(utf8, 0, utf8.length);
+                i < utf8.length;
+                i = Words.nextSpecial(utf8, copied, utf8.length)) {
+            append(utf8, copied, i).append('\\').appendByte(utf8[i] == 0 ? '0' : utf8[i]);
+            copied = i + 1;
         }
         return append(utf8, copied, utf8.length).append('\'');
     }

@@ -147,7 +147,7 @@ final class SinkParts implements AutoCloseable {
     }
 
     /** A proxy, since the interface differs between Flink's versions and a writer needs little of it. */
-    private static WriterInitContext context(int writer, int writers) {
+    static WriterInitContext context(int writer, int writers) {
         Map<String, Object> answers = Map.of(
                 "metricGroup", UnregisteredMetricsGroup.createSinkWriterMetricGroup(),
                 "getTaskInfo", new TaskInfoImpl("writer", writers, writer, writers, 0),

@@ -95,7 +95,7 @@ public final class MemoryFileSystem extends LocalFileSystem {
         String prefix = folder.getPath() + "/";
         return FILES.keySet().stream()
                 .filter(file -> file.startsWith(prefix))
-                .map(file -> file.substring(prefix.length()).split("/")[0])
+                .map(file -> file.substring(prefix.length()).split("/", -1)[0])
                 .distinct()
                 .map(name -> status(prefix + name, 0))
                 .toArray(FileStatus[]::new);

@@ -21,6 +21,7 @@ import java.util.BitSet;
 import java.util.Collections;
 import java.util.EnumSet;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
 import java.util.TreeMap;
 
@@ -44,7 +45,7 @@ final class SimulatedAttempt implements Destination {
         final TreeMap<Long, Pending> uncommitted;
         final BitSet barrierOffsets;
 
-        Snapshot(long id, int offset, Committable position, TreeMap<Long, Pending> uncommitted, BitSet barrierOffsets) {
+        Snapshot(long id, int offset, Committable position, Map<Long, Pending> uncommitted, BitSet barrierOffsets) {
             this.id = id;
             this.offset = offset;
             this.position = position;

@@ -1,0 +1,103 @@
+package io.github.mysqlexactlyonce.change;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.stream.Collectors.toList;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.github.mysqlexactlyonce.schema.Sql;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.Comparator;
+import java.util.List;
+import java.util.stream.LongStream;
+import net.jqwik.api.Arbitraries;
+import net.jqwik.api.Arbitrary;
+import net.jqwik.api.ForAll;
+import net.jqwik.api.Property;
+import net.jqwik.api.Provide;
+
+class EncodingPropertyTest {
+    @Property(seed = "1")
+    void fieldsComeBackAsTheyWentIn(
+            @ForAll("awkwardText") String first,
+            @ForAll long number,
+            @ForAll byte[] bytes,
+            @ForAll("awkwardText") String last) {
+        Text row = new Text()
+                .appendQuoted(first.getBytes(UTF_8))
+                .append(',')
+                .appendNumber(number)
+                .append(',');
+        row.appendHex(bytes).append(',').append(',').appendQuoted(last.getBytes(UTF_8));
+
+        Literal[] fields = Change.of(Change.Kind.UPSERT, new Text(), false, row, 0, new Text())
+                .fields(5);
+
+        assertThat(fields[0].asString()).isEqualTo(first);
+        assertThat(fields[0].toString()).isEqualTo(Sql.string(first));
+        assertThat(fields[0].hasFourByteCharacter())
+                .isEqualTo(first.codePoints().anyMatch(Character::isSupplementaryCodePoint));
+        assertThat(fields[1].toString()).isEqualTo(Long.toString(number));
+        assertThat(fields[1].asLong()).isEqualTo(number);
+        assertThat(fields[2].asBytes()).isEqualTo(bytes);
+        assertThat(fields[3].isAbsent()).isTrue();
+        assertThat(fields[4].asString()).isEqualTo(last);
+    }
+
+    @Property(seed = "2", tries = 300)
+    void aBufferSortsByGroupAndThenByArrival(@ForAll("groups") List<byte[]> groups) throws IOException {
+        ChangeBuffer buffer = new ChangeBuffer(1 << 20);
+        for (int i = 0; i < groups.size(); i++) {
+            buffer.add(Change.of(
+                    Change.Kind.INSERT,
+                    new Text().append(groups.get(i)),
+                    false,
+                    new Text().appendNumber(i),
+                    0,
+                    new Text()));
+        }
+
+        List<Long> order = new ArrayList<>();
+        ChangeStream sorted = buffer.sorted(0).open();
+        for (Change change = sorted.next(); change != null; change = sorted.next()) {
+            order.add(change.field(0).asLong());
+        }
+
+        assertThat(order)
+                .isEqualTo(LongStream.range(0, groups.size())
+                        .boxed()
+                        .sorted(Comparator.comparing(i -> groups.get(i.intValue()), Arrays::compareUnsigned))
+                        .collect(toList()));
+    }
+
+    @Provide
+    Arbitrary<String> awkwardText() {
+        return Arbitraries.of(
+                        "'",
+                        "\\",
+                        "\0",
+                        ",",
+                        "0",
+                        "(",
+                        "&",
+                        "]",
+                        "\u0001",
+                        "plain text",
+                        "\u00e9",
+                        "\uffee",
+                        "\ud83d\ude80")
+                .list()
+                .ofMaxSize(12)
+                .map(pieces -> String.join("", pieces));
+    }
+
+    @Provide
+    Arbitrary<List<byte[]>> groups() {
+        return Arbitraries.of((byte) 0, (byte) 0, (byte) 0, (byte) -1)
+                .array(byte[].class)
+                .ofMaxSize(11)
+                .list()
+                .ofMaxSize(200);
+    }
+}
