@@ -8,6 +8,9 @@ import io.github.mysqlexactlyonce.change.MergeRules;
 import io.github.mysqlexactlyonce.change.RowLayout;
 import io.github.mysqlexactlyonce.schema.Sql;
 import java.util.BitSet;
+import io.github.mysqlexactlyonce.change.encoding.ColumnMapping;
+import java.util.HashMap;
+import java.util.Map;
 import java.util.List;
 import java.util.Objects;
 import java.util.Set;
@@ -28,6 +31,10 @@ final class LayoutOptions {
 
     static RowLayout layout(SinkInput input, Configuration options) {
         List<String> written = input.fields.type().getFieldNames();
+        require(!written.isEmpty(), "The sink has no column to write. Declare at least one.");
+        require(
+                Set.copyOf(input.key).size() == input.key.size(),
+                "The primary key " + input.key + " names a column twice.");
         require(
                 written.stream().map(Sql::fold).distinct().count() == written.size(),
                 "Two of the columns " + written
@@ -48,12 +55,34 @@ final class LayoutOptions {
             Set<String> updated = Sql.splitList(typed).stream()
                     .map(name -> declared(input, SinkOptions.UPDATE_COLUMNS, name))
                     .collect(toSet());
+            require(
+                    !updated.isEmpty(),
+                    "'sink.update-columns' names no column. To leave existing rows as they are, name the key.");
             IntStream.range(0, written.size())
                     .filter(field -> field != version && !updated.contains(written.get(field)))
                     .forEach(insertOnly::set);
         });
         return input.fields.layout(
                 key, new MergeRules(insertOnly, options.get(SinkOptions.IGNORE_NULL_WHEN_UPDATE), version));
+    }
+
+    static void requireWorkable(ColumnMapping mapping, RowLayout layout) {
+        Map<String, String> byNameInMySql = new HashMap<>();
+        for (int field = 0; field < layout.size(); field++) {
+            String name = layout.names().get(field);
+            if (mapping.drops(name)) {
+                require(
+                        !layout.isCompared(field),
+                        "'sink.column-mapping' drops " + Sql.name(name) + ", by which the sink finds rows.");
+                continue;
+            }
+            String other = byNameInMySql.put(Sql.fold(mapping.nameInMySql(name)), name);
+            if (other != null) {
+                throw new ValidationException(String.format(
+                        "'sink.column-mapping' sends both %s and %s to the column %s. Drop one of them, as in '%s:'.",
+                        Sql.name(other), Sql.name(name), Sql.name(mapping.nameInMySql(name)), other));
+            }
+        }
     }
 
     private static void requireNoKeyNeeded(SinkInput input, Configuration options) {

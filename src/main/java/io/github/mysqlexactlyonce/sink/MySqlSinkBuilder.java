@@ -19,8 +19,6 @@ import org.apache.flink.configuration.Configuration;
 import org.apache.flink.table.api.DataTypes;
 import org.apache.flink.table.api.ValidationException;
 import org.apache.flink.table.data.RowData;
-import org.apache.flink.table.data.conversion.DataStructureConverter;
-import org.apache.flink.table.data.conversion.DataStructureConverters;
 import org.apache.flink.table.types.DataType;
 import org.apache.flink.table.types.logical.RowType;
 import org.apache.flink.types.Row;
@@ -84,7 +82,7 @@ public final class MySqlSinkBuilder<T> {
 
     /** Turns a record into a row, with its fields by position or by name. */
     public MySqlSinkBuilder<T> setMapper(SerializableFunction<T, Row> toRow) {
-        this.mapper = type -> new Converting<>(toRow, DataStructureConverters.getConverter(type));
+        this.mapper = type -> new RowConverter<>(toRow, type);
         return this;
     }
 
@@ -138,27 +136,5 @@ public final class MySqlSinkBuilder<T> {
             throw new ValidationException("Call " + setter + "() before build().");
         }
         return value;
-    }
-
-    private static final class Converting<T> implements SerializableFunction<T, RowData> {
-        private static final long serialVersionUID = 1L;
-
-        private final SerializableFunction<T, Row> toRow;
-        private final DataStructureConverter<Object, Object> converter;
-        private transient boolean opened;
-
-        Converting(SerializableFunction<T, Row> toRow, DataStructureConverter<Object, Object> converter) {
-            this.toRow = toRow;
-            this.converter = converter;
-        }
-
-        @Override
-        public RowData apply(T record) {
-            if (!opened) {
-                converter.open(Thread.currentThread().getContextClassLoader());
-                opened = true;
-            }
-            return (RowData) converter.toInternal(toRow.apply(record));
-        }
     }
 }

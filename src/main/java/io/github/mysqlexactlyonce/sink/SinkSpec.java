@@ -124,6 +124,13 @@ public final class SinkSpec implements Serializable {
     }
 
     private void validate() {
+        LayoutOptions.requireWorkable(target.mapping(), layout);
+        require(
+                !exactlyOnce
+                        || !target.hasDeadLetters()
+                        || !besides(target.table(), SinkOptions.DEAD_LETTER_TABLE)
+                                .equals(besides(target.table(), SinkOptions.LEDGER_TABLE)),
+                "'sink.dead-letter-table' and 'sink.ledger-table' name the same table. Give each its own.");
         require(connections(1) >= 1, "'sink.connections' must be at least 1.");
         require(get(SinkOptions.BUFFER_FLUSH_MAX_ROWS) >= 0, "'sink.buffer-flush.max-rows' must not be negative.");
         require(

@@ -1,0 +1,34 @@
+package io.github.mysqlexactlyonce.sink;
+
+import io.github.mysqlexactlyonce.testing.MySqlServer;
+import io.github.mysqlexactlyonce.testing.TestDatabase;
+import java.util.Map;
+import org.junit.jupiter.api.AfterEach;
+
+/** A test with a database of its own. */
+abstract class SinkCase {
+    static final String GUARANTEE = "sink.delivery-guarantee";
+
+    final TestDatabase db = MySqlServer.shared().newDatabase();
+
+    @AfterEach
+    void dropDatabase() {
+        db.close();
+    }
+
+    Map<String, String> options(String table, String... namesAndValues) {
+        Map<String, String> options = db.options(table);
+        for (int i = 0; i < namesAndValues.length; i += 2) {
+            options.put(namesAndValues[i], namesAndValues[i + 1]);
+        }
+        return options;
+    }
+
+    <T> MySqlSinkBuilder<T> builder(String table) {
+        return MySqlSink.<T>builder()
+                .setUrl(db.url())
+                .setTable(table)
+                .setUsername(db.username())
+                .setPassword(db.password());
+    }
+}
