@@ -38,10 +38,11 @@ final class Child implements AutoCloseable {
     }
 
     /** The command that runs a main class. */
-    static ProcessBuilder java(Path jdk, List<Path> classpath, String main, String... arguments) {
+    static ProcessBuilder java(Path temporary, Path jdk, List<Path> classpath, String main, String... arguments) {
         List<String> command = new ArrayList<>(List.of(
                 jdk.resolve("bin/java").toString(),
                 "-Xmx1g",
+                "-Djava.io.tmpdir=" + temporary,
                 "-Dfile.encoding=UTF-8",
                 "--add-opens=java.base/java.util=ALL-UNNAMED",
                 "--add-opens=java.base/java.lang=ALL-UNNAMED"));

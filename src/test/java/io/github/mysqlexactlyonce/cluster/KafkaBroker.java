@@ -44,6 +44,7 @@ final class KafkaBroker implements AutoCloseable {
     void send(String topic, String... messages) throws IOException {
         Path input = Files.write(folder.resolve("messages"), List.of(messages));
         ProcessBuilder producer = Child.java(
+                folder,
                 Child.THIS_JDK,
                 jars,
                 "kafka.tools.ConsoleProducer",
@@ -62,7 +63,7 @@ final class KafkaBroker implements AutoCloseable {
     }
 
     private Child start(String main, String... arguments) throws IOException {
-        return new Child(folder, main, Child.java(Child.THIS_JDK, jars, main, arguments));
+        return new Child(folder, main, Child.java(folder, Child.THIS_JDK, jars, main, arguments));
     }
 
     @Override

@@ -111,7 +111,8 @@ class PipelinesE2E {
     private Child start(List<Path> flink, String script, MySqlServer target) throws IOException {
         String local = script.replace("target-db:3306", "127.0.0.1:" + target.port())
                 .replace("file:///shared/", folder.toUri().toString());
-        return new Child(folder, "job", Child.java(Child.THIS_JDK, flink, ScriptProgram.class.getName(), local));
+        return new Child(
+                folder, "job", Child.java(folder, Child.THIS_JDK, flink, ScriptProgram.class.getName(), local));
     }
 
     private Path lastCheckpoint() throws IOException {

@@ -102,9 +102,9 @@ class RealClusterE2E {
                 killCommitterInACommit(cluster, job);
 
                 cluster.await(job, () -> db.number("SELECT COUNT(*) FROM peer") == 100);
-                assertThat(store.bytesIn("_entropy_/checkpoints/mysql-exactly-once-journal"))
-                        .isGreaterThan(32L * ROWS_PER_FILE);
             }
+            assertThat(store.bytesIn("_entropy_/checkpoints/mysql-exactly-once-journal"))
+                    .isGreaterThan(32L * ROWS_PER_FILE);
         }
     }
 

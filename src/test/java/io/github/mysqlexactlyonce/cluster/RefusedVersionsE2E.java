@@ -111,6 +111,8 @@ class RefusedVersionsE2E {
 
     private Child run(String flink, Class<?> program, String argument) throws IOException {
         return new Child(
-                folder, "job", Child.java(Child.THIS_JDK, Jars.embeddedFlink(flink), program.getName(), argument));
+                folder,
+                "job",
+                Child.java(folder, Child.THIS_JDK, Jars.embeddedFlink(flink), program.getName(), argument));
     }
 }

@@ -40,6 +40,7 @@ class VersionsE2E {
                     "CREATE TABLE totals (n BIGINT PRIMARY KEY, total BIGINT)",
                     "CREATE TABLE looked_up (n BIGINT NOT NULL, total BIGINT)");
             ProcessBuilder program = Child.java(
+                    folder,
                     jdk(java),
                     Jars.embeddedFlink(flink),
                     SmokeProgram.class.getName(),
