@@ -6,12 +6,12 @@ import static java.util.stream.Collectors.toSet;
 
 import io.github.mysqlexactlyonce.change.MergeRules;
 import io.github.mysqlexactlyonce.change.RowLayout;
+import io.github.mysqlexactlyonce.change.encoding.ColumnMapping;
 import io.github.mysqlexactlyonce.schema.Sql;
 import java.util.BitSet;
-import io.github.mysqlexactlyonce.change.encoding.ColumnMapping;
 import java.util.HashMap;
-import java.util.Map;
 import java.util.List;
+import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
 import java.util.stream.IntStream;

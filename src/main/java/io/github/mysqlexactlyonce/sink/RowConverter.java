@@ -57,9 +57,14 @@ final class RowConverter<T> implements SerializableFunction<T, RowData> {
         LogicalType type = column.getType();
         // The interfaces that a nested type accepts are not listed class by class.
         if (value != null && type.getChildren().isEmpty() && !type.supportsInputConversion(value.getClass())) {
-            throw refusal("a " + value.getClass().getName(), column, "Give a " + type.getDefaultConversion().getName());
+            throw refusal(
+                    "a " + value.getClass().getName(),
+                    column,
+                    "Give a " + type.getDefaultConversion().getName());
         }
-        if (value instanceof BigDecimal && type instanceof DecimalType && !fits((BigDecimal) value, (DecimalType) type)) {
+        if (value instanceof BigDecimal
+                && type instanceof DecimalType
+                && !fits((BigDecimal) value, (DecimalType) type)) {
             throw refusal(value.toString(), column, "Digits would be lost. Round it in the mapper");
         }
     }

@@ -20,7 +20,8 @@ class AtomicCheckpointsITCase extends SinkCase {
     void everyReaderSeesBothSidesOfEachTransfer() throws Exception {
         db.execute("CREATE TABLE accounts (id BIGINT PRIMARY KEY, balance BIGINT, transfers BIGINT)");
         Set<Long> states = new HashSet<>();
-        try (var flink = FlinkJob.streaming(Map.of("parallelism.default", "4", "execution.checkpointing.interval", "500 ms"));
+        try (var flink = FlinkJob.streaming(
+                        Map.of("parallelism.default", "4", "execution.checkpointing.interval", "500 ms"));
                 Connection reader = db.connect()) {
             flink.declareNumbers("transfers", Long.MAX_VALUE, 10_000);
             flink.declare(
@@ -33,7 +34,8 @@ class AtomicCheckpointsITCase extends SinkCase {
                     ACCOUNTS));
 
             FlinkJob.await(() -> {
-                try (ResultSet sums = reader.createStatement().executeQuery("SELECT SUM(balance), SUM(transfers) FROM accounts")) {
+                try (ResultSet sums =
+                        reader.createStatement().executeQuery("SELECT SUM(balance), SUM(transfers) FROM accounts")) {
                     sums.next();
                     assertThat(sums.getLong(1)).isZero();
                     states.add(sums.getLong(2));

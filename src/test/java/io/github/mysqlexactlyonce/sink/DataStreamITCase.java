@@ -33,7 +33,8 @@ class DataStreamITCase extends SinkCase {
                     .sinkTo(this.<Long>builder("orders")
                             .setColumns(FIELD("id", BIGINT()), FIELD("amount", DECIMAL(10, 2)))
                             .setPrimaryKey("id")
-                            .setMapper(n -> Row.ofKind(n == 0 ? RowKind.DELETE : RowKind.INSERT, n, BigDecimal.valueOf(n, 2)))
+                            .setMapper(n ->
+                                    Row.ofKind(n == 0 ? RowKind.DELETE : RowKind.INSERT, n, BigDecimal.valueOf(n, 2)))
                             .build())
                     .uid("orders-sink");
             numbers.sinkTo(this.<Long>builder("visits")

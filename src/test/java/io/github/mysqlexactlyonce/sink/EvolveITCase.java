@@ -47,7 +47,8 @@ class EvolveITCase extends SinkCase {
         }
 
         assertThat(db.rows("SELECT id, CHAR_LENGTH(grows) FROM t")).containsExactly("a|3", "b|20000");
-        assertThat(columns("column_type")).containsExactly("varchar(768)", "mediumtext", "varchar(2)", "varbinary(255)");
+        assertThat(columns("column_type"))
+                .containsExactly("varchar(768)", "mediumtext", "varchar(2)", "varbinary(255)");
         assertThat(db.rows("SELECT * FROM rejected")).hasSize(1);
     }
 
@@ -74,22 +75,24 @@ class EvolveITCase extends SinkCase {
 
         db.execute("ALTER TABLE t RENAME COLUMN named TO renamed");
         try (var flink = job(5, savepoint, extended, GUARANTEE, guarantee, "connection.max-retry-timeout", "1 s")) {
-            assertThatThrownBy(() -> flink.run(String.format(insert, 3))).hasStackTraceContaining("looks like a rename");
+            assertThatThrownBy(() -> flink.run(String.format(insert, 3)))
+                    .hasStackTraceContaining("looks like a rename");
         }
         assertThat(columns("column_name")).containsExactly("id", "run", "renamed", "added", "version");
         assertThat(db.number("SELECT MAX(run) FROM t")).isEqualTo(2);
     }
 
     private FlinkJob job(int parallelism, String savepoint, String columns, String... options) {
-        var flink = FlinkJob.streaming(Map.of("parallelism.default", "" + parallelism, FlinkJob.RESTORE_FROM, savepoint));
+        var flink =
+                FlinkJob.streaming(Map.of("parallelism.default", "" + parallelism, FlinkJob.RESTORE_FROM, savepoint));
         flink.declareNumbers("numbers", Long.MAX_VALUE, 100);
         flink.declare("t", columns + KEY, evolving(options));
         return flink;
     }
 
     private void awaitRowsOfRun(int run) {
-        FlinkJob.await(() -> db.rows("SHOW TABLES").contains("t")
-                && db.number("SELECT COUNT(*) FROM t WHERE run = " + run) > 0);
+        FlinkJob.await(() ->
+                db.rows("SHOW TABLES").contains("t") && db.number("SELECT COUNT(*) FROM t WHERE run = " + run) > 0);
     }
 
     private Map<String, String> evolving(String... more) {

@@ -47,7 +47,8 @@ class MergeRulesITCase extends SinkCase {
                 Map<String, String> options = options(table, GUARANTEE, guarantee, "sink.parallelism", "2");
                 options.putAll(rule);
                 flink.declare(table, COLUMNS, options);
-                inserts.addInsert(table, flink.tables().fromDataStream(flink.env().fromData(changes, flink.rowType(table))));
+                inserts.addInsert(
+                        table, flink.tables().fromDataStream(flink.env().fromData(changes, flink.rowType(table))));
             });
             inserts.execute().await();
         }

@@ -18,7 +18,8 @@ import org.junit.jupiter.params.provider.MethodSource;
 /** Runs each section of docs/recipes.md after the page's opening, and compares the table with the section's last block. */
 class RecipesITCase extends SinkCase {
     static Stream<Named<String>> recipes() throws IOException {
-        List<String> sections = List.of(Files.readString(Path.of("docs/recipes.md")).split("\n## "));
+        List<String> sections =
+                List.of(Files.readString(Path.of("docs/recipes.md")).split("\n## "));
         return sections.stream()
                 .skip(1)
                 .map(section -> Named.of(section.lines().findFirst().orElseThrow(), sections.get(0) + section));
@@ -29,7 +30,7 @@ class RecipesITCase extends SinkCase {
     void aRecipeGivesTheRowsThatItShows(String recipe) throws Exception {
         try (var flink = FlinkJob.batch(Map.of("parallelism.default", "1"))) {
             for (String block : blocks("sql", recipe)) {
-                for (String statement : withThisDatabase(block).split(";\n")) {
+                for (String statement : withThisDatabase(block).strip().split(";\n", -1)) {
                     if (block.startsWith("-- MySQL")) {
                         db.execute(statement);
                     } else if (!statement.contains("SET 'execution.runtime-mode'")) {
@@ -40,8 +41,7 @@ class RecipesITCase extends SinkCase {
         }
 
         assertThat(db.rows("SELECT * FROM products ORDER BY sku"))
-                .containsExactly(
-                        blocks("text", recipe).get(0).replace(" ", "").split("\n"));
+                .containsExactly(blocks("text", recipe).get(0).replace(" ", "").split("\n"));
     }
 
     private static List<String> blocks(String language, String page) {

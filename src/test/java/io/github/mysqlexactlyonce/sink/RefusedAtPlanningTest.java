@@ -106,9 +106,10 @@ class RefusedAtPlanningTest {
     }
 
     private static void assertRefused(FlinkJob flink, String columns, String options, String statement, String reason) {
-        Map<String, String> all = new HashMap<>(Map.of("connector", "mysql-exactly-once", "url", URL, "table-name", "t"));
+        Map<String, String> all =
+                new HashMap<>(Map.of("connector", "mysql-exactly-once", "url", URL, "table-name", "t"));
         for (String option : options == null ? new String[0] : options.split(" ")) {
-            all.put(option.split("=")[0], option.split("=")[1]);
+            all.put(option.split("=", -1)[0], option.split("=", -1)[1]);
         }
         flink.declare("t", columns, all);
 

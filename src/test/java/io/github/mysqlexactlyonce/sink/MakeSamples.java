@@ -1,0 +1,126 @@
+package io.github.mysqlexactlyonce.sink;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import io.github.mysqlexactlyonce.apply.ColumnHistory;
+import io.github.mysqlexactlyonce.change.Change;
+import io.github.mysqlexactlyonce.change.ChangeBuffer;
+import io.github.mysqlexactlyonce.change.encoding.Binding;
+import io.github.mysqlexactlyonce.change.encoding.RowEncoder;
+import io.github.mysqlexactlyonce.journal.BatchId;
+import io.github.mysqlexactlyonce.journal.BatchMaker;
+import io.github.mysqlexactlyonce.journal.Committable;
+import io.github.mysqlexactlyonce.journal.JournalFolder;
+import io.github.mysqlexactlyonce.journal.Sealer;
+import io.github.mysqlexactlyonce.journal.Segment;
+import io.github.mysqlexactlyonce.testing.FlinkJob;
+import java.io.File;
+import java.io.IOException;
+import java.net.URI;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Set;
+import java.util.concurrent.CancellationException;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.stream.IntStream;
+import org.apache.flink.table.data.DecimalData;
+import org.apache.flink.table.data.GenericRowData;
+import org.apache.flink.table.data.StringData;
+import org.apache.flink.util.FileUtils;
+import org.junit.jupiter.api.Test;
+
+/**
+ * Writes the samples that {@link StoredFormatsITCase} reads: {@code mvn test -Dtest=MakeSamples}. Once a release has
+ * written a format, keep its samples as they are, and give the next format a folder of its own.
+ */
+class MakeSamples extends SinkCase {
+    private RowEncoder encoder;
+
+    @Test
+    void aBatchThatIsHalfApplied() throws IOException {
+        FileUtils.deleteDirectory(new File(Samples.JOURNAL));
+        Files.createDirectories(Samples.STORED);
+        db.execute(Samples.CREATE_TABLE);
+        SinkSpec spec = Samples.spec(db);
+        Binding binding = spec.preflight().ask(session -> {
+            Binding found = spec.preflight().bindStrictly(session);
+            spec.preflight().prepare(session, found, true);
+            return found;
+        });
+        encoder = new RowEncoder(spec.input().fields, binding, spec.preflight());
+        JournalFolder folder = JournalFolder.of(Samples.JOURNAL + "/shop.t", "a1", 0);
+        BatchMaker batches = new BatchMaker("a1", new Committable("sample", BatchId.ROOT), folder, spec.layout());
+        Sealer inline = new Sealer(folder, 0, 2);
+        Sealer inFiles = new Sealer(folder, 1, Integer.MAX_VALUE);
+
+        IntStream.rangeClosed(1, 12)
+                .forEach(id -> db.execute("INSERT INTO t VALUES (" + id + ", " + id + ", 'old', 0, x'00')"));
+        seal(inline, true, upsert(13, 13));
+        Samples.commit(db, batches.next(inline.handOver(), 1, Set.of()), "a1", Samples::runToTheEnd);
+
+        // Rows 1 and 2 swap seats, so both are put off.
+        seal(inline, true, upsert(1, 2), upsert(2, 1), upsert(3, 3), upsert(4, 4), upsert(5, 5), upsert(6, 6));
+        seal(
+                inFiles,
+                true,
+                upsert(7, 7),
+                upsert(8, 8),
+                upsert(9, 9),
+                upsert(10, 10),
+                change(Change.Kind.DELETE, 11, 0));
+        seal(inFiles, false, upsert(0, 20));
+        List<Segment> segments = new ArrayList<>(inline.handOver());
+        segments.addAll(inFiles.handOver());
+        Committable half = batches.next(segments, 2, Set.of());
+        assertThatThrownBy(() -> Samples.commit(db, half, "a1", lanes -> {
+                    for (var lane : lanes) {
+                        AtomicInteger slices = new AtomicInteger();
+                        lane.run(() -> slices.incrementAndGet() > 1);
+                    }
+                    throw new CancellationException();
+                }))
+                .isInstanceOf(CancellationException.class);
+        assertThat(db.rows("SELECT slot FROM flink_sink_ledger ORDER BY slot"))
+                .containsExactly("columns", "head", "lane/0", "lane/1", "put-off/0/0000000000000000000");
+
+        Samples.dump(db, Samples.CREATE_TABLE, Samples.STORED.resolve("half-applied.sql"));
+        Samples.copy(Path.of(Samples.JOURNAL), Samples.STORED.resolve("journal"));
+        Files.write(
+                Samples.STORED.resolve("committable"), Sequencer.serializer().serialize(half));
+        Files.write(
+                Samples.STORED.resolve("sequencer-state"),
+                Sequencer.serializer().serialize(batches.position()));
+        Files.write(
+                Samples.STORED.resolve("writer-state"),
+                HistoryState.serializer().serialize(ColumnHistory.startingWith(binding)));
+    }
+
+    @Test
+    void aSavepoint() throws Exception {
+        db.execute(Samples.CREATE_NUMBERS);
+        try (var flink = Samples.startNumbersJob(db, FlinkJob.UNSET)) {
+            FlinkJob.await(() -> db.number("SELECT COUNT(*) FROM t") > 0);
+            Samples.copy(Path.of(URI.create(flink.stopWithSavepoint())), Samples.STORED.resolve("savepoint"));
+        }
+        Samples.dump(db, Samples.CREATE_NUMBERS, Samples.STORED.resolve("at-savepoint.sql"));
+    }
+
+    private void seal(Sealer sealer, boolean sorted, Change... changes) throws IOException {
+        ChangeBuffer buffer = new ChangeBuffer(1024);
+        List.of(changes).forEach(buffer::add);
+        sealer.seal(buffer, sorted, encoder.binding().fingerprint());
+    }
+
+    private Change upsert(int id, int seat) throws IOException {
+        return change(Change.Kind.UPSERT, id, seat);
+    }
+
+    private Change change(Change.Kind kind, int id, int seat) throws IOException {
+        var row = GenericRowData.of(
+                id, seat, StringData.fromString("it's né"), DecimalData.fromUnscaledLong(id, 6, 2), new byte[] {-1});
+        return encoder.encode(row, kind).copy();
+    }
+}

@@ -1,0 +1,112 @@
+package io.github.mysqlexactlyonce.sink;
+
+import static java.util.stream.Collectors.joining;
+
+import io.github.mysqlexactlyonce.apply.ApplyStats;
+import io.github.mysqlexactlyonce.apply.MySqlDestination;
+import io.github.mysqlexactlyonce.apply.protocol.CommitProtocol;
+import io.github.mysqlexactlyonce.apply.protocol.CommitSettings;
+import io.github.mysqlexactlyonce.apply.protocol.Owner;
+import io.github.mysqlexactlyonce.change.encoding.InputFields;
+import io.github.mysqlexactlyonce.journal.Committable;
+import io.github.mysqlexactlyonce.schema.Sql;
+import io.github.mysqlexactlyonce.testing.FlinkJob;
+import io.github.mysqlexactlyonce.testing.TestDatabase;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.time.ZoneOffset;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Stream;
+import org.apache.flink.configuration.Configuration;
+import org.apache.flink.table.types.logical.RowType;
+import org.apache.flink.table.types.logical.utils.LogicalTypeParser;
+
+/** What the maker and the readers of the stored samples share. */
+final class Samples {
+    static final Path STORED = Path.of("src/test/resources/format-1");
+
+    /** Manifests name their files, so the journal must be read where it was written. The path is relative. */
+    static final String JOURNAL = "target/format-1-journal";
+
+    static final String CREATE_TABLE = "CREATE TABLE t (id INT AUTO_INCREMENT PRIMARY KEY, seat INT UNIQUE,"
+            + " note VARCHAR(20), amount DECIMAL(6,2), data VARBINARY(2)) AUTO_INCREMENT=100 CHARSET utf8mb4";
+
+    static final String CREATE_NUMBERS = "CREATE TABLE t (n BIGINT)";
+
+    private Samples() {}
+
+    static SinkSpec spec(TestDatabase db) {
+        RowType row = (RowType) LogicalTypeParser.parse(
+                "ROW<id INT, seat INT, note STRING, amount DECIMAL(6,2), data BYTES>", Samples.class.getClassLoader());
+        var fields = new InputFields(row, List.of(0, 1, 2, 3, 4), InputFields.NO_OPERATION, ZoneOffset.UTC);
+        return SinkParts.spec(db, "", new Configuration(), fields, List.of("id"));
+    }
+
+    /** In transactions of three changes. */
+    static void commit(TestDatabase db, Committable committable, String run, CommitProtocol.LaneRunner lanes)
+            throws IOException {
+        try (var destination =
+                MySqlDestination.withLedger(spec(db).target(), committable.sinkId(), 1, new ApplyStats())) {
+            var settings = new CommitSettings(false, true, Duration.ofMinutes(15), 3);
+            new CommitProtocol(destination, new Owner(run, 0, 0, 0), settings, lanes, () -> 1_800_000_000_000L)
+                    .commit(committable);
+        }
+    }
+
+    static void runToTheEnd(List<CommitProtocol.LaneRunner.Task> lanes) throws IOException {
+        for (var lane : lanes) {
+            lane.run(() -> false);
+        }
+    }
+
+    /** Starts the job of the stored savepoint, which appends the numbers from 0 to {@link #CREATE_NUMBERS}. */
+    static FlinkJob startNumbersJob(TestDatabase db, String savepoint) {
+        var flink = FlinkJob.streaming(Map.of(FlinkJob.RESTORE_FROM, savepoint));
+        Map<String, String> options = db.options("t");
+        options.put("sink.journal.dir", JOURNAL);
+        flink.declareNumbers("numbers", 1_000_000, 50);
+        flink.declare("t", "n BIGINT", options);
+        flink.start("INSERT INTO t SELECT n FROM numbers");
+        return flink;
+    }
+
+    /** Writes statements, one a line, that make the table and the ledger again. */
+    static void dump(TestDatabase db, String createTable, Path file) throws IOException {
+        List<String> statements = new ArrayList<>(List.of(createTable));
+        statements.add(db.rows("SHOW CREATE TABLE flink_sink_ledger")
+                .get(0)
+                .split("\\|", 2)[1]
+                .replaceAll("\\s+", " "));
+        for (String table : List.of("t", "flink_sink_ledger")) {
+            String values = db.rows("SHOW COLUMNS FROM " + table).stream()
+                    .map(column -> column.contains("binary") ? "CONCAT('0x', HEX(%s))" : "QUOTE(%s)")
+                    .collect(joining(", "));
+            Object[] names = db.rows("SHOW COLUMNS FROM " + table).stream()
+                    .map(column -> Sql.name(column.split("\\|", 2)[0]))
+                    .toArray();
+            db.rows("SELECT CONCAT_WS(', ', " + String.format(values, names) + ") FROM " + table)
+                    .forEach(row ->
+                            statements.add("INSERT INTO " + table + " VALUES (" + row.replace("\n", "\\n") + ")"));
+        }
+        Files.write(file, statements);
+    }
+
+    static void load(TestDatabase db, String dump) throws IOException {
+        db.execute(Files.readAllLines(STORED.resolve(dump)).toArray(String[]::new));
+    }
+
+    /** Replaces the folder {@code to}. */
+    static void copy(Path from, Path to) throws IOException {
+        org.apache.flink.util.FileUtils.deleteDirectory(to.toFile());
+        Files.createDirectories(to.getParent());
+        try (Stream<Path> files = Files.walk(from)) {
+            for (Path file : (Iterable<Path>) files::iterator) {
+                Files.copy(file, to.resolve(from.relativize(file)));
+            }
+        }
+    }
+}

@@ -1,0 +1,140 @@
+package io.github.mysqlexactlyonce.sink;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.assertj.core.api.Assumptions.assumeThat;
+
+import io.github.mysqlexactlyonce.journal.Binary;
+import io.github.mysqlexactlyonce.journal.Committable;
+import io.github.mysqlexactlyonce.journal.JournalFolder;
+import io.github.mysqlexactlyonce.journal.Manifest;
+import io.github.mysqlexactlyonce.testing.FlinkJob;
+import java.io.IOException;
+import java.nio.ByteBuffer;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.zip.CRC32C;
+import org.apache.flink.FlinkVersion;
+import org.apache.flink.core.io.SimpleVersionedSerializer;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+
+/** If one of these fails, a change has made running jobs' state unreadable. {@link MakeSamples} wrote the samples. */
+class StoredFormatsITCase extends SinkCase {
+    @BeforeEach
+    void putTheJournalBack() throws IOException {
+        Samples.copy(Samples.STORED.resolve("journal"), Path.of(Samples.JOURNAL));
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"committable", "sequencer-state", "writer-state"})
+    void stateIsReadWhole(String name) throws IOException {
+        assertThat(rewritten(serializer(name), sample(name))).isEqualTo(sample(name));
+    }
+
+    @Test
+    void theJournalsManifestIsTheCommittables() throws IOException {
+        Committable position = committable("sequencer-state");
+        Manifest manifest = JournalFolder.load(position.batch()).orElseThrow();
+
+        assertThat(manifest.volume().changes()).isEqualTo(12);
+        assertThat(Binary.seal(new Committable(position.sinkId(), manifest), Committable::write))
+                .isEqualTo(sample("committable"));
+    }
+
+    /** The sequencer's state carries no manifest, so that one is read from the journal. */
+    @ParameterizedTest
+    @ValueSource(strings = {"committable", "sequencer-state"})
+    void aHalfAppliedBatchIsFinishedWithoutRepeatingARow(String name) throws IOException {
+        Samples.load(db, "half-applied.sql");
+        db.execute("UPDATE t SET note = 'before' WHERE note <> 'old'");
+        commit(name);
+
+        assertThat(db.rows("SELECT IF(id < 100, id, 'assigned'), seat, note, amount, HEX(data) FROM t ORDER BY id"))
+                .containsExactly(
+                        "1|2|it's né|0.01|FF",
+                        "2|1|it's né|0.02|FF",
+                        "3|3|before|0.03|FF",
+                        "4|4|it's né|0.04|FF",
+                        "5|5|it's né|0.05|FF",
+                        "6|6|it's né|0.06|FF",
+                        "7|7|before|0.07|FF",
+                        "8|8|before|0.08|FF",
+                        "9|9|before|0.09|FF",
+                        "10|10|it's né|0.10|FF",
+                        "12|12|old|0.00|00",
+                        "13|13|before|0.13|FF",
+                        "assigned|20|it's né|0.00|FF");
+        assertThat(db.rows("SELECT slot FROM flink_sink_ledger ORDER BY slot")).containsExactly("columns", "head");
+    }
+
+    @Test
+    void theLedgersColumnHistoryTellsADroppedColumnFromAnUnknownOne() throws IOException {
+        Samples.load(db, "half-applied.sql");
+        db.execute("ALTER TABLE t DROP data");
+        commit("committable");
+
+        assertThat(db.rows("SELECT * FROM t WHERE id = 10")).containsExactly("10|10|it's né|0.10");
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"committable", "sequencer-state", "writer-state"})
+    void stateOfAnUnknownVersionIsRefused(String name) throws IOException {
+        byte[] bytes = sample(name);
+        ByteBuffer.wrap(bytes).putInt(4, 2);
+        assertThatThrownBy(() -> serializer(name).deserialize(2, bytes)).hasMessageContaining("is damaged");
+
+        CRC32C checksum = new CRC32C();
+        checksum.update(bytes, 4, bytes.length - 4);
+        ByteBuffer.wrap(bytes).putInt(0, (int) checksum.getValue());
+        assertThatThrownBy(() -> serializer(name).deserialize(2, bytes))
+                .hasMessageContainingAll("has format version 2", "Use the release that wrote it");
+    }
+
+    @Test
+    void aLedgerOfAnUnknownVersionIsRefused() throws IOException {
+        Samples.load(db, "half-applied.sql");
+        db.execute("UPDATE flink_sink_ledger SET format_version = 2 WHERE slot = 'head'");
+
+        assertThatThrownBy(() -> commit("committable"))
+                .hasMessageContainingAll("has format version 2", "Use the release that wrote it");
+    }
+
+    /** SQL jobs have no operator uids, so this fails at any change to the sink's topology. */
+    @Test
+    void aSavepointIsRestored() throws Exception {
+        assumeThat(FlinkVersion.current().toString()).isGreaterThanOrEqualTo("2.2");
+        Samples.load(db, "at-savepoint.sql");
+        long before = db.number("SELECT COUNT(*) FROM t");
+        String savepoint = Samples.STORED.resolve("savepoint").toUri().toString();
+        try (var flink = Samples.startNumbersJob(db, savepoint)) {
+            FlinkJob.await(() -> db.number("SELECT COUNT(*) FROM t") > before);
+        }
+
+        assertThat(db.number("SELECT COUNT(*) - COUNT(DISTINCT n) FROM t")).isZero();
+        assertThat(db.number("SELECT COUNT(DISTINCT sink_id) FROM flink_sink_ledger"))
+                .isOne();
+    }
+
+    private void commit(String name) throws IOException {
+        Samples.commit(db, committable(name), "b2", Samples::runToTheEnd);
+    }
+
+    private static Committable committable(String name) throws IOException {
+        return Sequencer.serializer().deserialize(1, sample(name));
+    }
+
+    private static SimpleVersionedSerializer<?> serializer(String name) {
+        return name.equals("writer-state") ? HistoryState.serializer() : Sequencer.serializer();
+    }
+
+    private static <T> byte[] rewritten(SimpleVersionedSerializer<T> serializer, byte[] bytes) throws IOException {
+        return serializer.serialize(serializer.deserialize(1, bytes));
+    }
+
+    private static byte[] sample(String name) throws IOException {
+        return Files.readAllBytes(Samples.STORED.resolve(name));
+    }
+}
