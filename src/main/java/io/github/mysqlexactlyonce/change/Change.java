@@ -72,12 +72,7 @@ public final class Change {
     public static Change of(Kind kind, Text group, boolean groupIsKey, Text row, long checkedAgainst, Text scratch) {
         scratch.truncate(0);
         scratch.appendByte(kind.code() | (groupIsKey ? GROUP_IS_KEY : 0));
-        scratch.appendByte(group.length() >> 8).appendByte(group.length());
-        scratch.appendByte(row.length() >> 24)
-                .appendByte(row.length() >> 16)
-                .appendByte(row.length() >> 8)
-                .appendByte(row.length());
-        scratch.appendByte(0).appendByte(0);
+        scratch.appendBits(((long) group.length() << 48) | ((long) row.length() << 16));
         scratch.append(group.array(), 0, group.length()).append(row.array(), 0, row.length());
         return new Change(scratch.array(), 0, checkedAgainst);
     }

@@ -2,12 +2,25 @@ package io.github.mysqlexactlyonce.change;
 
 import static java.nio.charset.StandardCharsets.US_ASCII;
 import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.stream.Collectors.joining;
 
+import java.lang.invoke.MethodHandles;
+import java.lang.invoke.VarHandle;
+import java.nio.ByteOrder;
 import java.util.Arrays;
+import java.util.stream.IntStream;
 
 /** A growing run of bytes, for rendering rows and statements without making strings. */
 public final class Text {
     private static final byte[] HEX = "0123456789abcdef".getBytes(US_ASCII);
+
+    /** "00" to "99", which halves the divisions that a number takes. */
+    private static final byte[] PAIRS = IntStream.range(100, 200)
+            .mapToObj(number -> String.valueOf(number).substring(1))
+            .collect(joining())
+            .getBytes(US_ASCII);
+
+    private static final VarHandle LONGS = MethodHandles.byteArrayViewVarHandle(long[].class, ByteOrder.BIG_ENDIAN);
 
     private byte[] bytes = new byte[256];
     private int length;
@@ -32,6 +45,14 @@ public final class Text {
     public Text appendByte(int value) {
         reserve(1);
         bytes[length++] = (byte) value;
+        return this;
+    }
+
+    /** Eight bytes, the most significant first. */
+    public Text appendBits(long value) {
+        reserve(Long.BYTES);
+        LONGS.set(bytes, length, value);
+        length += Long.BYTES;
         return this;
     }
 
@@ -69,13 +90,35 @@ public final class Text {
     public Text appendDigits(long value, int digits) {
         reserve(digits);
         long rest = value;
-        for (int i = length + digits - 1; i >= length; i--) {
-            long tens = rest / 10;
-            bytes[i] = (byte) ('0' + (rest - tens * 10));
-            rest = tens;
+        int end = length + digits;
+        while (end - length >= 2) {
+            long hundreds = rest / 100;
+            end -= 2;
+            putPair((int) (rest - hundreds * 100), end);
+            rest = hundreds;
+        }
+        if (end > length) {
+            bytes[length] = (byte) ('0' + rest % 10);
         }
         length += digits;
         return this;
+    }
+
+    /** Three numbers below 100, as in {@code 23:05:00}. */
+    public Text appendPairs(int first, int second, int third, char separator) {
+        reserve(8);
+        putPair(first, length);
+        bytes[length + 2] = (byte) separator;
+        putPair(second, length + 3);
+        bytes[length + 5] = (byte) separator;
+        putPair(third, length + 6);
+        length += 8;
+        return this;
+    }
+
+    private void putPair(int value, int at) {
+        bytes[at] = PAIRS[2 * value];
+        bytes[at + 1] = PAIRS[2 * value + 1];
     }
 
     /** A string literal. */

@@ -16,11 +16,13 @@ final class Words {
     static int nextSpecial(byte[] bytes, int from, int to) {
         int i = from;
         for (; i <= to - Long.BYTES; i += Long.BYTES) {
-            long word = (long) LONGS.get(bytes, i);
-            long found = zeros(word) | zeros(word ^ (ONES * '\'')) | zeros(word ^ (ONES * '\\'));
+            long found = specials((long) LONGS.get(bytes, i));
             if (found != 0) {
                 return i + (Long.numberOfTrailingZeros(found) >> 3);
             }
+        }
+        if (to - from >= Long.BYTES && specials((long) LONGS.get(bytes, to - Long.BYTES)) == 0) {
+            return to;
         }
         while (i < to && bytes[i] != '\'' && bytes[i] != '\\' && bytes[i] != 0) {
             i++;
@@ -39,6 +41,10 @@ final class Words {
             found |= (utf8[i] & 0xf0) == 0xf0 ? 1 : 0;
         }
         return found != 0;
+    }
+
+    private static long specials(long word) {
+        return zeros(word) | zeros(word ^ (ONES * '\'')) | zeros(word ^ (ONES * '\\'));
     }
 
     /** Its lowest set bit lies in the first byte that is zero. */

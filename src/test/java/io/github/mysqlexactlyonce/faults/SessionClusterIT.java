@@ -9,6 +9,7 @@ import java.lang.ref.WeakReference;
 import java.nio.file.Path;
 import java.util.Arrays;
 import java.util.Queue;
+import java.util.Set;
 import java.util.concurrent.ConcurrentLinkedQueue;
 import org.apache.flink.types.Row;
 import org.junit.jupiter.api.Test;
@@ -23,6 +24,7 @@ class SessionClusterIT extends FaultCase {
         db.execute(KEYLESS, "ALTER TABLE t ADD CHECK (id >= 0)");
         job.withJar(Path.of(System.getProperty("bundle"))).chained();
         job.sendNumbered(1);
+        Set<Thread> ofTheTestsOwnDriver = Thread.getAllStackTraces().keySet();
         for (int round = 0; round < JOBS; round++) {
             int id = round % 3 == 0 ? -1 : round;
             job.with(sink -> sink.setMapper(position -> rowNotingItsLoader(id)));
@@ -39,6 +41,7 @@ class SessionClusterIT extends FaultCase {
         assertThat(loaders).hasSize(JOBS);
         FlinkJob.await(() -> Sessions.of(db).isEmpty());
         FlinkJob.await(() -> Thread.getAllStackTraces().keySet().stream()
+                .filter(thread -> !ofTheTestsOwnDriver.contains(thread))
                 .noneMatch(thread -> thread.getName().matches("(?i).*(mysql-|hikari).*")));
         FlinkJob.await(() -> {
             clearSoftReferences();

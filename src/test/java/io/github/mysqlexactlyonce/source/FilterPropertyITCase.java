@@ -124,8 +124,11 @@ class FilterPropertyITCase extends ReadFixture {
 
     /** Never an OR of ANDs: push-down multiplies those out, and Flink's planner loops on some of the results. */
     private static String clause(Random random) {
-        String one = leaf(random, random.nextInt(KINDS.size()));
-        String other = leaf(random, random.nextInt(KINDS.size()));
+        int first = random.nextInt(KINDS.size());
+        int second = random.nextInt(KINDS.size());
+        String one = leaf(random, first);
+        // Flink makes an IN of two comparisons with one column.
+        String other = leaf(random, first == second && KINDS.get(first).flink.equals("BYTES") ? 0 : second);
         return String.format(pick(random, "(%s OR %s);(NOT (%s) OR %s);NOT (%s AND %s);NOT (%s OR %s)"), one, other);
     }
 

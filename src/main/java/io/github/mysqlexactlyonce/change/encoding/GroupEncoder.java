@@ -130,9 +130,7 @@ final class GroupEncoder {
                             column.family() == TypeFamily.FLOAT ? number.floatValue() : number.doubleValue())
                     : number.movePointRight(column.scale()).longValue();
         }
-        for (int shift = 56; shift >= 0; shift -= 8) {
-            out.appendByte((int) ((bits ^ Long.MIN_VALUE) >> shift));
-        }
+        out.appendBits(bits ^ Long.MIN_VALUE);
         return whole != Literal.NOT_A_LONG;
     }
 }

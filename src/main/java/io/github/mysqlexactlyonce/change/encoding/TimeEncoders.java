@@ -14,6 +14,7 @@ import org.apache.flink.table.types.logical.utils.LogicalTypeChecks;
 /** Dates and times as text without quotes. No JVM or driver time zone takes part. */
 final class TimeEncoders {
     private static final long MILLIS_PER_DAY = 86_400_000;
+    private static final long MILLIS_PER_100_HOURS = 360_000_000;
     private static final byte[] UTC = "+00:00".getBytes(US_ASCII);
     private static final long[] POWERS_OF_TEN =
             LongStream.iterate(1, power -> power * 10).limit(19).toArray();
@@ -27,7 +28,7 @@ final class TimeEncoders {
         }
         int precision = LogicalTypeChecks.getPrecision(type);
         if (type.is(LogicalTypeRoot.TIME_WITHOUT_TIME_ZONE)) {
-            return (row, out) -> time(row.getInt(index), 0, precision, out);
+            return (row, out) -> duration(row.getInt(index), precision, out);
         }
         boolean isInstant = type.is(LogicalTypeRoot.TIMESTAMP_WITH_LOCAL_TIME_ZONE);
         return (row, out) -> {
@@ -55,20 +56,25 @@ final class TimeEncoders {
             out.append(date.toString());
             return;
         }
-        out.appendDigits(date.getYear(), 4)
-                .append('-')
-                .appendDigits(date.getMonthValue(), 2)
-                .append('-')
-                .appendDigits(date.getDayOfMonth(), 2);
+        out.appendDigits(date.getYear() / 100, 2)
+                .appendPairs(date.getYear() % 100, date.getMonthValue(), date.getDayOfMonth(), '-');
+    }
+
+    /** A TIME that a CDC source took from MySQL may be negative, or longer than a day. */
+    private static void duration(long millis, int precision, Text out) {
+        if (millis < 0) {
+            out.append('-');
+        }
+        long magnitude = Math.abs(millis);
+        if (magnitude >= MILLIS_PER_100_HOURS) {
+            out.appendNumber(magnitude / MILLIS_PER_100_HOURS);
+        }
+        time((int) (magnitude % MILLIS_PER_100_HOURS), 0, precision, out);
     }
 
     private static void time(int millisOfDay, int nanosOfMilli, int precision, Text out) {
         int seconds = millisOfDay / 1000;
-        out.appendDigits(seconds / 3600, 2)
-                .append(':')
-                .appendDigits(seconds / 60 % 60, 2)
-                .append(':')
-                .appendDigits(seconds % 60, 2);
+        out.appendPairs(seconds / 3600, seconds / 60 % 60, seconds % 60, ':');
         int nanos = millisOfDay % 1000 * 1_000_000 + nanosOfMilli;
         // Flink does not hold values to their type's precision.
         int digits = precision;
