@@ -5,9 +5,11 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.github.mysqlexactlyonce.sink.MySqlSink;
 import io.github.mysqlexactlyonce.testing.FlinkJob;
+import java.io.ObjectStreamClass;
 import java.lang.ref.WeakReference;
 import java.nio.file.Path;
 import java.util.Arrays;
+import java.util.BitSet;
 import java.util.Queue;
 import java.util.Set;
 import java.util.concurrent.ConcurrentLinkedQueue;
@@ -25,7 +27,7 @@ class SessionClusterIT extends FaultCase {
         job.withJar(Path.of(System.getProperty("bundle"))).chained();
         job.sendNumbered(1);
         Set<Thread> ofTheTestsOwnDriver = Thread.getAllStackTraces().keySet();
-        for (int round = 0; round < JOBS; round++) {
+        for (int round = 0; round <= JOBS; round++) {
             int id = round % 3 == 0 ? -1 : round;
             job.with(sink -> sink.setMapper(position -> rowNotingItsLoader(id)));
             job.start().checkpoint();
@@ -38,6 +40,9 @@ class SessionClusterIT extends FaultCase {
             }
         }
 
+        // The JVM may keep the loader of the job that first used a part of Flink, though nothing in the heap refers to
+        // it.
+        loaders.remove();
         assertThat(loaders).hasSize(JOBS);
         FlinkJob.await(() -> Sessions.of(db).isEmpty());
         FlinkJob.await(() -> Thread.getAllStackTraces().keySet().stream()
@@ -64,5 +69,7 @@ class SessionClusterIT extends FaultCase {
     private static void clearSoftReferences() {
         assertThatThrownBy(() -> Arrays.fill(new long[Integer.MAX_VALUE / 2], 1))
                 .isInstanceOf(OutOfMemoryError.class);
+        // Its caches drop cleared entries only when they are next used.
+        assertThat(ObjectStreamClass.lookup(BitSet.class)).isNotNull();
     }
 }
