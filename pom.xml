@@ -87,11 +87,6 @@
       <version>7.0.2</version>
     </dependency>
     <dependency>
-      <groupId>at.yawk.lz4</groupId>
-      <artifactId>lz4-java</artifactId>
-      <version>1.10.4</version>
-    </dependency>
-    <dependency>
       <groupId>com.fasterxml.jackson.core</groupId>
       <artifactId>jackson-core</artifactId>
       <version>2.21.4</version>
@@ -125,6 +120,13 @@
       <groupId>org.apache.flink</groupId>
       <artifactId>flink-connector-base</artifactId>
       <version>${flink.version}</version>
+      <scope>provided</scope>
+    </dependency>
+    <dependency>
+      <!-- Flink compresses its shuffles with it. A relocated copy could not use the native code. -->
+      <groupId>at.yawk.lz4</groupId>
+      <artifactId>lz4-java</artifactId>
+      <version>1.10.4</version>
       <scope>provided</scope>
     </dependency>
     <dependency>
@@ -357,10 +359,6 @@
                   <shadedPattern>${shaded}.com.zaxxer</shadedPattern>
                 </relocation>
                 <relocation>
-                  <pattern>net.jpountz</pattern>
-                  <shadedPattern>${shaded}.net.jpountz</shadedPattern>
-                </relocation>
-                <relocation>
                   <pattern>com.fasterxml</pattern>
                   <shadedPattern>${shaded}.com.fasterxml</shadedPattern>
                 </relocation>
@@ -403,8 +401,6 @@
                     <!-- These need libraries that the bundle does not hold. -->
                     <exclude>com/mysql/cj/x/protobuf/**</exclude>
                     <exclude>com/zaxxer/hikari/util/JavassistProxyFactory*</exclude>
-                    <!-- Native code cannot be relocated. -->
-                    <exclude>net/jpountz/util/*/**/liblz4-java.*</exclude>
                   </excludes>
                 </filter>
               </filters>

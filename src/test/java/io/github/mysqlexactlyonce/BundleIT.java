@@ -50,7 +50,7 @@ class BundleIT {
     @Test
     void noClassNamesALibraryByItsOriginalPackage() {
         // A name in quotes is part of a message.
-        Pattern original = Pattern.compile("(?<!shaded[./]|')(com[./](mysql|zaxxer|fasterxml)|net[./]jpountz)[./]");
+        Pattern original = Pattern.compile("(?<!shaded[./]|')com[./](mysql|zaxxer|fasterxml)[./]");
         assertThat(names(".*\\.class"))
                 .isNotEmpty()
                 .filteredOn(name -> original.matcher(files.get(name)).find())
@@ -79,11 +79,9 @@ class BundleIT {
                 .map(name -> name.split("/", -1)[5])
                 .distinct()
                 .collect(toList());
-        assertThat(libraries)
-                .as("libraries that NOTICE covers")
-                .containsOnly("mysql", "zaxxer", "jpountz", "fasterxml");
+        assertThat(libraries).as("libraries that NOTICE covers").containsOnly("mysql", "zaxxer", "fasterxml");
         assertThat(files.get("META-INF/NOTICE"))
-                .contains("MySQL Connector/J", "HikariCP", "lz4-java", "Jackson JSON processor")
+                .contains("MySQL Connector/J", "HikariCP", "Jackson JSON processor")
                 .doesNotContain("${");
         assertThat(files.get("META-INF/LICENSE")).contains("Apache License");
         assertThat(files.get("META-INF/mysql-connector-j-LICENSE"))

@@ -3,6 +3,7 @@ package io.github.mysqlexactlyonce.connection;
 import com.mysql.cj.jdbc.JdbcConnection;
 import com.zaxxer.hikari.HikariConfig;
 import com.zaxxer.hikari.HikariDataSource;
+import com.zaxxer.hikari.pool.HikariPool.PoolInitializationException;
 import java.io.IOException;
 import java.sql.Connection;
 import java.sql.SQLException;
@@ -83,11 +84,7 @@ public final class ConnectionPool implements AutoCloseable {
     private synchronized HikariDataSource connected() throws MySqlException {
         HikariDataSource pool = current.get();
         if (pool == null && !closed) {
-            try {
-                pool = new HikariDataSource(configuration(new Lifeline(hostFinder)));
-            } catch (SQLException failure) {
-                throw new MySqlException(failure);
-            }
+            pool = open();
             current.set(pool);
         }
         if (pool == null || closed) {
@@ -95,6 +92,24 @@ public final class ConnectionPool implements AutoCloseable {
             throw new MySqlException(ErrorClass.FATAL, "The connection pool is closed.");
         }
         return pool;
+    }
+
+    private HikariDataSource open() throws MySqlException {
+        Lifeline lifeline;
+        try {
+            lifeline = new Lifeline(hostFinder);
+        } catch (SQLException failure) {
+            throw new MySqlException(failure);
+        }
+        try {
+            return new HikariDataSource(configuration(lifeline));
+        } catch (PoolInitializationException failure) {
+            lifeline.cut();
+            if (failure.getCause() instanceof SQLException) {
+                throw new MySqlException((SQLException) failure.getCause());
+            }
+            throw failure;
+        }
     }
 
     private HikariConfig configuration(Lifeline lifeline) {
@@ -105,7 +120,8 @@ public final class ConnectionPool implements AutoCloseable {
         config.setAutoCommit(access == Access.READ);
         config.setMaximumPoolSize(size);
         config.setMinimumIdle(1);
-        config.setInitializationFailTimeout(-1);
+        // Takes the first connection on this thread. Hikari's own would rest for 30 ms, and hold up the close.
+        config.setInitializationFailTimeout(0);
         config.setConnectionTimeout(700);
         config.setValidationTimeout(2_000);
         config.setKeepaliveTime(30_000);

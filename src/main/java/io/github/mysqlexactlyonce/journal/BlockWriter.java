@@ -19,8 +19,7 @@ import net.jpountz.lz4.LZ4Factory;
 final class BlockWriter {
     static final int HEADER = 16;
 
-    /** Native code cannot be relocated into the bundle. */
-    static final LZ4Factory LZ4 = LZ4Factory.safeInstance();
+    static final LZ4Factory LZ4 = LZ4Factory.fastestInstance();
 
     private static final int BLOCK_BYTES = 32 << 10;
     private static final int MARKS = 64;

@@ -72,7 +72,7 @@ class LinkageE2E {
 
     private static boolean exists(AccessTarget target, ClassLoader loader) {
         String owner = target.getOwner().getName();
-        if (!owner.startsWith("org.apache.flink.") && !owner.startsWith("io.github.")) {
+        if (Stream.of("org.apache.flink.", "net.jpountz.", "io.github.").noneMatch(owner::startsWith)) {
             return true;
         }
         try {
