@@ -11,23 +11,23 @@ import java.util.Map;
 /** The races against the peer. benchmarks/README.md describes each. */
 final class Workloads {
     static final List<Workload> ALL = List.of(
-            new Workload("append", 1_500_000)
+            new Workload("append", 2_000_000)
                     .writes(Inputs.APPENDS, Shape.KEYLESS)
                     .goal(2)
                     .and(oursWithLoadData("append, LOAD DATA", 2.5))
                     .peerBatches(1000, 5000),
-            new Workload("load", 1_500_000)
+            new Workload("load", 2_000_000)
                     .writes(Inputs.NEW_KEYS, Shape.ORDERS)
                     .goal(2)
                     .and(oursWithLoadData("load, LOAD DATA", 2.5))
                     .and(ours("load, at-least-once", 2, Map.of("sink.delivery-guarantee", "at-least-once")))
                     .peerBatches(1000, 5000),
-            new Workload("cdc", 300_000)
+            new Workload("cdc", 500_000)
                     .writes(Inputs.CDC, Shape.ORDERS)
                     .stored(2)
                     .goal(5)
                     .peerBatches(1000, 20_000),
-            new Workload("hot", 3_000_000)
+            new Workload("hot", 8_000_000)
                     .writes(Inputs.HOT_KEYS, Shape.ORDERS)
                     .goal(4)
                     .peerBatches(200_000, 1_000_000),
@@ -43,16 +43,17 @@ final class Workloads {
             upserts("second-unique-key", Inputs.UPSERTS, Shape.ORDERS.with("ADD UNIQUE (note)"))
                     .goal(1),
             upserts("auto-increment", Inputs.UPSERTS, Shape.BUSINESS_KEY).goal(1),
-            new Workload("string-keys", 400_000)
+            new Workload("string-keys", 800_000)
                     .writes(Inputs.NEW_UUIDS, Shape.STRING_KEY)
                     .goal(1)
                     .peerBatches(1000, 5000),
-            new Workload("100-columns", 80_000)
+            new Workload("100-columns", 120_000)
                     .writes(Inputs.WIDE_ROWS, Shape.WIDE)
                     .goal(1)
                     .peerBatches(200, 1000),
             new Workload("100-kb-values", 2000)
                     .writes(Inputs.DOCUMENTS, Shape.DOCUMENTS)
+                    .lapsPerRound(3)
                     .goal(1)
                     .peerBatches(10, 100),
             upserts("update-columns", Inputs.UPSERTS, Shape.ORDERS.comparing("id, status, amount"))
@@ -72,17 +73,17 @@ final class Workloads {
                     .declaringForOurs("op STRING METADATA")
                     .givingPeer(Inputs.CDC)
                     .goal(1),
-            new Workload("2-ms-away", 600_000)
+            new Workload("2-ms-away", 1_500_000)
                     .writes(Inputs.NEW_KEYS, Shape.ORDERS)
                     .roundTrip(Duration.ofMillis(2))
                     .goal(2)
                     .peerBatches(1000, 5000),
-            new Workload("batch", 600_000)
+            new Workload("batch", 1_500_000)
                     .writes(Inputs.NEW_KEYS_AS_INSERTS, Shape.ORDERS)
                     .inBatchMode()
                     .goal(2)
                     .peerBatches(1000, 5000),
-            new Workload("datastream", 600_000)
+            new Workload("datastream", 1_500_000)
                     .runs(Program.DATASTREAM)
                     .writes(Inputs.APPENDS, Shape.KEYLESS)
                     .goal(2)
@@ -92,17 +93,17 @@ final class Workloads {
                     .lapsPerRound(7)
                     .goal(1)
                     .peerBatches(100),
-            reads("scan", 1_500_000, Program.SCAN).goal(2).and(peer("defaults", Map.of())),
-            reads("scan-partitioned", 1_500_000, Program.SCAN)
+            reads("scan", 3_000_000, Program.SCAN).goal(2).and(peer("defaults", Map.of())),
+            reads("scan-partitioned", 3_000_000, Program.SCAN)
                     .goal(1.3)
                     .and(partitionedPeer("2 partitions", 0))
                     .and(partitionedPeer("2 partitions, streamed", Integer.MIN_VALUE)),
-            reads("lookup", 100_000, Program.LOOKUP).goal(5).and(peer("no cache", Map.of())));
+            reads("lookup", 800_000, Program.LOOKUP).goal(5).and(peer("no cache", Map.of())));
 
     private Workloads() {}
 
     private static Workload upserts(String name, Changes changes, Shape shape) {
-        return new Workload(name, 200_000).writes(changes, shape).stored(2).peerBatches(1000, 5000);
+        return new Workload(name, 400_000).writes(changes, shape).stored(2).peerBatches(1000, 5000);
     }
 
     private static Workload reads(String name, long rows, Program program) {

@@ -9,6 +9,8 @@ import io.github.mysqlexactlyonce.connection.Session;
 import io.github.mysqlexactlyonce.schema.Sql;
 import io.github.mysqlexactlyonce.schema.TableDefinition;
 import java.io.IOException;
+import java.net.URLDecoder;
+import java.net.URLEncoder;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
@@ -108,14 +110,14 @@ public final class ColumnHistory {
         text.lines()
                 .map(line -> line.split(" ", 3))
                 .forEach(words -> (words[0].equals("has") ? history.lastLook : history.gone)
-                        .put(java.net.URLDecoder.decode(words[1], UTF_8), java.net.URLDecoder.decode(words[2], UTF_8)));
+                        .put(URLDecoder.decode(words[1], UTF_8), URLDecoder.decode(words[2], UTF_8)));
         return history;
     }
 
     private static Stream<String> lines(String verb, Map<String, String> columns) {
         return columns.entrySet().stream()
                 .map(column -> verb + " " + java.net.URLEncoder.encode(column.getKey(), UTF_8) + " "
-                        + java.net.URLEncoder.encode(column.getValue(), UTF_8));
+                        + URLEncoder.encode(column.getValue(), UTF_8));
     }
 
     private static Map<String, String> look(TableDefinition table) {

@@ -11,6 +11,7 @@ import java.util.ArrayDeque;
 import java.util.Deque;
 import java.util.List;
 import java.util.Map;
+import java.util.WeakHashMap;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -25,7 +26,7 @@ final class AbandonedSessions {
 
     private static final int REMEMBERED = 64;
 
-    private final Map<Connection, String> open = new java.util.WeakHashMap<>();
+    private final Map<Connection, String> open = new WeakHashMap<>();
     private final Deque<String> abandoned = new ArrayDeque<>();
 
     /** Notes who a new session is, and uses it to end the abandoned ones on its server. */

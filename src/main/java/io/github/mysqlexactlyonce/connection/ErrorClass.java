@@ -1,8 +1,11 @@
 package io.github.mysqlexactlyonce.connection;
 
+import com.mysql.cj.exceptions.SSLParamsException;
+import com.mysql.cj.exceptions.UnableToConnectException;
 import java.io.EOFException;
 import java.net.SocketException;
 import java.net.SocketTimeoutException;
+import java.security.GeneralSecurityException;
 import java.sql.SQLException;
 import java.sql.SQLTransientConnectionException;
 import java.util.Objects;
@@ -127,9 +130,9 @@ public enum ErrorClass {
     /** The driver reports these as connection errors, but no retry can help. */
     private static boolean isRefusedForGood(SQLException error) {
         for (Throwable cause = error; cause != null; cause = cause.getCause()) {
-            if (cause instanceof java.security.GeneralSecurityException
-                    || cause instanceof com.mysql.cj.exceptions.UnableToConnectException
-                    || cause instanceof com.mysql.cj.exceptions.SSLParamsException) {
+            if (cause instanceof GeneralSecurityException
+                    || cause instanceof UnableToConnectException
+                    || cause instanceof SSLParamsException) {
                 return true;
             }
         }

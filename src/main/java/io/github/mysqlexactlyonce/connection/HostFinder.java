@@ -2,6 +2,7 @@ package io.github.mysqlexactlyonce.connection;
 
 import com.mysql.cj.conf.HostInfo;
 import com.mysql.cj.conf.PropertyDefinitions;
+import com.mysql.cj.exceptions.CJException;
 import com.mysql.cj.jdbc.ConnectionImpl;
 import com.mysql.cj.jdbc.JdbcConnection;
 import java.io.IOException;
@@ -97,7 +98,7 @@ final class HostFinder {
         JdbcConnection connection;
         try {
             connection = new WatchedConnection(impatient(host));
-        } catch (com.mysql.cj.exceptions.CJException badProperty) {
+        } catch (CJException badProperty) {
             throw new SQLException(badProperty.getMessage(), badProperty);
         }
         try (Statement statement = connection.createStatement()) {

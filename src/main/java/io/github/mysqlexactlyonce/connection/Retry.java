@@ -5,6 +5,7 @@ import java.io.InterruptedIOException;
 import java.time.Duration;
 import java.util.concurrent.ThreadLocalRandom;
 import java.util.concurrent.TimeUnit;
+import org.apache.flink.util.TimeUtils;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -90,7 +91,7 @@ public final class Retry {
                 String.format(
                         "Could not %s in %d tries over %s ('connection.max-retry-timeout'). Nothing is lost: the"
                                 + " job goes on from its last checkpoint once this is fixed. The last error: %s",
-                        what, tries, org.apache.flink.util.TimeUtils.formatWithHighestUnit(timeout), last.getMessage()),
+                        what, tries, TimeUtils.formatWithHighestUnit(timeout), last.getMessage()),
                 last);
     }
 

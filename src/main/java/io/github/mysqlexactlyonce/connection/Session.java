@@ -1,5 +1,6 @@
 package io.github.mysqlexactlyonce.connection;
 
+import com.mysql.cj.conf.PropertyKey;
 import com.mysql.cj.jdbc.JdbcConnection;
 import com.mysql.cj.jdbc.JdbcStatement;
 import java.io.InputStream;
@@ -142,7 +143,7 @@ public final class Session implements AutoCloseable {
     /** The largest statement that the server takes from this session. */
     public int maxPacketBytes() {
         return physical.getPropertySet()
-                .getIntegerProperty(com.mysql.cj.conf.PropertyKey.maxAllowedPacket)
+                .getIntegerProperty(PropertyKey.maxAllowedPacket)
                 .getValue();
     }
 

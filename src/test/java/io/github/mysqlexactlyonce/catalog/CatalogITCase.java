@@ -8,6 +8,7 @@ import io.github.mysqlexactlyonce.testing.FlinkJob;
 import io.github.mysqlexactlyonce.testing.MySqlServer;
 import io.github.mysqlexactlyonce.testing.TestDatabase;
 import java.util.List;
+import org.apache.flink.table.api.PlanReference;
 import org.apache.flink.table.catalog.ResolvedSchema;
 import org.apache.flink.util.CollectionUtil;
 import org.junit.jupiter.api.AfterEach;
@@ -170,9 +171,7 @@ class CatalogITCase {
                 .asJsonString();
         job.run("DROP CATALOG shop");
         open(baseUrl);
-        assertThat(job.tables()
-                        .loadPlan(org.apache.flink.table.api.PlanReference.fromJsonString(plan))
-                        .explain())
+        assertThat(job.tables().loadPlan(PlanReference.fromJsonString(plan)).explain())
                 .contains("filter=[>(id, 1)]");
     }
 

@@ -27,7 +27,7 @@ class AtomicCheckpointsITCase extends SinkCase {
             flink.declare(
                     "accounts",
                     "id BIGINT, balance BIGINT, transfers BIGINT, PRIMARY KEY (id) NOT ENFORCED",
-                    options("accounts", "sink.atomic-checkpoints", "true"));
+                    db.options("accounts", "sink.atomic-checkpoints", "true"));
             var job = flink.start(String.format(
                     "INSERT INTO accounts SELECT id, SUM(amount), COUNT(*) FROM (SELECT MOD(MOD(n, %1$d) * IF(side > 0, 7919, 1), %1$d) AS id,"
                             + " side * (1 + MOD(n, 97)) AS amount FROM transfers CROSS JOIN UNNEST(ARRAY[1, -1]) AS sides (side)) GROUP BY id",

@@ -44,6 +44,7 @@ import org.apache.flink.table.data.StringData;
 import org.apache.flink.table.types.logical.RowType;
 import org.apache.flink.types.Row;
 import org.apache.flink.util.FileUtils;
+import org.assertj.core.api.Assertions;
 
 /**
  * Random changelogs, cut into random checkpoints, segments and transactions and committed through crashes, leave the
@@ -114,9 +115,7 @@ class ChangelogPropertyITCase {
                 }
                 connection.commit();
                 String what = String.format("%s with %s, seed %d: %s", kind, rules, seed, log);
-                org.assertj.core.api.Assertions.assertThatCode(sink::checkpoint)
-                        .as(what)
-                        .doesNotThrowAnyException();
+                Assertions.assertThatCode(sink::checkpoint).as(what).doesNotThrowAnyException();
                 assertThat(content(both, "t")).as(what).isEqualTo(content(both, "reference"));
                 if (rules.deadLetters) {
                     assertThat(database.number("SELECT COUNT(*) FROM rejected"))

@@ -26,7 +26,7 @@ class DataStreamITCase extends SinkCase {
                 "CREATE TABLE orders (id BIGINT PRIMARY KEY, amount DECIMAL(10,2))",
                 "INSERT INTO orders VALUES (0, 9), (1, 9)",
                 "CREATE TABLE visits (id BIGINT, seen DATETIME)",
-                "CREATE TABLE ids (id BIGINT)");
+                "CREATE TABLE ids (serial INT AUTO_INCREMENT PRIMARY KEY, id BIGINT)");
         try (var flink = FlinkJob.streaming()) {
             DataStream<Long> numbers = flink.generate(3, 0, Types.LONG, n -> n);
             numbers.keyBy(n -> n)
@@ -48,6 +48,7 @@ class DataStreamITCase extends SinkCase {
                     })
                     .build());
             numbers.sinkTo(this.<Long>builder("ids")
+                    .setDriverProperty("sessionVariables", "auto_increment_increment=10")
                     .setColumns(FIELD("id", BIGINT()))
                     .setRowDataMapper(n -> GenericRowData.of(n))
                     .build());
@@ -57,7 +58,7 @@ class DataStreamITCase extends SinkCase {
 
         assertThat(db.rows("SELECT * FROM orders")).containsExactly("1|0.01", "2|0.02");
         assertThat(db.rows("SELECT SUM(id), MIN(seen) FROM visits")).containsExactly("3|1970-01-01 09:00:00");
-        assertThat(db.rows("SELECT * FROM ids")).containsExactlyInAnyOrder("0", "1", "2");
+        assertThat(db.rows("SELECT id, serial % 10 FROM ids")).containsExactlyInAnyOrder("0|1", "1|1", "2|1");
     }
 
     @Test

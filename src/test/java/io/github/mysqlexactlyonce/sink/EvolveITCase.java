@@ -96,7 +96,7 @@ class EvolveITCase extends SinkCase {
     }
 
     private Map<String, String> evolving(String... more) {
-        Map<String, String> options = options("t", more);
+        Map<String, String> options = db.options("t", more);
         options.put("sink.schema-change", "evolve");
         return options;
     }

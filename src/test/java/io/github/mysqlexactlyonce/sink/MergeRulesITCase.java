@@ -44,7 +44,7 @@ class MergeRulesITCase extends SinkCase {
             StatementSet inserts = flink.tables().createStatementSet();
             rules.forEach((table, rule) -> {
                 createWithOldRows(table);
-                Map<String, String> options = options(table, GUARANTEE, guarantee, "sink.parallelism", "2");
+                Map<String, String> options = db.options(table, GUARANTEE, guarantee, "sink.parallelism", "2");
                 options.putAll(rule);
                 flink.declare(table, COLUMNS, options);
                 inserts.addInsert(
@@ -70,7 +70,7 @@ class MergeRulesITCase extends SinkCase {
         deletes.forEach(op -> lines.add("+I " + (1 + deletes.indexOf(op)) + "|x|0|" + op));
         upserts.forEach(op -> lines.add("+I " + (10 + upserts.indexOf(op)) + "|" + op + "|0|" + op));
         try (var flink = FlinkJob.streaming()) {
-            flink.declare("t", COLUMNS, options("t", "sink.dead-letter-table", "rejected"));
+            flink.declare("t", COLUMNS, db.options("t", "sink.dead-letter-table", "rejected"));
             flink.write("t", lines.toArray(String[]::new));
         }
 
@@ -82,7 +82,7 @@ class MergeRulesITCase extends SinkCase {
     void anUnknownOperationFailsTheJobBeforeAnyRowIsWritten() {
         createWithOldRows("t");
         try (var flink = FlinkJob.batch()) {
-            flink.declare("t", COLUMNS, options("t"));
+            flink.declare("t", COLUMNS, db.options("t"));
 
             assertThatThrownBy(() -> flink.run("INSERT INTO t VALUES (1, 'x', 0, 'd'), (7, 'x', 0, 'remove')"))
                     .hasStackTraceContaining("The column op holds 'remove' for key (id=7)");
@@ -99,7 +99,7 @@ class MergeRulesITCase extends SinkCase {
                 job.declare(
                         "wide",
                         "id BIGINT, a BIGINT, b BIGINT, PRIMARY KEY (id) NOT ENFORCED",
-                        options("wide", "sink.schema-change", "evolve", "sink.ignore-delete", "true"));
+                        db.options("wide", "sink.schema-change", "evolve", "sink.ignore-delete", "true"));
             }
             first.start("INSERT INTO wide (id, a) SELECT MOD(n, 500), COUNT(*) FROM numbers GROUP BY MOD(n, 500)");
             second.start("INSERT INTO wide (id, b) SELECT MOD(n, 500), MAX(n) FROM numbers GROUP BY MOD(n, 500)");

@@ -24,6 +24,7 @@ import java.util.stream.Stream;
 import org.apache.flink.configuration.Configuration;
 import org.apache.flink.table.types.logical.RowType;
 import org.apache.flink.table.types.logical.utils.LogicalTypeParser;
+import org.apache.flink.util.FileUtils;
 
 /** What the maker and the readers of the stored samples share. */
 final class Samples {
@@ -101,7 +102,7 @@ final class Samples {
 
     /** Replaces the folder {@code to}. */
     static void copy(Path from, Path to) throws IOException {
-        org.apache.flink.util.FileUtils.deleteDirectory(to.toFile());
+        FileUtils.deleteDirectory(to.toFile());
         Files.createDirectories(to.getParent());
         try (Stream<Path> files = Files.walk(from)) {
             for (Path file : (Iterable<Path>) files::iterator) {

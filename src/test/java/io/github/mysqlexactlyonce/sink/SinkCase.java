@@ -2,7 +2,6 @@ package io.github.mysqlexactlyonce.sink;
 
 import io.github.mysqlexactlyonce.testing.MySqlServer;
 import io.github.mysqlexactlyonce.testing.TestDatabase;
-import java.util.Map;
 import org.junit.jupiter.api.AfterEach;
 
 /** A test with a database of its own. */
@@ -14,14 +13,6 @@ abstract class SinkCase {
     @AfterEach
     void dropDatabase() {
         db.close();
-    }
-
-    Map<String, String> options(String table, String... namesAndValues) {
-        Map<String, String> options = db.options(table);
-        for (int i = 0; i < namesAndValues.length; i += 2) {
-            options.put(namesAndValues[i], namesAndValues[i + 1]);
-        }
-        return options;
     }
 
     <T> MySqlSinkBuilder<T> builder(String table) {

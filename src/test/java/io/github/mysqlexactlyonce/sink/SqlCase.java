@@ -12,6 +12,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.stream.Stream;
+import org.assertj.core.api.Assertions;
 
 /** One small job: a table in MySQL, the same in Flink as {@code t}, some input, and what must come of it. */
 final class SqlCase {
@@ -84,8 +85,7 @@ final class SqlCase {
             if (errorWords.isEmpty()) {
                 execute(job, all);
             } else {
-                List<String> messages =
-                        messages(org.assertj.core.api.Assertions.catchThrowable(() -> execute(job, all)));
+                List<String> messages = messages(Assertions.catchThrowable(() -> execute(job, all)));
                 assertThat(messages)
                         .noneMatch(message -> message.contains(database.password()))
                         .filteredOn(message -> !message.contains("Table options are:"))

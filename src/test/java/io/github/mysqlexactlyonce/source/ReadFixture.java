@@ -17,6 +17,7 @@ import java.util.Map;
 import org.apache.flink.table.data.RowData;
 import org.apache.flink.table.types.logical.RowType;
 import org.apache.flink.table.types.logical.utils.LogicalTypeParser;
+import org.apache.flink.util.ExceptionUtils;
 import org.assertj.core.api.ThrowableAssert.ThrowingCallable;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
@@ -38,11 +39,7 @@ abstract class ReadFixture {
 
     /** {@code settings} alternates names and values. */
     Map<String, String> options(String... settings) {
-        Map<String, String> options = db.options("t");
-        for (int i = 0; i < settings.length; i += 2) {
-            options.put(settings[i], settings[i + 1]);
-        }
-        return options;
+        return db.options("t", settings);
     }
 
     List<String> select(String columns, String query, String... settings) throws Exception {
@@ -96,7 +93,7 @@ abstract class ReadFixture {
         assertThat(catchThrowable(action))
                 .as("the failure")
                 .isNotNull()
-                .satisfies(failure -> assertThat(org.apache.flink.util.ExceptionUtils.stringifyException(failure))
+                .satisfies(failure -> assertThat(ExceptionUtils.stringifyException(failure))
                         .contains(words)
                         .doesNotContain(db.password()));
     }

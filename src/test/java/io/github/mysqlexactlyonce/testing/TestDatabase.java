@@ -55,13 +55,16 @@ public final class TestDatabase implements RootAccess, AutoCloseable {
     }
 
     /** The connector's required options for one table, in a map that the caller may change. */
-    public Map<String, String> options(String table) {
+    public Map<String, String> options(String table, String... namesAndValues) {
         Map<String, String> options = new LinkedHashMap<>();
         options.put("connector", "mysql-exactly-once");
         options.put("url", url());
         options.put("table-name", table);
         options.put("username", username());
         options.put("password", password());
+        for (int i = 0; i < namesAndValues.length; i += 2) {
+            options.put(namesAndValues[i], namesAndValues[i + 1]);
+        }
         return options;
     }
 
