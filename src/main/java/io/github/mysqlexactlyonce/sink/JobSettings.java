@@ -67,8 +67,8 @@ final class JobSettings implements Serializable {
                 ? checkpointProblem(checkpoints, config)
                 : bounded || batch
                         ? null
-                        : "This job never ends and takes no checkpoints, so the sink would never write a row. Set"
-                                + " execution.checkpointing.interval, or 'sink.delivery-guarantee' = 'at-least-once'.";
+                        : "This job has a source that Flink takes for unbounded, and no checkpoints, so the sink might never"
+                                + " write a row. Set execution.checkpointing.interval, or 'sink.delivery-guarantee' = 'at-least-once'.";
     }
 
     /** Called when the job runs, so that EXPLAIN works with any settings. */

@@ -23,6 +23,10 @@ public final class ChainApplier {
         LAST
     }
 
+    // Singling out a clash takes about as long as settling this many chains.
+    private static final int CHAINS_PER_CLASH = 32;
+    private static final int FEWEST_CLASHES_TO_JUDGE = 8;
+
     private final TableWriter writer;
     private final Binding binding;
     private final Folder folder;
@@ -48,7 +52,7 @@ public final class ChainApplier {
         for (Chain chain : chains) {
             prepared.add(prepare(chain));
         }
-        List<Chain> putOff = write(prepared, Effort.FIRST);
+        List<Chain> putOff = writeRoughly(prepared, Effort.FIRST);
         int nextPutOff = 0;
         for (int i = 0; i < chains.size(); i++) {
             if (nextPutOff < putOff.size()
@@ -89,9 +93,15 @@ public final class ChainApplier {
 
     /** Applies prepared chains, and returns those that clash with other rows. */
     List<Chain> write(List<Chain> chains, Effort effort) throws IOException {
-        List<Chain> clashing = new ArrayList<>();
-        write(chains, effort, clashing);
-        return clashing;
+        return new Search(effort, false).through(chains);
+    }
+
+    /**
+     * Where clashes are dense, also returns their untried neighbours. Not if bad rows are set aside: among those
+     * neighbours may be one, which would then stay as it was parked.
+     */
+    List<Chain> writeRoughly(List<Chain> chains, Effort effort) throws IOException {
+        return new Search(effort, !badRows.goesOn()).through(chains);
     }
 
     TableWriter writer() {
@@ -104,18 +114,6 @@ public final class ChainApplier {
 
     private Optional<BadRow> misfit(Change change) {
         return change.checkedAgainst() == binding.fingerprint() ? Optional.empty() : binding.check(change);
-    }
-
-    private void write(List<Chain> chains, Effort effort, List<Chain> clashing) throws IOException {
-        if (chains.size() == 1) {
-            Chain chain = chains.get(0);
-            if (!writeSingly(chain.changes(), effort) && !(effort == Effort.AGAIN && writeFolded(chain))) {
-                clashing.add(chain);
-            }
-        } else if (!chains.isEmpty() && !writeTogether(chains, effort)) {
-            write(chains.subList(0, chains.size() / 2), effort, clashing);
-            write(chains.subList(chains.size() / 2, chains.size()), effort, clashing);
-        }
     }
 
     private boolean writeTogether(List<Chain> chains, Effort effort) throws MySqlException {
@@ -162,5 +160,39 @@ public final class ChainApplier {
         Optional<MySqlException> refusal = Savepoint.refusalOf(() -> writer.write(chains, lookUp));
         hasBeenRefused |= refusal.isPresent();
         return refusal;
+    }
+
+    /** One descent by halves. */
+    private final class Search {
+        private final Effort effort;
+        private final boolean rough;
+        private final List<Chain> clashing = new ArrayList<>();
+
+        Search(Effort effort, boolean rough) {
+            this.effort = effort;
+            this.rough = rough;
+        }
+
+        List<Chain> through(List<Chain> chains) throws IOException {
+            write(chains, 0);
+            return clashing;
+        }
+
+        private void write(List<Chain> chains, int chainsBefore) throws IOException {
+            if (chains.size() == 1) {
+                Chain chain = chains.get(0);
+                if (!writeSingly(chain.changes(), effort) && !(effort == Effort.AGAIN && writeFolded(chain))) {
+                    clashing.add(chain);
+                }
+            } else if (!chains.isEmpty() && !writeTogether(chains, effort)) {
+                if (rough && clashing.size() >= Math.max(FEWEST_CLASHES_TO_JUDGE, chainsBefore / CHAINS_PER_CLASH)) {
+                    clashing.addAll(chains);
+                } else {
+                    int half = chains.size() / 2;
+                    write(chains.subList(0, half), chainsBefore);
+                    write(chains.subList(half, chains.size()), chainsBefore + half);
+                }
+            }
+        }
     }
 }

@@ -81,7 +81,7 @@ public final class Settler {
             }
         }
         UnaryOperator<Chain> upserts = part(Lifetime::rowIsWritten);
-        BitSet clashing = write(chosen, upserts, Effort.AGAIN);
+        BitSet clashing = chains.pass(chosen, upserts, group -> applier.writeRoughly(group, Effort.AGAIN));
         if (!clashing.isEmpty()) {
             prepareRows(without(clashing, going), group -> parking.park(group, recreated));
             prepareRows(going, parking::parkDoomed);
