@@ -1,5 +1,6 @@
 package io.github.mysqlexactlyonce.sink;
 
+import net.jqwik.api.Example;
 import static java.util.stream.Collectors.toList;
 import static org.apache.flink.table.api.DataTypes.BIGINT;
 import static org.apache.flink.table.api.DataTypes.FIELD;
@@ -87,6 +88,11 @@ class ChangelogPropertyITCase {
             Rules rules = new Rules((bits & 1) > 0, (bits & 2) > 0, (bits & 4) > 0, (bits & 8) > 0, (bits & 16) > 0);
             check(kinds.get(random.nextInt(kinds.size())), rules, random.nextLong());
         }
+    }
+
+    @Example
+    void aRowThatIsDeletedLaterKeepsNoUniqueValueFromOneThatStays() throws Exception {
+        check(TableKind.TREE_THAT_COULD_CASCADE, new Rules(false, false, false, false, true), -7625416898781332247L);
     }
 
     @Provide

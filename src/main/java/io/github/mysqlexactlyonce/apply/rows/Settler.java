@@ -88,6 +88,11 @@ public final class Settler {
             chains.pass(clashing, upserts, detaching::insertWithoutParents);
             // What is deleted anyway need not fit.
             clashing = without(writeWhileItHelps(clashing, upserts), going);
+            if (!clashing.isEmpty() && !going.isEmpty()) {
+                // If it did fit, it may have taken a value from a row that stays.
+                prepareRows(going, parking::parkDoomed);
+                clashing = writeWhileItHelps(clashing, upserts);
+            }
             if (!clashing.isEmpty() && !binding.otherUniqueKeys().isEmpty()) {
                 Lifting lifting = new Lifting(applier.writer());
                 prepareRows(clashing, lifting::lift);
