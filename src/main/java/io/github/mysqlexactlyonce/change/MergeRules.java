@@ -14,9 +14,8 @@ public final class MergeRules implements Serializable {
     public static final int NO_VERSION = -1;
 
     /** Every change overwrites every column. */
-    public static final MergeRules PLAIN = new MergeRules(new BitSet(), false, NO_VERSION);
-
     private final BitSet insertOnly;
+
     private final boolean ignoresNull;
     private final int version;
 
@@ -25,10 +24,6 @@ public final class MergeRules implements Serializable {
         this.insertOnly = insertOnly;
         this.ignoresNull = ignoresNull;
         this.version = version;
-    }
-
-    public boolean isPlain() {
-        return !keepsStoredValues() && !hasVersion();
     }
 
     /** Whether an update may leave some of the stored values. */

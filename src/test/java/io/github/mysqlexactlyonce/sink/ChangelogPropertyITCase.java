@@ -1,6 +1,5 @@
 package io.github.mysqlexactlyonce.sink;
 
-import net.jqwik.api.Example;
 import static java.util.stream.Collectors.toList;
 import static org.apache.flink.table.api.DataTypes.BIGINT;
 import static org.apache.flink.table.api.DataTypes.FIELD;
@@ -32,6 +31,7 @@ import net.jqwik.api.AfterFailureMode;
 import net.jqwik.api.Arbitraries;
 import net.jqwik.api.Arbitrary;
 import net.jqwik.api.EdgeCasesMode;
+import net.jqwik.api.Example;
 import net.jqwik.api.ForAll;
 import net.jqwik.api.Property;
 import net.jqwik.api.PropertyDefaults;
@@ -78,10 +78,10 @@ class ChangelogPropertyITCase {
         }
     }
 
-    @Property(tries = 3, seed = "2")
+    @Property(tries = 5, seed = "2")
     void everyCombinationOfMergeRules(@ForAll("seeds") long seed) throws Exception {
         List<TableKind> kinds = Arrays.stream(TableKind.values())
-                .filter(kind -> !kind.key().isEmpty() && !kind.isTree())
+                .filter(kind -> !kind.key().isEmpty())
                 .collect(toList());
         Random random = new Random(seed);
         for (int bits = 1; bits < 32; bits++) {

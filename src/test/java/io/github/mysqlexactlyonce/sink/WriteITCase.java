@@ -140,6 +140,16 @@ class WriteITCase {
                         .query("SELECT MIN(id), COUNT(*), SUM(boss = id + 1) FROM t")
                         .leaves("101|300|299"),
                 new SqlCase(
+                                "a row whose move is set aside keeps its parent",
+                                "CREATE TABLE t (id INT PRIMARY KEY, boss INT, v INT CHECK (v > 0), FOREIGN KEY (boss) REFERENCES t (id))",
+                                "INSERT INTO t VALUES (1,NULL,1), (2,1,1), (3,1,1)")
+                        .columns("id INT, boss INT, v INT, PRIMARY KEY (id) NOT ENFORCED")
+                        .option("sink.dead-letter-table", "rejected")
+                        .setting("execution.checkpointing.interval", FlinkJob.UNSET)
+                        .changes("-D 3|1|1", "+I 3|1|2", "+U 2|3|0")
+                        .query("SELECT t.*, (SELECT COUNT(*) FROM rejected) FROM t ORDER BY id")
+                        .leaves("1|NULL|1|1", "2|1|1|1", "3|1|2|1"),
+                new SqlCase(
                                 "rows without a key find their parents",
                                 "CREATE TABLE t (id INT PRIMARY KEY, boss INT, FOREIGN KEY (boss) REFERENCES t (id))")
                         .columns("id INT, boss INT")

@@ -8,6 +8,7 @@ import io.github.mysqlexactlyonce.change.encoding.Binding;
 import io.github.mysqlexactlyonce.connection.MySqlException;
 import java.io.IOException;
 import java.util.ArrayList;
+import java.util.BitSet;
 import java.util.List;
 import java.util.Optional;
 
@@ -32,6 +33,7 @@ public final class ChainApplier {
     private final Folder folder;
     private final BadRowHandler badRows;
     private final RowCounts counts;
+    private final BitSet setAside = new BitSet();
     private boolean hasBeenRefused;
 
     public ChainApplier(TableWriter writer, BadRowHandler badRows, RowCounts counts) {
@@ -97,11 +99,18 @@ public final class ChainApplier {
     }
 
     /**
-     * Where clashes are dense, also returns their untried neighbours. Not if bad rows are set aside: among those
-     * neighbours may be one, which would then stay as it was parked.
+     * Where clashes are dense, also returns their untried neighbours. Not if bad rows are set aside, where the order
+     * decides which of two rows that clash is the bad one.
      */
     List<Chain> writeRoughly(List<Chain> chains, Effort effort) throws IOException {
         return new Search(effort, !badRows.goesOn()).through(chains);
+    }
+
+    /** The ordinals of the chains of which MySQL has refused every change, since the last call. */
+    BitSet takeSetAside() {
+        BitSet taken = (BitSet) setAside.clone();
+        setAside.clear();
+        return taken;
     }
 
     TableWriter writer() {
@@ -181,8 +190,13 @@ public final class ChainApplier {
         private void write(List<Chain> chains, int chainsBefore) throws IOException {
             if (chains.size() == 1) {
                 Chain chain = chains.get(0);
+                long setAsideBefore = counts.deadLettered();
                 if (!writeSingly(chain.changes(), effort) && !(effort == Effort.AGAIN && writeFolded(chain))) {
                     clashing.add(chain);
+                } else if (effort == Effort.AGAIN
+                        && counts.deadLettered() - setAsideBefore
+                                == Math.max(1, chain.changes().size())) {
+                    setAside.set((int) chain.ordinal());
                 }
             } else if (!chains.isEmpty() && !writeTogether(chains, effort)) {
                 if (rough && clashing.size() >= Math.max(FEWEST_CLASHES_TO_JUDGE, chainsBefore / CHAINS_PER_CLASH)) {

@@ -1,16 +1,17 @@
 package io.github.mysqlexactlyonce.apply.rows;
 
 import static java.util.Objects.requireNonNull;
-import static java.util.stream.Collectors.joining;
 import static java.util.stream.Collectors.toList;
 
 import io.github.mysqlexactlyonce.change.Chain;
 import io.github.mysqlexactlyonce.change.Change;
+import io.github.mysqlexactlyonce.change.Change.Kind;
 import io.github.mysqlexactlyonce.change.Literal;
 import io.github.mysqlexactlyonce.change.encoding.Binding;
 import io.github.mysqlexactlyonce.connection.MySqlException;
 import io.github.mysqlexactlyonce.schema.Column;
 import io.github.mysqlexactlyonce.schema.Sql;
+import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -30,8 +31,7 @@ final class Detaching {
     Detaching(TableWriter writer) {
         this.writer = writer;
         this.binding = writer.binding();
-        // Under merge rules a change may leave the parent as it is, and so could not put it back.
-        if (binding.layout().rules().isPlain() && !binding.layout().key().isEmpty()) {
+        if (!binding.layout().key().isEmpty()) {
             binding.table()
                     .selfReferences()
                     .forEach((column, referenced) -> binding.fieldOf(column)
@@ -40,16 +40,22 @@ final class Detaching {
         }
     }
 
+    /** Not the rows whose parent the merge rules leave as it is, since nothing would put it back. */
     void leaveParents(List<Chain> chains) throws MySqlException {
-        if (references.isEmpty()) {
-            return;
-        }
         Statements statements = new Statements(binding);
-        String assignments = references.keySet().stream()
-                .map(field -> statements.stored(field) + " = " + nobody(field))
-                .collect(joining(", "));
-        RowStatement detach = statements.assign(assignments, List.of(), "TRUE");
-        eachIfNotAll(byKey(chains), rows -> detach.execute(writer.session(), rows));
+        for (int field : references.keySet()) {
+            List<Change> leaving = new ArrayList<>();
+            for (Chain chain : chains) {
+                writer.foldAgainstStored(chain.changes()).stream()
+                        .filter(change -> change.kind() == Kind.DELETE
+                                || (change.kind() == Kind.UPSERT
+                                        && fieldsSet(change).contains(field)))
+                        .forEach(leaving::add);
+            }
+            RowStatement detach =
+                    statements.assign(statements.stored(field) + " = " + nobody(field), List.of(), "TRUE");
+            eachIfNotAll(leaving, rows -> detach.execute(writer.session(), rows));
+        }
     }
 
     /** Creates the rows that do not exist yet, so that they can be referred to in any order. Gives nothing back. */
@@ -57,9 +63,9 @@ final class Detaching {
         if (!references.isEmpty()) {
             List<Change> rows = chains.stream()
                     .map(Chain::changes)
-                    .filter(changes -> !changes.isEmpty()
-                            && changes.stream().allMatch(change -> change.kind() == Change.Kind.UPSERT))
-                    .map(changes -> withoutParent(changes.get(changes.size() - 1)))
+                    .filter(changes ->
+                            !changes.isEmpty() && changes.stream().allMatch(change -> change.kind() == Kind.UPSERT))
+                    .map(changes -> withoutParent(binding.folder().fold(changes).get(0)))
                     .collect(toList());
             eachIfNotAll(rows, writer::insertAbsent);
         }
@@ -74,16 +80,17 @@ final class Detaching {
 
     private Change withoutParent(Change change) {
         Literal[] fields = change.fields(binding.layout().size());
-        references.forEach((field, own) ->
-                fields[field] = binding.column(field).isNullable() ? Literal.NULL : fields[own.orElse(field)]);
+        for (int field : fieldsSet(change)) {
+            Optional<Integer> own = references.get(field);
+            if (own != null) {
+                fields[field] = binding.column(field).isNullable() ? Literal.NULL : fields[own.orElse(field)];
+            }
+        }
         return change.withFields(fields, change.checkedAgainst());
     }
 
-    private static List<Change> byKey(List<Chain> chains) {
-        return chains.stream()
-                .flatMap(chain -> chain.changes().stream())
-                .filter(change -> change.kind() != Change.Kind.INSERT)
-                .collect(toList());
+    private List<Integer> fieldsSet(Change change) {
+        return writer.fieldsSet(change.fields(binding.layout().size()));
     }
 
     /** A row that cannot be detached stays as it is, and its own change will show whether that matters. */

@@ -61,6 +61,8 @@ public final class Settler {
             // A row may need a parent that the others' deletes take away.
             BitSet stillBad = write(bad, applier::prepare, Effort.AGAIN);
             BitSet clashing = arrange(without(all, bad));
+            // A row that stepped aside for a change that was then refused has not come back.
+            clashing.or(without(without(applier.takeSetAside(), bad), either(recreated, doomed)));
             if (clashing.isEmpty()) {
                 write(stillBad, applier::prepare, Effort.LAST);
                 return;
@@ -138,6 +140,12 @@ public final class Settler {
     private static BitSet both(BitSet first, BitSet second) {
         BitSet result = (BitSet) first.clone();
         result.and(second);
+        return result;
+    }
+
+    private static BitSet either(BitSet first, BitSet second) {
+        BitSet result = (BitSet) first.clone();
+        result.or(second);
         return result;
     }
 

@@ -59,8 +59,12 @@ final class UniqueParking {
     /** Parks all unique values of rows that are deleted later. */
     void parkDoomed(List<Chain> chains) throws MySqlException {
         for (Chain chain : chains) {
-            for (int field : binding.layout().rules().hasVersion() ? List.<Integer>of() : uniqueFields) {
-                parkField(chain.changes().get(0), field, List.of(), "TRUE");
+            List<Change> current = writer.foldAgainstStored(chain.changes());
+            // A delete that is older than its row leaves it.
+            if (!current.isEmpty() && current.get(current.size() - 1).kind() == Kind.DELETE) {
+                for (int field : uniqueFields) {
+                    parkField(current.get(0), field, List.of(), "TRUE");
+                }
             }
         }
     }

@@ -18,6 +18,7 @@ import java.sql.Connection;
 import java.time.Duration;
 import java.time.ZoneOffset;
 import java.util.Arrays;
+import java.util.BitSet;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.FutureTask;
@@ -259,7 +260,7 @@ class EvolverITCase {
                         new ConnectionOptions(db.url(), db.username(), db.password(), driverProperties, retryTimeout),
                         new TableName(db.name(), "t"),
                         mapping,
-                        input.layout(Arrays.asList(key), MergeRules.PLAIN))
+                        input.layout(Arrays.asList(key), new MergeRules(new BitSet(), false, MergeRules.NO_VERSION)))
                 .createOrExtend(row);
     }
 

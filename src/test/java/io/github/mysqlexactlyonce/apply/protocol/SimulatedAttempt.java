@@ -28,7 +28,10 @@ import java.util.TreeMap;
 /** The writers, sequencer and committer of one attempt, driven as Flink drives them. */
 final class SimulatedAttempt implements Destination {
     private static final RowLayout LAYOUT = new RowLayout(
-            List.of("key", "offset"), List.of(FieldType.OTHER, FieldType.OTHER), List.of(0), MergeRules.PLAIN);
+            List.of("key", "offset"),
+            List.of(FieldType.OTHER, FieldType.OTHER),
+            List.of(0),
+            new MergeRules(new BitSet(), false, MergeRules.NO_VERSION));
     private static final int[] TRANSACTION_SIZES = {1, 2, 5, 16, 200};
 
     /** A writer that believes in this many others has no room for inline segments. */
