@@ -13,7 +13,10 @@ import java.util.List;
 /** A statement that takes any number of rows. */
 final class RowStatement {
     private static final int MOST_ROWS = 1000;
-    private static final int MOST_BYTES = 512 << 10;
+
+    /** The driver copies a statement several times, and G1 takes a slow path for arrays from 512 KB. */
+    private static final int MOST_BYTES = 192 << 10;
+
     private static final int PACKET_HEADROOM = 64;
 
     /** Renders one row; {@code index} counts through all the rows given. */
