@@ -1,6 +1,7 @@
 package io.github.mysqlexactlyonce.change;
 
 import java.util.Arrays;
+import java.util.function.IntSupplier;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -14,7 +15,7 @@ public final class ChangeBuffer {
     /** Spare bytes after a change, so that its successor usually fits in its place. */
     private static final int SLACK = 8;
 
-    private final int capacity;
+    private final IntSupplier capacity;
 
     private byte[] arena = new byte[0];
     private int used;
@@ -30,7 +31,7 @@ public final class ChangeBuffer {
     private long[] slots = new long[128];
 
     /** It grows in steps up to {@code capacity} bytes, and beyond only as far as it must. */
-    public ChangeBuffer(int capacity) {
+    public ChangeBuffer(IntSupplier capacity) {
         this.capacity = capacity;
     }
 
@@ -130,7 +131,8 @@ public final class ChangeBuffer {
     private void place(int entry, Change change, int slack) {
         int size = change.size() + slack;
         if (size > arena.length - used) {
-            arena = Arrays.copyOf(arena, Math.max(used + size, Math.min(capacity, Math.max(4096, arena.length * 4))));
+            arena = Arrays.copyOf(
+                    arena, Math.max(used + size, Math.min(capacity.getAsInt(), Math.max(4096, arena.length * 4))));
         }
         change.copyTo(arena, used);
         starts[entry] = used;

@@ -118,6 +118,7 @@ final class DirectWriter<T> implements StatefulSinkWriter<T, ColumnHistory> {
     @Override
     public void close() {
         closed = true;
+        intake.close();
         destination.close();
     }
 }

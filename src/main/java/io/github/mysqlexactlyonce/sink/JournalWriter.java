@@ -99,6 +99,7 @@ final class JournalWriter<T> implements CommittingSinkWriter<T, Segment>, Statef
 
     @Override
     public void close() {
+        intake.close();
         try {
             sealer.discard();
         } catch (IOException e) {

@@ -21,7 +21,7 @@ import org.apache.flink.table.data.RowData;
 import org.apache.flink.table.types.logical.RowType;
 
 /** What both kinds of writer do with a row: check it, encode it, and fold it into the changes that wait. */
-final class RowIntake {
+final class RowIntake implements AutoCloseable {
     /** Takes the changes that wait, and clears the buffer. */
     interface Drain {
         void take(ChangeBuffer buffer, boolean sorted, long checkedAgainst) throws IOException;
@@ -32,9 +32,9 @@ final class RowIntake {
     private final GrowingStrings growing;
     private final boolean keyed;
     private final boolean ignoresDeletes;
-    private final int capacity = (int) Math.min(64 << 20, Runtime.getRuntime().maxMemory() / 32);
-    private final ChangeBuffer sorted = new ChangeBuffer(capacity);
-    private final ChangeBuffer unsorted = new ChangeBuffer(capacity);
+    private final HeapShare heap = new HeapShare();
+    private final ChangeBuffer sorted = new ChangeBuffer(heap::bytes);
+    private final ChangeBuffer unsorted = new ChangeBuffer(heap::bytes);
     private final Retractions retractions = new Retractions(delete -> keep(delete, true));
     private final Counter sent;
     private final Counter bytesSent;
@@ -95,6 +95,7 @@ final class RowIntake {
         if (operation.removes() && ignoresDeletes) {
             return;
         }
+        heap.take();
         Change change = encode(row, kind(operation));
         sent.inc();
         bytesSent.inc(change.size());
@@ -112,7 +113,7 @@ final class RowIntake {
     }
 
     boolean isFull() {
-        return sorted.footprint() + unsorted.footprint() >= capacity;
+        return sorted.footprint() + unsorted.footprint() >= heap.bytes();
     }
 
     Binding binding() {
@@ -136,6 +137,11 @@ final class RowIntake {
             use(new RowEncoder(spec.input().fields, preflight.ask(preflight::bindLeniently), preflight));
             checkedAgainst = encoder.binding().fingerprint();
         }
+    }
+
+    @Override
+    public void close() {
+        heap.close();
     }
 
     private Kind kind(Operation operation) throws IOException {

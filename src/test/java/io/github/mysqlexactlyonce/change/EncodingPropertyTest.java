@@ -47,7 +47,7 @@ class EncodingPropertyTest {
 
     @Property(seed = "2", tries = 300)
     void aBufferSortsByGroupAndThenByArrival(@ForAll("groups") List<byte[]> groups) throws IOException {
-        ChangeBuffer buffer = new ChangeBuffer(1 << 20);
+        ChangeBuffer buffer = new ChangeBuffer(() -> 1 << 20);
         for (int i = 0; i < groups.size(); i++) {
             buffer.add(Change.of(
                     Change.Kind.INSERT,

@@ -99,7 +99,7 @@ class StageTest {
     @CsvSource({"7,7", "8,0"})
     void mergingThroughFilesKeepsOnlyAFingerprintThatAllSegmentsShare(long ofLast, long expected) throws IOException {
         for (int i = 0; i < 30; i++) {
-            ChangeBuffer buffer = new ChangeBuffer(100);
+            ChangeBuffer buffer = new ChangeBuffer(() -> 100);
             buffer.add(change(i));
             inline.seal(buffer, true, i < 29 ? 7 : ofLast);
         }
@@ -152,7 +152,7 @@ class StageTest {
     }
 
     private void seal(Sealer sealer, boolean sorted, int changes, IntSupplier key) throws IOException {
-        ChangeBuffer buffer = new ChangeBuffer(1 << 20);
+        ChangeBuffer buffer = new ChangeBuffer(() -> 1 << 20);
         for (int i = 0; i < changes; i++) {
             buffer.add(change(key.getAsInt()));
         }

@@ -109,7 +109,7 @@ class MakeSamples extends SinkCase {
     }
 
     private void seal(Sealer sealer, boolean sorted, Change... changes) throws IOException {
-        ChangeBuffer buffer = new ChangeBuffer(1024);
+        ChangeBuffer buffer = new ChangeBuffer(() -> 1024);
         List.of(changes).forEach(buffer::add);
         sealer.seal(buffer, sorted, encoder.binding().fingerprint());
     }

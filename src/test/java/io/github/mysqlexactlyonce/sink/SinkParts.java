@@ -160,6 +160,7 @@ final class SinkParts implements AutoCloseable {
 
     @Override
     public void close() {
+        intakes.forEach(RowIntake::close);
         destination.close();
     }
 

@@ -126,8 +126,8 @@ final class SimulatedAttempt implements Destination {
         int[] keys = world.scenario.keys;
         int end = Math.min(keys.length, offset + changes);
         for (int writer = 0; writer < sealers.size(); writer++) {
-            ChangeBuffer keyed = new ChangeBuffer(256);
-            ChangeBuffer keyless = new ChangeBuffer(256);
+            ChangeBuffer keyed = new ChangeBuffer(() -> 256);
+            ChangeBuffer keyless = new ChangeBuffer(() -> 256);
             for (int at = offset; at < end; at++) {
                 if (Math.floorMod(keys[at], sealers.size()) == writer) {
                     (keys[at] < 0 ? keyless : keyed).add(change(keys[at], at));
