@@ -45,7 +45,7 @@ final class Report {
         Files.writeString(folder.resolve("chart.svg"), Chart.of(comparisons));
         Files.writeString(
                 folder.resolve("README.md"),
-                "# Results\n\nWritten by `mvn -q -Pbenchmarks`. [The method](../README.md) describes each workload.\n\n"
+                "# Results\n\nWritten by `mvn -q -Pbenchmarks`. [The method](../../docs/benchmarks.md) describes each workload.\n\n"
                         + "![Speed as a multiple of flink-connector-jdbc's](chart.svg)\n"
                         + races(comparisons) + findings(results.values()) + conditions(results));
     }

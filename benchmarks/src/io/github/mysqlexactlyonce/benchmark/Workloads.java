@@ -8,7 +8,7 @@ import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 
-/** The races against the peer. benchmarks/README.md describes each. */
+/** The races against the peer. docs/benchmarks.md describes each. */
 final class Workloads {
     static final List<Workload> ALL = List.of(
             new Workload("append", 2_000_000)
