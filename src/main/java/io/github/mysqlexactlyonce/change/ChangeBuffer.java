@@ -1,33 +1,43 @@
 package io.github.mysqlexactlyonce.change;
 
+import java.lang.invoke.MethodHandles;
+import java.lang.invoke.VarHandle;
+import java.nio.ByteOrder;
 import java.util.Arrays;
 import java.util.function.IntSupplier;
 import org.jspecify.annotations.Nullable;
 
 /**
  * Changes in memory, folded as they arrive. They lie in one array, so that the garbage collector has nothing to trace
- * however many there are.
+ * however many there are, and folding one touches only its hash slot and its predecessor.
+ *
+ * <pre>room for the change (4 bytes), start of the group's previous change (4), change, spare bytes</pre>
  */
 public final class ChangeBuffer {
-    private static final int NONE = -1;
-    /** Two entries, a hash slot and a sort key. */
-    private static final int OVERHEAD_PER_CHANGE = 32;
+    private static final VarHandle INTS = MethodHandles.byteArrayViewVarHandle(int[].class, ByteOrder.nativeOrder());
+
+    // Offsets from the start of a change.
+    private static final int ROOM = -8;
+    private static final int PREVIOUS = -4;
+
+    private static final int PREFIX = 8;
+
+    // In place of a previous change. No change starts before its prefix.
+    private static final int NONE = 0;
+    private static final int DROPPED = -1;
+
+    /** A hash slot and a sort key. */
+    private static final int OVERHEAD_PER_CHANGE = 24;
+
     /** Spare bytes after a change, so that its successor usually fits in its place. */
     private static final int SLACK = 8;
 
     private final IntSupplier capacity;
-
     private byte[] arena = new byte[0];
     private int used;
-
-    // For each change, in order of arrival.
-    private int[] starts = new int[64];
-    private int[] room = new int[64];
-    private int[] previousInGroup = new int[64];
-    private int entries;
     private int live;
 
-    /** Open addressing: a group's hash in the upper half, 1 + its newest entry in the lower. */
+    /** Open addressing: a group's hash in the upper half, the start of its newest change in the lower. */
     private long[] slots = new long[128];
 
     /** It grows in steps up to {@code capacity} bytes, and beyond only as far as it must. */
@@ -40,13 +50,14 @@ public final class ChangeBuffer {
         return live;
     }
 
+    /** What its changes take, or a little more. */
     public int bytes() {
-        return used;
+        return used - live * PREFIX;
     }
 
     /** About the heap that its changes take. */
     public long footprint() {
-        return used + (long) entries * OVERHEAD_PER_CHANGE;
+        return used + (long) live * OVERHEAD_PER_CHANGE;
     }
 
     /** Keeps a copy of the change. */
@@ -56,25 +67,19 @@ public final class ChangeBuffer {
 
     /** Keeps a copy of the change, folded into those before it as far as possible. */
     public void addFolded(Change change, Folder folder) {
-        if (entries * 2 >= slots.length) {
+        if (live * 2 >= slots.length) {
             rehash();
         }
         int hash = change.groupHash();
         int slot = hash & (slots.length - 1);
         while (slots[slot] != 0
-                && ((int) (slots[slot] >> 32) != hash
-                        || view((int) slots[slot] - 1).compareGroup(change) != 0)) {
+                && ((int) (slots[slot] >> 32) != hash || view((int) slots[slot]).compareGroup(change) != 0)) {
             slot = (slot + 1) & (slots.length - 1);
         }
-        int newest = (int) slots[slot] - 1;
+        int newest = (int) slots[slot];
         Change folded = newest == NONE ? null : folder.fold(view(newest), change);
-        if (folded == null) {
-            newest = append(change, SLACK, newest);
-        } else {
-            replace(newest, folded);
-            newest = foldBackwards(newest, folder);
-        }
-        slots[slot] = ((long) hash << 32) | (newest + 1);
+        newest = folded == null ? append(change, SLACK, newest) : foldBackwards(replace(newest, folded), folder);
+        slots[slot] = ((long) hash << 32) | newest;
     }
 
     /** The changes by group, and within a group by arrival. Valid until the buffer is changed. */
@@ -82,66 +87,62 @@ public final class ChangeBuffer {
         return stream(GroupSorter.sort(arena, liveStarts()), checkedAgainst);
     }
 
-    /** The changes as they arrived. Valid until the buffer is changed. */
+    /** The changes as they were {@linkplain #add added}. Valid until the buffer is changed. */
     public ChangeStream.Opener inOrder(long checkedAgainst) {
         return stream(liveStarts(), checkedAgainst);
     }
 
     public void clear() {
-        if (entries > 0) {
+        if (live > 0) {
             Arrays.fill(slots, 0);
         }
         used = 0;
-        entries = 0;
         live = 0;
     }
 
-    private int foldBackwards(int entry, Folder folder) {
-        int previous = previousInGroup[entry];
-        Change folded = previous == NONE ? null : folder.fold(view(previous), view(entry));
+    private int foldBackwards(int start, Folder folder) {
+        int previous = intAt(start + PREVIOUS);
+        Change folded = previous == NONE ? null : folder.fold(view(previous), view(start));
         if (folded == null) {
-            return entry;
+            return start;
         }
-        replace(previous, folded);
-        starts[entry] = NONE;
-        live--;
-        return foldBackwards(previous, folder);
+        drop(start);
+        return foldBackwards(replace(previous, folded), folder);
+    }
+
+    /** Only for a group's newest change, which may therefore move to the end. Returns where it starts now. */
+    private int replace(int start, Change change) {
+        if (change.size() <= intAt(start + ROOM)) {
+            change.copyTo(arena, start);
+            return start;
+        }
+        int previous = intAt(start + PREVIOUS);
+        drop(start);
+        return append(change, SLACK, previous);
     }
 
     private int append(Change change, int slack, int previous) {
-        if (entries == starts.length) {
-            starts = Arrays.copyOf(starts, entries * 2);
-            room = Arrays.copyOf(room, entries * 2);
-            previousInGroup = Arrays.copyOf(previousInGroup, entries * 2);
-        }
-        previousInGroup[entries] = previous;
-        place(entries, change, slack);
-        live++;
-        return entries++;
-    }
-
-    private void replace(int entry, Change change) {
-        if (change.size() <= room[entry]) {
-            change.copyTo(arena, starts[entry]);
-        } else {
-            place(entry, change, SLACK);
-        }
-    }
-
-    private void place(int entry, Change change, int slack) {
-        int size = change.size() + slack;
-        if (size > arena.length - used) {
+        int start = used + PREFIX;
+        int room = change.size() + slack;
+        if (room > arena.length - start) {
             arena = Arrays.copyOf(
-                    arena, Math.max(used + size, Math.min(capacity.getAsInt(), Math.max(4096, arena.length * 4))));
+                    arena, Math.max(start + room, Math.min(capacity.getAsInt(), Math.max(4096, arena.length * 4))));
         }
-        change.copyTo(arena, used);
-        starts[entry] = used;
-        room[entry] = size;
-        used += size;
+        INTS.set(arena, start + ROOM, room);
+        INTS.set(arena, start + PREVIOUS, previous);
+        change.copyTo(arena, start);
+        used = start + room;
+        live++;
+        return start;
+    }
+
+    private void drop(int start) {
+        INTS.set(arena, start + PREVIOUS, DROPPED);
+        live--;
     }
 
     private void rehash() {
-        long[] larger = new long[Integer.highestOneBit(entries) * 4];
+        long[] larger = new long[Integer.highestOneBit(live) * 4];
         for (long content : slots) {
             if (content != 0) {
                 int slot = (int) (content >> 32) & (larger.length - 1);
@@ -154,12 +155,23 @@ public final class ChangeBuffer {
         slots = larger;
     }
 
-    private Change view(int entry) {
-        return new Change(arena, starts[entry], Change.UNCHECKED);
+    private int intAt(int offset) {
+        return (int) INTS.get(arena, offset);
+    }
+
+    private Change view(int start) {
+        return new Change(arena, start, Change.UNCHECKED);
     }
 
     private int[] liveStarts() {
-        return Arrays.stream(starts, 0, entries).filter(start -> start != NONE).toArray();
+        int[] starts = new int[live];
+        int found = 0;
+        for (int start = PREFIX; found < live; start += intAt(start + ROOM) + PREFIX) {
+            if (intAt(start + PREVIOUS) != DROPPED) {
+                starts[found++] = start;
+            }
+        }
+        return starts;
     }
 
     private ChangeStream.Opener stream(int[] order, long checkedAgainst) {

@@ -1,6 +1,7 @@
 package io.github.mysqlexactlyonce.change;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.stream.Collectors.groupingBy;
 import static java.util.stream.Collectors.toList;
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -8,11 +9,15 @@ import io.github.mysqlexactlyonce.schema.Sql;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.BitSet;
 import java.util.Comparator;
 import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
 import java.util.stream.LongStream;
 import net.jqwik.api.Arbitraries;
 import net.jqwik.api.Arbitrary;
+import net.jqwik.api.Combinators;
 import net.jqwik.api.ForAll;
 import net.jqwik.api.Property;
 import net.jqwik.api.Provide;
@@ -69,6 +74,51 @@ class EncodingPropertyTest {
                         .boxed()
                         .sorted(Comparator.comparing(i -> groups.get(i.intValue()), Arrays::compareUnsigned))
                         .collect(toList()));
+    }
+
+    @Property(seed = "3", tries = 300)
+    void aBufferFoldsAsIfEachGroupWereFoldedAlone(@ForAll("changes") List<Change> changes) throws IOException {
+        RowLayout layout = new RowLayout(
+                List.of("id", "v"),
+                List.of(RowLayout.FieldType.OTHER, RowLayout.FieldType.TEXT),
+                List.of(0),
+                new MergeRules(new BitSet(), true, MergeRules.NO_VERSION));
+        Folder folder = new Folder(layout, Folder.NO_AUTO_INCREMENT, false);
+        ChangeBuffer buffer = new ChangeBuffer(() -> 1 << 20);
+        changes.forEach(change -> buffer.addFolded(change, folder));
+
+        List<String> buffered = new ArrayList<>();
+        ChangeStream sorted = buffer.sorted(0).open();
+        for (Change change = sorted.next(); change != null; change = sorted.next()) {
+            buffered.add(change.toString());
+        }
+
+        Map<Byte, List<Change>> byGroup =
+                changes.stream().collect(groupingBy(change -> change.group()[0], TreeMap::new, toList()));
+        assertThat(buffered)
+                .hasSize(buffer.count())
+                .isEqualTo(byGroup.values().stream()
+                        .flatMap(group -> folder.fold(group).stream())
+                        .map(Change::toString)
+                        .collect(toList()));
+    }
+
+    /** Two keys share each group, and values outgrow their predecessors. */
+    @Provide
+    Arbitrary<List<Change>> changes() {
+        return Combinators.combine(
+                        Arbitraries.of(Change.Kind.UPSERT, Change.Kind.DELETE),
+                        Arbitraries.integers().between(0, 200),
+                        Arbitraries.of("NULL", "'a'", "'" + "b".repeat(12) + "'", "'" + "c".repeat(40) + "'"))
+                .as((kind, key, value) -> Change.of(
+                        kind,
+                        new Text().appendByte(key / 2),
+                        false,
+                        new Text().append(key + "," + (kind == Change.Kind.DELETE ? "" : value)),
+                        0,
+                        new Text()))
+                .list()
+                .ofMaxSize(600);
     }
 
     @Provide
