@@ -39,6 +39,12 @@ final class HostFinder {
                     + " completion_type = 'NO_CHAIN',"
                     + " transaction_isolation = IF(@@binlog_format = 'STATEMENT', 'REPEATABLE-READ', 'READ-COMMITTED')";
 
+    /**
+     * Lets MySQL find a literal's end byte by byte, which is safe in UTF-8 and much faster for long texts. Literals keep
+     * the connection's character set, so they are still checked and converted.
+     */
+    private static final String BYTEWISE_PARSING = ", character_set_client = binary";
+
     private final List<HostInfo> hosts;
     private final Access access;
     private final AbandonedSessions abandoned;
@@ -103,7 +109,7 @@ final class HostFinder {
         }
         try (Statement statement = connection.createStatement()) {
             requireSupported(connection);
-            statement.execute(access == Access.WRITE ? SETTINGS + WRITE_SETTINGS : SETTINGS);
+            statement.execute(access == Access.WRITE ? SETTINGS + WRITE_SETTINGS + BYTEWISE_PARSING : SETTINGS);
             if (access == Access.WRITE) {
                 requireWritable(statement);
                 abandoned.opened(connection, statement);

@@ -47,6 +47,15 @@ class WriteITCase {
                         .changes("-D 9007199254740993|1", "-D 05|1")
                         .leaves("9007199254740992|1"),
                 new SqlCase(
+                                "names and keys beyond ASCII find their rows in any character set",
+                                "CREATE TABLE t (id INT AUTO_INCREMENT PRIMARY KEY, `clé` VARCHAR(9) CHARSET latin1,"
+                                        + " `表` VARCHAR(9) CHARSET gbk, `größe` VARCHAR(9) CHARSET utf16,"
+                                        + " UNIQUE (`clé`, `表`))",
+                                "INSERT INTO t VALUES (1,'é','昞',''), (2,'a','b',''), (3,'ü','中',''), (4,'c','d','')")
+                        .columns("`clé` STRING, `表` STRING, `größe` STRING, PRIMARY KEY (`clé`, `表`) NOT ENFORCED")
+                        .changes("+U é|昞|😀'", "+U a|b|昞\\", "-D ü|中|x", "-D c|d|x", "+I ñ|文|ß")
+                        .leaves("1|é|昞|😀'", "2|a|b|昞\\", "5|ñ|文|ß"),
+                new SqlCase(
                                 "a short key finds its padded row",
                                 "CREATE TABLE t (k BINARY(3) PRIMARY KEY, v INT)",
                                 "INSERT INTO t VALUES (x'01',1), (x'02',1)")

@@ -150,6 +150,17 @@ class EvolverITCase {
     }
 
     @Test
+    void textInOtherDefinitionsSurvivesARebuild() throws IOException {
+        db.execute("CREATE TABLE t (n INT, `é` ENUM('é','中') DEFAULT '中', g TEXT AS (CONCAT(`é`, 'ü')) STORED,"
+                + " d TEXT DEFAULT ('ß'), CONSTRAINT `prüfung` CHECK (d <> 'ö')) CHARSET utf8mb4 COMMENT '表'");
+        evolve("n BIGINT");
+        db.execute("INSERT INTO t (n) VALUES (9999999999)");
+
+        assertThat(db.rows("SELECT * FROM t")).containsExactly("9999999999|中|中ü|ß");
+        assertThatThrownBy(() -> db.execute("UPDATE t SET d = 'ö'")).hasStackTraceContaining("prüfung");
+    }
+
+    @Test
     void columnsOfOneIndexGrowOnlyAsFarAsItAllows() throws IOException {
         db.execute("CREATE TABLE t (a VARCHAR(10), b VARCHAR(10), KEY (a, b)) CHARSET utf8mb4");
         evolve("a VARCHAR(500), b VARCHAR(500)");
