@@ -43,7 +43,9 @@ final class Rejections implements BadRowHandler {
         if (patient && mayLackAnotherWritersRow(refusal)) {
             throw new MySqlException(ErrorClass.RETRY, problem + " Waiting for other writers' rows.");
         }
-        reject(change, new BadRow(problem, "Change the table or the query"));
+        reject(
+                change,
+                refusal.isTooLarge() ? BadRow.tooLarge(problem) : new BadRow(problem, "Change the table or the query"));
     }
 
     /** A job's sinks commit side by side, and so do the writers of a sink without a ledger. */

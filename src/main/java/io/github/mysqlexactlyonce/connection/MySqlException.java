@@ -8,6 +8,8 @@ import java.util.Objects;
 public final class MySqlException extends IOException {
     private static final long serialVersionUID = 1L;
 
+    private static final int PACKET_TOO_LARGE = 1153;
+
     private final ErrorClass errorClass;
     private final int code;
 
@@ -23,9 +25,22 @@ public final class MySqlException extends IOException {
 
     /** For what the connector finds out by itself. */
     public MySqlException(ErrorClass errorClass, String message) {
+        this(errorClass, 0, message);
+    }
+
+    private MySqlException(ErrorClass errorClass, int code, String message) {
         super(message);
         this.errorClass = errorClass;
-        this.code = 0;
+        this.code = code;
+    }
+
+    /** For a row that fits into no statement. MySQL would close the connection instead of saying so. */
+    public static MySqlException rowTooLarge(int statementBytes, int maxPacketBytes) {
+        return new MySqlException(
+                ErrorClass.BAD_ROW,
+                PACKET_TOO_LARGE,
+                String.format(
+                        "its statement takes %d bytes, but max_allowed_packet is %d", statementBytes, maxPacketBytes));
     }
 
     public ErrorClass errorClass() {
@@ -45,6 +60,11 @@ public final class MySqlException extends IOException {
     /** Whether a foreign key rejected a row. */
     public boolean isForeignKeyConflict() {
         return ErrorClass.isForeignKeyConflict(code);
+    }
+
+    /** Whether a statement exceeds max_allowed_packet. */
+    public boolean isTooLarge() {
+        return code == PACKET_TOO_LARGE;
     }
 
     /** Whether the account lacks a right on a database, table or column. */

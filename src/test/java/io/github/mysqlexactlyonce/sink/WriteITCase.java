@@ -12,7 +12,7 @@ class WriteITCase {
     private static final String TREE = "id INT, boss INT, PRIMARY KEY (id) NOT ENFORCED";
 
     @ParameterizedTest
-    @MethodSource({"keys", "uniqueKeys", "columns", "jobs"})
+    @MethodSource({"keys", "uniqueKeys", "columns", "packets", "jobs"})
     void writes(SqlCase sqlCase) throws Exception {
         sqlCase.run();
     }
@@ -194,6 +194,29 @@ class WriteITCase {
                         .option("sink.column-mapping", " V : `label`, gone: ")
                         .changes("+I 4|a,'b|0|0")
                         .leaves("4|a,'b|8"));
+    }
+
+    static Stream<SqlCase> packets() {
+        String tooLarge = "+I 77|" + "x".repeat(70_000);
+        return Stream.of(
+                withSmallPackets("rows are cut into statements that fit")
+                        .changes("+I 1|" + "'".repeat(20_000), "+I 2|" + "x".repeat(40_000), "+I 3|y")
+                        .leaves("1|20000", "2|40000", "3|1"),
+                withSmallPackets("a row that fits no statement names the limit to raise")
+                        .changes(tooLarge)
+                        .fails("id=77", "is 65536", "raise max_allowed_packet")
+                        .leaves(),
+                withSmallPackets("a row that fits no statement is set aside")
+                        .option("sink.dead-letter-table", "rejected")
+                        .changes("+I 1|a", tooLarge)
+                        .query("SELECT t.id, change_json->>'$.row.id' FROM t, rejected")
+                        .leaves("1|77"));
+    }
+
+    private static SqlCase withSmallPackets(String name) {
+        return new SqlCase(name, "CREATE TABLE t (id INT PRIMARY KEY, v LONGTEXT)")
+                .option("properties.maxAllowedPacket", "65536")
+                .query("SELECT id, LENGTH(v) FROM t ORDER BY id");
     }
 
     static Stream<SqlCase> jobs() {

@@ -4,7 +4,6 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.github.mysqlexactlyonce.change.Change;
 import io.github.mysqlexactlyonce.change.Text;
-import io.github.mysqlexactlyonce.connection.ErrorClass;
 import io.github.mysqlexactlyonce.connection.MySqlException;
 import io.github.mysqlexactlyonce.connection.Session;
 import io.github.mysqlexactlyonce.schema.Sql;
@@ -59,21 +58,16 @@ final class RowStatement {
                 int before = sql.length();
                 renderer.append(next, rows.get(next), (next == first ? sql : sql.append(',')).append(rowStart));
                 if (sql.append(')').length() > limit) {
-                    requireOtherRows(next > first, sql.length(), maxPacketBytes);
+                    if (next == first) {
+                        throw MySqlException.rowTooLarge(
+                                sql.length() + suffix.length + PACKET_HEADROOM, maxPacketBytes);
+                    }
                     sql.truncate(before);
                     break;
                 }
                 next++;
             }
             runner.run(sql.append(suffix).toString());
-        }
-    }
-
-    private static void requireOtherRows(boolean hasOtherRows, int bytes, int maxPacketBytes) throws MySqlException {
-        if (!hasOtherRows) {
-            throw new MySqlException(
-                    ErrorClass.BAD_ROW,
-                    String.format("its statement takes %d bytes, but max_allowed_packet is %d", bytes, maxPacketBytes));
         }
     }
 }
