@@ -36,6 +36,7 @@ public final class ChangeBuffer {
     private byte[] arena = new byte[0];
     private int used;
     private int live;
+    private int largest;
 
     /** Open addressing: a group's hash in the upper half, the start of its newest change in the lower. */
     private long[] slots = new long[128];
@@ -55,9 +56,9 @@ public final class ChangeBuffer {
         return used - live * PREFIX;
     }
 
-    /** About the heap that its changes take. */
+    /** About the heap that its changes take, and one more: growing past its capacity would copy them all. */
     public long footprint() {
-        return used + (long) live * OVERHEAD_PER_CHANGE;
+        return used + (long) live * OVERHEAD_PER_CHANGE + largest;
     }
 
     /** Keeps a copy of the change. */
@@ -97,6 +98,7 @@ public final class ChangeBuffer {
             Arrays.fill(slots, 0);
         }
         used = 0;
+        largest = 0;
         live = 0;
     }
 
@@ -132,6 +134,7 @@ public final class ChangeBuffer {
         INTS.set(arena, start + PREVIOUS, previous);
         change.copyTo(arena, start);
         used = start + room;
+        largest = Math.max(largest, room);
         live++;
         return start;
     }

@@ -21,6 +21,7 @@ import net.jqwik.api.Combinators;
 import net.jqwik.api.ForAll;
 import net.jqwik.api.Property;
 import net.jqwik.api.Provide;
+import net.jqwik.api.constraints.IntRange;
 
 class EncodingPropertyTest {
     @Property(seed = "1")
@@ -101,6 +102,19 @@ class EncodingPropertyTest {
                         .flatMap(group -> folder.fold(group).stream())
                         .map(Change::toString)
                         .collect(toList()));
+    }
+
+    @Property(seed = "4", tries = 50)
+    void aBufferIsFullBeforeAChangeLikeItsOthersWouldOverflowIt(@ForAll @IntRange(max = 200_000) int length) {
+        int capacity = 1 << 20;
+        ChangeBuffer buffer = new ChangeBuffer(() -> capacity);
+        Change change =
+                Change.of(Change.Kind.INSERT, new Text(), false, new Text().append(new byte[length]), 0, new Text());
+        while (buffer.footprint() < capacity) {
+            buffer.add(change);
+        }
+
+        assertThat(buffer.bytes()).isLessThanOrEqualTo(capacity);
     }
 
     /** Two keys share each group, and values outgrow their predecessors. */
