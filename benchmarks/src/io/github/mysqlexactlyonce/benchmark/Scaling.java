@@ -3,6 +3,7 @@ package io.github.mysqlexactlyonce.benchmark;
 import static java.util.concurrent.TimeUnit.MILLISECONDS;
 
 import java.lang.management.ManagementFactory;
+import java.lang.management.MemoryType;
 import java.util.concurrent.Executors;
 import java.util.concurrent.Future;
 import java.util.concurrent.ScheduledExecutorService;
@@ -67,9 +68,13 @@ final class Scaling implements Measurement {
         }
     }
 
+    /** As the collection left it, without what the job has allocated since. */
     private static long liveHeap() {
         System.gc();
-        return ManagementFactory.getMemoryMXBean().getHeapMemoryUsage().getUsed();
+        return ManagementFactory.getMemoryPoolMXBeans().stream()
+                .filter(pool -> pool.getType() == MemoryType.HEAP)
+                .mapToLong(pool -> pool.getCollectionUsage().getUsed())
+                .sum();
     }
 
     private static Workload load(long rows) {
