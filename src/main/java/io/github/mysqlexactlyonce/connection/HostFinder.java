@@ -40,7 +40,7 @@ final class HostFinder {
                     + " transaction_isolation = IF(@@binlog_format = 'STATEMENT', 'REPEATABLE-READ', 'READ-COMMITTED')";
 
     /**
-     * Lets MySQL find a literal's end byte by byte, which is safe in UTF-8 and much faster for long texts. Literals keep
+     * Lets MySQL find a literal's end byte by byte, which is safe in UTF-8 and cheaper for long texts. Literals keep
      * the connection's character set, so they are still checked and converted.
      */
     private static final String BYTEWISE_PARSING = ", character_set_client = binary";
