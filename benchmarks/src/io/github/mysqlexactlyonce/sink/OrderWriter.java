@@ -8,12 +8,13 @@ import static org.apache.flink.table.api.DataTypes.ROW;
 import static org.apache.flink.table.api.DataTypes.STRING;
 import static org.apache.flink.table.api.DataTypes.TIMESTAMP;
 
-import io.github.mysqlexactlyonce.apply.ColumnHistory;
-import io.github.mysqlexactlyonce.change.encoding.Binding;
-import io.github.mysqlexactlyonce.change.encoding.InputFields;
 import io.github.mysqlexactlyonce.journal.JournalFolder;
 import io.github.mysqlexactlyonce.journal.Sealer;
 import io.github.mysqlexactlyonce.journal.Segment;
+import io.github.mysqlexactlyonce.sink.writer.RowIntake;
+import io.github.mysqlexactlyonce.target.ColumnHistory;
+import io.github.mysqlexactlyonce.target.encoding.Binding;
+import io.github.mysqlexactlyonce.target.encoding.InputFields;
 import io.github.mysqlexactlyonce.testing.MySqlServer;
 import io.github.mysqlexactlyonce.testing.TestDatabase;
 import java.io.IOException;

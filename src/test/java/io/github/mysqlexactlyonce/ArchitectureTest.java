@@ -16,8 +16,18 @@ class ArchitectureTest {
     private static final String ROOT = "io.github.mysqlexactlyonce";
 
     /** Each package may use only those after it. */
-    private static final List<String> ORDER =
-            List.of("catalog", "table", "sink", "source", "apply", "journal", "change", "schema", "connection");
+    private static final List<String> ORDER = List.of(
+            "catalog",
+            "table",
+            "sink",
+            "source",
+            "target",
+            "protocol",
+            "ledger",
+            "journal",
+            "types",
+            "change",
+            "mysql");
 
     private static final JavaClasses CONNECTOR = new ClassFileImporter()
             .withImportOption(ImportOption.Predefined.DO_NOT_INCLUDE_TESTS)
@@ -30,7 +40,6 @@ class ArchitectureTest {
                 .doNotHaveSimpleName("package-info")
                 .should()
                 .resideInAnyPackage(packages(ORDER.stream()))
-                .allowEmptyShould(true)
                 .check(CONNECTOR);
     }
 
@@ -48,7 +57,7 @@ class ArchitectureTest {
     /** This is what lets a simulation crash the protocol at every step. */
     @Test
     void theCommitProtocolKnowsNeitherJdbcNorFlinksOperators() {
-        forbid("apply.protocol", "java.sql..", "javax.sql..", "org.apache.flink.streaming..");
+        forbid("protocol", "java.sql..", "javax.sql..", "org.apache.flink.streaming..");
     }
 
     private static void forbid(String user, String... used) {
@@ -58,7 +67,6 @@ class ArchitectureTest {
                 .should()
                 .dependOnClassesThat()
                 .resideInAnyPackage(used)
-                .allowEmptyShould(true)
                 .check(CONNECTOR);
     }
 

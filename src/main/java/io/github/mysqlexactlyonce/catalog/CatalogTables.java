@@ -1,11 +1,11 @@
 package io.github.mysqlexactlyonce.catalog;
 
-import io.github.mysqlexactlyonce.schema.Column;
-import io.github.mysqlexactlyonce.schema.TableDefinition;
-import io.github.mysqlexactlyonce.schema.UniqueKey;
-import io.github.mysqlexactlyonce.source.FlinkTypes;
+import io.github.mysqlexactlyonce.mysql.schema.Column;
+import io.github.mysqlexactlyonce.mysql.schema.TableDefinition;
+import io.github.mysqlexactlyonce.mysql.schema.UniqueKey;
 import io.github.mysqlexactlyonce.table.CatalogLogin;
 import io.github.mysqlexactlyonce.table.ConnectorOptions;
+import io.github.mysqlexactlyonce.types.FlinkTypes;
 import java.util.List;
 import java.util.Map;
 import org.apache.flink.table.api.Schema;

@@ -1,11 +1,11 @@
 package io.github.mysqlexactlyonce.catalog;
 
-import io.github.mysqlexactlyonce.connection.Access;
-import io.github.mysqlexactlyonce.connection.ConnectionPool;
-import io.github.mysqlexactlyonce.connection.Retry;
-import io.github.mysqlexactlyonce.schema.DefinitionReader;
-import io.github.mysqlexactlyonce.schema.Sql;
-import io.github.mysqlexactlyonce.schema.TableName;
+import io.github.mysqlexactlyonce.mysql.Access;
+import io.github.mysqlexactlyonce.mysql.ConnectionPool;
+import io.github.mysqlexactlyonce.mysql.Retry;
+import io.github.mysqlexactlyonce.mysql.Sql;
+import io.github.mysqlexactlyonce.mysql.schema.DefinitionReader;
+import io.github.mysqlexactlyonce.mysql.schema.TableName;
 import io.github.mysqlexactlyonce.table.CatalogLogin;
 import java.io.IOException;
 import java.time.Duration;

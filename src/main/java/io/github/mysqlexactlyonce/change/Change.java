@@ -69,7 +69,13 @@ public final class Change {
      *
      * @param groupIsKey whether no other key has this group
      */
-    public static Change of(Kind kind, Text group, boolean groupIsKey, Text row, long checkedAgainst, Text scratch) {
+    public static Change of(
+            Kind kind,
+            ByteBuilder group,
+            boolean groupIsKey,
+            ByteBuilder row,
+            long checkedAgainst,
+            ByteBuilder scratch) {
         scratch.truncate(0);
         scratch.appendByte(kind.code() | (groupIsKey ? GROUP_IS_KEY : 0));
         scratch.appendBits(((long) group.length() << 48) | ((long) row.length() << 16));
@@ -145,14 +151,14 @@ public final class Change {
 
     /** The same change to the same key, with other values. */
     public Change withFields(Literal[] fields, long fieldsCheckedAgainst) {
-        Text row = new Text();
+        ByteBuilder row = new ByteBuilder();
         for (Literal field : fields) {
             field.appendTo(row);
             row.append(',');
         }
         row.truncate(row.length() - 1);
-        Text group = new Text().append(data, start + HEADER, rowStart);
-        return of(kind(), group, groupIsKey(), row, fieldsCheckedAgainst, new Text());
+        ByteBuilder group = new ByteBuilder().append(data, start + HEADER, rowStart);
+        return of(kind(), group, groupIsKey(), row, fieldsCheckedAgainst, new ByteBuilder());
     }
 
     /** A copy that no longer depends on the bytes that this one views. */
@@ -160,11 +166,11 @@ public final class Change {
         return new Change(Arrays.copyOfRange(data, start, end), 0, checkedAgainst);
     }
 
-    public void appendRowTo(Text text) {
+    public void appendRowTo(ByteBuilder text) {
         text.append(data, rowStart, end);
     }
 
-    public void appendTo(Text text) {
+    public void appendTo(ByteBuilder text) {
         text.append(data, start, end);
     }
 

@@ -67,7 +67,7 @@ public final class ChangeBuffer {
     }
 
     /** Keeps a copy of the change, folded into those before it as far as possible. */
-    public void addFolded(Change change, Folder folder) {
+    public void addFolded(Change change, ChangeCompactor folder) {
         if (live * 2 >= slots.length) {
             rehash();
         }
@@ -102,7 +102,7 @@ public final class ChangeBuffer {
         live = 0;
     }
 
-    private int foldBackwards(int start, Folder folder) {
+    private int foldBackwards(int start, ChangeCompactor folder) {
         int previous = intAt(start + PREVIOUS);
         Change folded = previous == NONE ? null : folder.fold(view(previous), view(start));
         if (folded == null) {

@@ -146,7 +146,7 @@ public final class Literal {
         return new String(asBytes(), UTF_8);
     }
 
-    public void appendTo(Text text) {
+    public void appendTo(ByteBuilder text) {
         text.append(data, from, to);
     }
 

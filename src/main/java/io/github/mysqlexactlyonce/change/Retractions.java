@@ -46,7 +46,7 @@ public final class Retractions {
     }
 
     /** Call it before any other change is passed on. */
-    public void resolve(Change next, boolean isUpdateAfter, Folder folder) throws IOException {
+    public void resolve(Change next, boolean isUpdateAfter, ChangeCompactor folder) throws IOException {
         Change held = take(next);
         if (held != null && !(isUpdateAfter && folder.haveSameKey(held, next))) {
             deletes.accept(held);

@@ -1,8 +1,8 @@
 package io.github.mysqlexactlyonce.journal;
 
+import io.github.mysqlexactlyonce.change.ByteBuilder;
 import io.github.mysqlexactlyonce.change.Change;
 import io.github.mysqlexactlyonce.change.ChangeStream;
-import io.github.mysqlexactlyonce.change.Text;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.nio.ByteBuffer;
@@ -26,7 +26,7 @@ final class BlockWriter {
 
     private final OutputStream out;
     private final LZ4Compressor compressor = LZ4.fastCompressor();
-    private final Text block = new Text();
+    private final ByteBuilder block = new ByteBuilder();
     private byte[] stored = new byte[0];
     private long offset;
 

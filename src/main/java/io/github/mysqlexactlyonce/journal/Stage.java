@@ -2,9 +2,9 @@ package io.github.mysqlexactlyonce.journal;
 
 import static java.util.stream.Collectors.toList;
 
-import io.github.mysqlexactlyonce.change.ChainReader;
 import io.github.mysqlexactlyonce.change.Change;
 import io.github.mysqlexactlyonce.change.ChangeStream;
+import io.github.mysqlexactlyonce.change.KeyChangesReader;
 import io.github.mysqlexactlyonce.journal.SegmentIndex.Mark;
 import java.io.IOException;
 import java.util.ArrayList;
@@ -50,10 +50,10 @@ public final class Stage {
     }
 
     /** The same chains each time it is called. */
-    public ChainReader open(int lane) throws IOException {
+    public KeyChangesReader open(int lane) throws IOException {
         int from = bounds.get(lane);
         int to = bounds.get(lane + 1);
-        return new ChainReader(sorted ? groupsBetween(from, to) : blocksBetween(from, to), sorted);
+        return new KeyChangesReader(sorted ? groupsBetween(from, to) : blocksBetween(from, to), sorted);
     }
 
     private ChangeStream groupsBetween(int from, int to) throws IOException {

@@ -1,6 +1,9 @@
 package io.github.mysqlexactlyonce.sink;
 
-import io.github.mysqlexactlyonce.apply.ColumnHistory;
+import io.github.mysqlexactlyonce.sink.config.SinkSpec;
+import io.github.mysqlexactlyonce.sink.writer.DirectWriter;
+import io.github.mysqlexactlyonce.sink.writer.HistoryState;
+import io.github.mysqlexactlyonce.target.ColumnHistory;
 import java.io.IOException;
 import java.util.Collection;
 import java.util.List;

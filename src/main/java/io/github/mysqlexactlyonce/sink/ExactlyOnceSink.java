@@ -2,10 +2,16 @@ package io.github.mysqlexactlyonce.sink;
 
 import static java.util.Objects.requireNonNull;
 
-import io.github.mysqlexactlyonce.apply.ColumnHistory;
 import io.github.mysqlexactlyonce.journal.Binary;
 import io.github.mysqlexactlyonce.journal.Committable;
 import io.github.mysqlexactlyonce.journal.Segment;
+import io.github.mysqlexactlyonce.sink.committer.MySqlCommitter;
+import io.github.mysqlexactlyonce.sink.committer.Sequencer;
+import io.github.mysqlexactlyonce.sink.config.JobSettings;
+import io.github.mysqlexactlyonce.sink.config.SinkSpec;
+import io.github.mysqlexactlyonce.sink.writer.HistoryState;
+import io.github.mysqlexactlyonce.sink.writer.JournalWriter;
+import io.github.mysqlexactlyonce.target.ColumnHistory;
 import java.io.IOException;
 import java.util.Collection;
 import java.util.List;

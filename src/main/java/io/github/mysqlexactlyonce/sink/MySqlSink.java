@@ -1,6 +1,7 @@
 package io.github.mysqlexactlyonce.sink;
 
-import io.github.mysqlexactlyonce.schema.TableDataset;
+import io.github.mysqlexactlyonce.mysql.schema.TableDataset;
+import io.github.mysqlexactlyonce.sink.config.SinkSpec;
 import java.util.List;
 import org.apache.flink.annotation.Internal;
 import org.apache.flink.annotation.PublicEvolving;

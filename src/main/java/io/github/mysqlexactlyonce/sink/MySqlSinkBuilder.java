@@ -1,11 +1,13 @@
 package io.github.mysqlexactlyonce.sink;
 
-import static io.github.mysqlexactlyonce.sink.SinkSpec.require;
+import static io.github.mysqlexactlyonce.sink.config.SinkSpec.require;
 import static java.util.stream.Collectors.toList;
 
-import io.github.mysqlexactlyonce.change.encoding.InputFields;
-import io.github.mysqlexactlyonce.connection.ConnectionOptions;
-import io.github.mysqlexactlyonce.schema.TableName;
+import io.github.mysqlexactlyonce.mysql.ConnectionOptions;
+import io.github.mysqlexactlyonce.mysql.schema.TableName;
+import io.github.mysqlexactlyonce.sink.config.SinkInput;
+import io.github.mysqlexactlyonce.sink.config.SinkSpec;
+import io.github.mysqlexactlyonce.target.encoding.InputFields;
 import java.time.Duration;
 import java.time.ZoneId;
 import java.util.HashMap;

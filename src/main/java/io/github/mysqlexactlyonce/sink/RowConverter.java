@@ -1,6 +1,6 @@
 package io.github.mysqlexactlyonce.sink;
 
-import io.github.mysqlexactlyonce.schema.Sql;
+import io.github.mysqlexactlyonce.mysql.Sql;
 import java.math.BigDecimal;
 import java.util.List;
 import java.util.Set;

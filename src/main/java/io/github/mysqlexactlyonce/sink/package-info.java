@@ -1,4 +1,4 @@
-/** The sink as Flink's operators see it. {@link io.github.mysqlexactlyonce.sink.MySqlSink} is the DataStream API. */
+/** The DataStream API, and the sink's topology. */
 @NullMarked
 package io.github.mysqlexactlyonce.sink;
 

@@ -2,10 +2,11 @@ package io.github.mysqlexactlyonce.source;
 
 import static java.util.stream.Collectors.joining;
 
-import io.github.mysqlexactlyonce.connection.Session;
-import io.github.mysqlexactlyonce.schema.Column;
-import io.github.mysqlexactlyonce.schema.DefinitionReader;
-import io.github.mysqlexactlyonce.schema.TableDefinition;
+import io.github.mysqlexactlyonce.mysql.Session;
+import io.github.mysqlexactlyonce.mysql.schema.Column;
+import io.github.mysqlexactlyonce.mysql.schema.DefinitionReader;
+import io.github.mysqlexactlyonce.mysql.schema.TableDefinition;
+import io.github.mysqlexactlyonce.source.filter.Conditions;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
@@ -13,7 +14,7 @@ import org.apache.flink.table.types.logical.LogicalType;
 import org.apache.flink.table.types.logical.RowType;
 
 /** A {@link TableRead} matched with the table as MySQL has it now. */
-final class BoundTable {
+public final class BoundTable {
     private final TableRead read;
     private final TableDefinition definition;
     private final Dialect dialect;
@@ -25,7 +26,7 @@ final class BoundTable {
                 session, definition, read.flinkZone(), read.connection().readsZeroDatesAsNull());
     }
 
-    TableDefinition definition() {
+    public TableDefinition definition() {
         return definition;
     }
 
@@ -34,7 +35,7 @@ final class BoundTable {
     }
 
     /** The fields of the rows that the query gets. */
-    List<Field> producedFields() throws IOException {
+    public List<Field> producedFields() throws IOException {
         List<Field> fields = new ArrayList<>();
         for (String name : read.produced().getFieldNames()) {
             fields.add(field(name));
@@ -43,17 +44,17 @@ final class BoundTable {
     }
 
     /** By its name in Flink. */
-    Field field(String name) throws IOException {
+    public Field field(String name) throws IOException {
         RowType declared = read.declared();
         return field(
                 column(name, "Correct its name in the Flink table."), declared.getTypeAt(declared.getFieldIndex(name)));
     }
 
-    Field field(Column column, LogicalType type) throws IOException {
+    public Field field(Column column, LogicalType type) throws IOException {
         return new Field(read.table(), column, type, dialect);
     }
 
-    Column column(String name, String remedy) throws IOException {
+    public Column column(String name, String remedy) throws IOException {
         return definition
                 .column(name)
                 .orElseThrow(() -> new IOException(String.format(
@@ -65,11 +66,11 @@ final class BoundTable {
     }
 
     /** The pushed-down filters. */
-    String filter() throws IOException {
+    public String filter() throws IOException {
         return read.filter().toSql(this);
     }
 
-    String select(List<String> expressions, String condition) {
+    public String select(List<String> expressions, String condition) {
         String list = expressions.isEmpty() ? "1" : String.join(", ", expressions);
         return "SELECT " + dialect.hints() + list + from(condition);
     }

@@ -1,9 +1,9 @@
 package io.github.mysqlexactlyonce.source;
 
-import io.github.mysqlexactlyonce.connection.MySqlException;
-import io.github.mysqlexactlyonce.connection.Session;
-import io.github.mysqlexactlyonce.schema.Sql;
-import io.github.mysqlexactlyonce.schema.TableDefinition;
+import io.github.mysqlexactlyonce.mysql.MySqlException;
+import io.github.mysqlexactlyonce.mysql.Session;
+import io.github.mysqlexactlyonce.mysql.Sql;
+import io.github.mysqlexactlyonce.mysql.schema.TableDefinition;
 import java.time.ZoneId;
 import java.util.Set;
 

@@ -2,9 +2,16 @@ package io.github.mysqlexactlyonce.source;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import io.github.mysqlexactlyonce.schema.Column;
-import io.github.mysqlexactlyonce.schema.TableName;
-import io.github.mysqlexactlyonce.schema.TypeFamily;
+import io.github.mysqlexactlyonce.mysql.schema.Column;
+import io.github.mysqlexactlyonce.mysql.schema.TableName;
+import io.github.mysqlexactlyonce.mysql.schema.TypeFamily;
+import io.github.mysqlexactlyonce.types.Decoder;
+import io.github.mysqlexactlyonce.types.FlinkTypes;
+import io.github.mysqlexactlyonce.types.JsonDecoder;
+import io.github.mysqlexactlyonce.types.NumberText;
+import io.github.mysqlexactlyonce.types.TimeText;
+import io.github.mysqlexactlyonce.types.UnreadableValueException;
+import io.github.mysqlexactlyonce.types.ValueKind;
 import java.io.IOException;
 import java.time.ZoneId;
 import java.time.ZoneOffset;
@@ -13,7 +20,7 @@ import org.apache.flink.table.types.logical.LogicalType;
 import org.jspecify.annotations.Nullable;
 
 /** A MySQL column read as a Flink type: what to select, and how to decode it. */
-final class Field {
+public final class Field {
     private static final int SHOWN_BYTES = 60;
 
     private final TableName table;
@@ -96,29 +103,29 @@ final class Field {
         return kind == ValueKind.STRING && family == TypeFamily.BINARY ? decoder.checkingUtf8() : decoder;
     }
 
-    Column column() {
+    public Column column() {
         return column;
     }
 
-    LogicalType type() {
+    public LogicalType type() {
         return type;
     }
 
-    ValueKind kind() {
+    public ValueKind kind() {
         return kind;
     }
 
     /** What a query selects for this field. */
-    String expression() {
+    public String expression() {
         return expression;
     }
 
     /** For an instant, the zone in which {@link #expression()} is a wall clock. */
-    ZoneId zone() {
+    public ZoneId zone() {
         return zone;
     }
 
-    boolean zeroDateIsNull() {
+    public boolean zeroDateIsNull() {
         return zeroDateIsNull;
     }
 
@@ -135,7 +142,7 @@ final class Field {
         }
         try {
             return decoder.apply(text);
-        } catch (Misfit misfit) {
+        } catch (UnreadableValueException misfit) {
             String shown = new String(text, 0, Math.min(text.length, SHOWN_BYTES), UTF_8)
                     + (text.length > SHOWN_BYTES ? "..." : "");
             throw new IOException(

@@ -11,7 +11,7 @@ import org.apache.flink.table.data.GenericRowData;
 import org.apache.flink.table.data.StringData;
 
 /** A query's select list, each expression once, and the way from its result to Flink's rows. */
-final class Selection {
+public final class Selection {
     private static final byte[] INSERT = "INSERT".getBytes(UTF_8);
 
     private final List<String> expressions = new ArrayList<>();
@@ -20,7 +20,7 @@ final class Selection {
 
     private final boolean hasOperation;
 
-    Selection(List<Field> fields, boolean hasOperation) {
+    public Selection(List<Field> fields, boolean hasOperation) {
         this.hasOperation = hasOperation;
         this.fields = fields.toArray(new Field[0]);
         this.positions =
@@ -28,19 +28,19 @@ final class Selection {
     }
 
     /** Returns the expression's position in what {@link #cells} gives. */
-    int add(String expression) {
+    public int add(String expression) {
         if (!expressions.contains(expression)) {
             expressions.add(expression);
         }
         return expressions.indexOf(expression);
     }
 
-    List<String> expressions() {
+    public List<String> expressions() {
         return expressions;
     }
 
     /** The current row as MySQL sent it, which spares the driver's conversions. */
-    byte[][] cells(ResultSet result) throws SQLException {
+    public byte[][] cells(ResultSet result) throws SQLException {
         byte[][] cells = new byte[expressions.size()][];
         for (int i = 0; i < cells.length; i++) {
             cells[i] = result.getBytes(i + 1);
@@ -48,7 +48,7 @@ final class Selection {
         return cells;
     }
 
-    GenericRowData decode(byte[][] cells) throws IOException {
+    public GenericRowData decode(byte[][] cells) throws IOException {
         GenericRowData row = new GenericRowData(hasOperation ? fields.length + 1 : fields.length);
         for (int i = 0; i < fields.length; i++) {
             row.setField(i, fields[i].decode(cells[positions[i]]));

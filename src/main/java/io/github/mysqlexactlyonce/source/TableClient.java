@@ -1,16 +1,16 @@
 package io.github.mysqlexactlyonce.source;
 
-import io.github.mysqlexactlyonce.connection.Access;
-import io.github.mysqlexactlyonce.connection.ConnectionPool;
-import io.github.mysqlexactlyonce.connection.MySqlException;
-import io.github.mysqlexactlyonce.connection.Retry;
-import io.github.mysqlexactlyonce.connection.Session;
+import io.github.mysqlexactlyonce.mysql.Access;
+import io.github.mysqlexactlyonce.mysql.ConnectionPool;
+import io.github.mysqlexactlyonce.mysql.MySqlException;
+import io.github.mysqlexactlyonce.mysql.Retry;
+import io.github.mysqlexactlyonce.mysql.Session;
 import java.io.IOException;
 import org.jspecify.annotations.Nullable;
 
 /** One connection to a table, for one thread. After a failure it reads the table's definition again. */
-final class TableClient implements AutoCloseable {
-    interface Work<T> {
+public final class TableClient implements AutoCloseable {
+    public interface Work<T> {
         T run(Session session, BoundTable table) throws IOException;
     }
 
@@ -20,23 +20,23 @@ final class TableClient implements AutoCloseable {
     private @Nullable BoundTable table;
     private volatile boolean closed;
 
-    TableClient(TableRead read) {
+    public TableClient(TableRead read) {
         this(read, new Retry(read.connection().retryTimeout()));
     }
 
-    TableClient(TableRead read, Retry retry) {
+    public TableClient(TableRead read, Retry retry) {
         this.read = read;
         this.pool = new ConnectionPool(read.connection(), Access.READ, 1);
         this.retry = retry;
     }
 
     /** Repeats the work until it succeeds or the retries are used up. */
-    <T> T call(Work<T> work) throws IOException {
+    public <T> T call(Work<T> work) throws IOException {
         return retrying(() -> pool.withSession(session -> work.run(session, table(session))));
     }
 
     /** For work that keeps a session from one call to the next. */
-    <T> T retrying(Retry.Attempt<T> attempt) throws IOException {
+    public <T> T retrying(Retry.Attempt<T> attempt) throws IOException {
         return retry.call("read " + read.table(), () -> {
             try {
                 return attempt.run();
@@ -47,18 +47,18 @@ final class TableClient implements AutoCloseable {
         });
     }
 
-    Session borrow() throws MySqlException {
+    public Session borrow() throws MySqlException {
         return pool.borrow();
     }
 
-    BoundTable table(Session session) throws IOException {
+    public BoundTable table(Session session) throws IOException {
         if (table == null) {
             table = new BoundTable(session, read);
         }
         return table;
     }
 
-    boolean isClosed() {
+    public boolean isClosed() {
         return closed;
     }
 

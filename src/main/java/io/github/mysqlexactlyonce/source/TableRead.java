@@ -1,8 +1,9 @@
 package io.github.mysqlexactlyonce.source;
 
-import io.github.mysqlexactlyonce.connection.ConnectionOptions;
-import io.github.mysqlexactlyonce.connection.Session;
-import io.github.mysqlexactlyonce.schema.TableName;
+import io.github.mysqlexactlyonce.mysql.ConnectionOptions;
+import io.github.mysqlexactlyonce.mysql.Session;
+import io.github.mysqlexactlyonce.mysql.schema.TableName;
+import io.github.mysqlexactlyonce.source.filter.Filter;
 import java.io.IOException;
 import java.io.Serializable;
 import java.time.ZoneId;
@@ -67,7 +68,7 @@ public final class TableRead implements Serializable {
         return bound.delete(bound.filter());
     }
 
-    boolean hasOperation() {
+    public boolean hasOperation() {
         return hasOperation;
     }
 
@@ -87,7 +88,7 @@ public final class TableRead implements Serializable {
         return flinkZone;
     }
 
-    RowType produced() {
+    public RowType produced() {
         return produced;
     }
 

@@ -1,4 +1,4 @@
-/** Reading a table: the parallel scan, lookups, and the filters that MySQL evaluates for both. */
+/** What scans and lookups share: which columns of which rows a query wants. */
 @NullMarked
 package io.github.mysqlexactlyonce.source;
 

@@ -1,6 +1,6 @@
 package io.github.mysqlexactlyonce.table;
 
-import io.github.mysqlexactlyonce.connection.ConnectionOptions;
+import io.github.mysqlexactlyonce.mysql.ConnectionOptions;
 import java.time.Duration;
 import java.util.HashMap;
 import java.util.Map;

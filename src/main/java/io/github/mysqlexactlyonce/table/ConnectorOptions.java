@@ -1,7 +1,8 @@
 package io.github.mysqlexactlyonce.table;
 
-import io.github.mysqlexactlyonce.connection.ConnectionOptions;
-import io.github.mysqlexactlyonce.schema.TableName;
+import io.github.mysqlexactlyonce.mysql.ConnectionOptions;
+import io.github.mysqlexactlyonce.mysql.schema.TableName;
+import java.net.URL;
 import java.time.Duration;
 import java.util.HashMap;
 import java.util.Map;

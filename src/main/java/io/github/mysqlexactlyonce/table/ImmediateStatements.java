@@ -1,11 +1,11 @@
 package io.github.mysqlexactlyonce.table;
 
-import io.github.mysqlexactlyonce.connection.Access;
-import io.github.mysqlexactlyonce.connection.ConnectionPool;
-import io.github.mysqlexactlyonce.connection.MySqlException;
-import io.github.mysqlexactlyonce.connection.Retry;
-import io.github.mysqlexactlyonce.schema.DefinitionReader;
-import io.github.mysqlexactlyonce.schema.Sql;
+import io.github.mysqlexactlyonce.mysql.Access;
+import io.github.mysqlexactlyonce.mysql.ConnectionPool;
+import io.github.mysqlexactlyonce.mysql.MySqlException;
+import io.github.mysqlexactlyonce.mysql.Retry;
+import io.github.mysqlexactlyonce.mysql.Sql;
+import io.github.mysqlexactlyonce.mysql.schema.DefinitionReader;
 import io.github.mysqlexactlyonce.source.TableRead;
 import java.io.IOException;
 import org.apache.flink.table.api.TableException;

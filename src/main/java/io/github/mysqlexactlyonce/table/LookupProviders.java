@@ -1,10 +1,10 @@
 package io.github.mysqlexactlyonce.table;
 
-import io.github.mysqlexactlyonce.source.BlockingLookupFunction;
-import io.github.mysqlexactlyonce.source.FullCacheLoader;
-import io.github.mysqlexactlyonce.source.GatheringLookupFunction;
-import io.github.mysqlexactlyonce.source.Lookup;
 import io.github.mysqlexactlyonce.source.TableRead;
+import io.github.mysqlexactlyonce.source.lookup.BlockingLookupFunction;
+import io.github.mysqlexactlyonce.source.lookup.FullCacheLoader;
+import io.github.mysqlexactlyonce.source.lookup.GatheringLookupFunction;
+import io.github.mysqlexactlyonce.source.lookup.Lookup;
 import org.apache.flink.configuration.ReadableConfig;
 import org.apache.flink.table.connector.source.InputFormatProvider;
 import org.apache.flink.table.connector.source.LookupTableSource.LookupRuntimeProvider;

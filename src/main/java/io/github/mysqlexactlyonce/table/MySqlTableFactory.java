@@ -1,6 +1,6 @@
 package io.github.mysqlexactlyonce.table;
 
-import io.github.mysqlexactlyonce.connection.ConnectionOptions;
+import io.github.mysqlexactlyonce.mysql.ConnectionOptions;
 import io.github.mysqlexactlyonce.sink.SinkOptions;
 import io.github.mysqlexactlyonce.source.TableRead;
 import java.time.ZoneId;

@@ -1,10 +1,10 @@
 package io.github.mysqlexactlyonce.table;
 
-import io.github.mysqlexactlyonce.source.Filter;
-import io.github.mysqlexactlyonce.source.FilterTranslator;
-import io.github.mysqlexactlyonce.source.MySqlSource;
-import io.github.mysqlexactlyonce.source.Scan;
 import io.github.mysqlexactlyonce.source.TableRead;
+import io.github.mysqlexactlyonce.source.filter.Filter;
+import io.github.mysqlexactlyonce.source.filter.FilterTranslator;
+import io.github.mysqlexactlyonce.source.scan.MySqlSource;
+import io.github.mysqlexactlyonce.source.scan.Scan;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -14,6 +14,7 @@ import org.apache.flink.table.api.DataTypes;
 import org.apache.flink.table.connector.ChangelogMode;
 import org.apache.flink.table.connector.source.DynamicTableSource;
 import org.apache.flink.table.connector.source.LookupTableSource;
+import org.apache.flink.table.connector.source.LookupTableSource.LookupRuntimeProvider;
 import org.apache.flink.table.connector.source.ScanTableSource;
 import org.apache.flink.table.connector.source.SourceProvider;
 import org.apache.flink.table.connector.source.abilities.SupportsFilterPushDown;

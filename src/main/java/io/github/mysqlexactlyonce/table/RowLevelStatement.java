@@ -2,8 +2,8 @@ package io.github.mysqlexactlyonce.table;
 
 import static java.util.stream.Collectors.toList;
 
-import io.github.mysqlexactlyonce.schema.Sql;
-import io.github.mysqlexactlyonce.schema.TableName;
+import io.github.mysqlexactlyonce.mysql.Sql;
+import io.github.mysqlexactlyonce.mysql.schema.TableName;
 import io.github.mysqlexactlyonce.sink.SinkOptions;
 import java.util.List;
 import java.util.Optional;

@@ -1,6 +1,6 @@
 package io.github.mysqlexactlyonce.table;
 
-import io.github.mysqlexactlyonce.source.Partitioning;
+import io.github.mysqlexactlyonce.source.scan.Partitioning;
 import java.time.Duration;
 import java.util.List;
 import java.util.Set;

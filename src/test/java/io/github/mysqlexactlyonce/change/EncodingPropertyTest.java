@@ -5,7 +5,7 @@ import static java.util.stream.Collectors.groupingBy;
 import static java.util.stream.Collectors.toList;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.github.mysqlexactlyonce.schema.Sql;
+import io.github.mysqlexactlyonce.mysql.Sql;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -30,14 +30,14 @@ class EncodingPropertyTest {
             @ForAll long number,
             @ForAll byte[] bytes,
             @ForAll("awkwardText") String last) {
-        Text row = new Text()
+        ByteBuilder row = new ByteBuilder()
                 .appendQuoted(first.getBytes(UTF_8))
                 .append(',')
                 .appendNumber(number)
                 .append(',');
         row.appendHex(bytes).append(',').append(',').appendQuoted(last.getBytes(UTF_8));
 
-        Literal[] fields = Change.of(Change.Kind.UPSERT, new Text(), false, row, 0, new Text())
+        Literal[] fields = Change.of(Change.Kind.UPSERT, new ByteBuilder(), false, row, 0, new ByteBuilder())
                 .fields(5);
 
         assertThat(fields[0].asString()).isEqualTo(first);
@@ -57,11 +57,11 @@ class EncodingPropertyTest {
         for (int i = 0; i < groups.size(); i++) {
             buffer.add(Change.of(
                     Change.Kind.INSERT,
-                    new Text().append(groups.get(i)),
+                    new ByteBuilder().append(groups.get(i)),
                     false,
-                    new Text().appendNumber(i),
+                    new ByteBuilder().appendNumber(i),
                     0,
-                    new Text()));
+                    new ByteBuilder()));
         }
 
         List<Long> order = new ArrayList<>();
@@ -84,7 +84,7 @@ class EncodingPropertyTest {
                 List.of(RowLayout.FieldType.OTHER, RowLayout.FieldType.TEXT),
                 List.of(0),
                 new MergeRules(new BitSet(), true, MergeRules.NO_VERSION));
-        Folder folder = new Folder(layout, Folder.NO_AUTO_INCREMENT, false);
+        ChangeCompactor folder = new ChangeCompactor(layout, ChangeCompactor.NO_AUTO_INCREMENT, false);
         ChangeBuffer buffer = new ChangeBuffer(() -> 1 << 20);
         changes.forEach(change -> buffer.addFolded(change, folder));
 
@@ -108,8 +108,13 @@ class EncodingPropertyTest {
     void aBufferIsFullBeforeAChangeLikeItsOthersWouldOverflowIt(@ForAll @IntRange(max = 200_000) int length) {
         int capacity = 1 << 20;
         ChangeBuffer buffer = new ChangeBuffer(() -> capacity);
-        Change change =
-                Change.of(Change.Kind.INSERT, new Text(), false, new Text().append(new byte[length]), 0, new Text());
+        Change change = Change.of(
+                Change.Kind.INSERT,
+                new ByteBuilder(),
+                false,
+                new ByteBuilder().append(new byte[length]),
+                0,
+                new ByteBuilder());
         while (buffer.footprint() < capacity) {
             buffer.add(change);
         }
@@ -126,11 +131,11 @@ class EncodingPropertyTest {
                         Arbitraries.of("NULL", "'a'", "'" + "b".repeat(12) + "'", "'" + "c".repeat(40) + "'"))
                 .as((kind, key, value) -> Change.of(
                         kind,
-                        new Text().appendByte(key / 2),
+                        new ByteBuilder().appendByte(key / 2),
                         false,
-                        new Text().append(key + "," + (kind == Change.Kind.DELETE ? "" : value)),
+                        new ByteBuilder().append(key + "," + (kind == Change.Kind.DELETE ? "" : value)),
                         0,
-                        new Text()))
+                        new ByteBuilder()))
                 .list()
                 .ofMaxSize(600);
     }

@@ -4,11 +4,11 @@ import static java.util.stream.Collectors.toList;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import io.github.mysqlexactlyonce.change.Chain;
-import io.github.mysqlexactlyonce.change.ChainReader;
+import io.github.mysqlexactlyonce.change.ByteBuilder;
 import io.github.mysqlexactlyonce.change.Change;
 import io.github.mysqlexactlyonce.change.ChangeBuffer;
-import io.github.mysqlexactlyonce.change.Text;
+import io.github.mysqlexactlyonce.change.KeyChanges;
+import io.github.mysqlexactlyonce.change.KeyChangesReader;
 import java.io.IOException;
 import java.net.URI;
 import java.nio.ByteBuffer;
@@ -53,7 +53,7 @@ class StageTest {
         }
         Stage stage = new Stage(inline.handOver(), true, lanes);
 
-        List<Chain> chains = chains(stage);
+        List<KeyChanges> chains = chains(stage);
         assertThat(stage.lanes()).isEqualTo(lanes);
         assertThat(numbers(chains))
                 .isEqualTo(allNumbers().stream()
@@ -160,10 +160,10 @@ class StageTest {
     }
 
     private Change change(int key) {
-        Text row = new Text().appendNumber(keys.size());
+        ByteBuilder row = new ByteBuilder().appendNumber(keys.size());
         keys.add(key);
-        Text group = new Text().appendByte(key >> 8).appendByte(key);
-        return Change.of(Change.Kind.UPSERT, group, true, row, Change.UNCHECKED, new Text());
+        ByteBuilder group = new ByteBuilder().appendByte(key >> 8).appendByte(key);
+        return Change.of(Change.Kind.UPSERT, group, true, row, Change.UNCHECKED, new ByteBuilder());
     }
 
     private List<Integer> allNumbers() {
@@ -180,17 +180,17 @@ class StageTest {
                 .hasMessageContaining(message);
     }
 
-    private static List<Chain> chains(Stage stage) throws IOException {
-        List<Chain> chains = new ArrayList<>();
+    private static List<KeyChanges> chains(Stage stage) throws IOException {
+        List<KeyChanges> chains = new ArrayList<>();
         for (int lane = 0; lane < stage.lanes(); lane++) {
             chains.addAll(chains(stage, lane));
         }
         return chains;
     }
 
-    private static List<Chain> chains(Stage stage, int lane) throws IOException {
-        List<Chain> chains = new ArrayList<>();
-        try (ChainReader reader = stage.open(lane)) {
+    private static List<KeyChanges> chains(Stage stage, int lane) throws IOException {
+        List<KeyChanges> chains = new ArrayList<>();
+        try (KeyChangesReader reader = stage.open(lane)) {
             while (reader.hasNext()) {
                 chains.add(reader.next());
             }
@@ -198,7 +198,7 @@ class StageTest {
         return chains;
     }
 
-    private static List<Integer> numbers(List<Chain> chains) {
+    private static List<Integer> numbers(List<KeyChanges> chains) {
         return chains.stream()
                 .flatMap(chain -> chain.changes().stream())
                 .map(change -> (int) change.field(0).asLong())

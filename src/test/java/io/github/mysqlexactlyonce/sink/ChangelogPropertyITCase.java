@@ -8,10 +8,11 @@ import static org.apache.flink.table.api.DataTypes.ROW;
 import static org.apache.flink.table.api.DataTypes.STRING;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.github.mysqlexactlyonce.change.encoding.InputFields;
 import io.github.mysqlexactlyonce.sink.changelog.ChangelogSource;
 import io.github.mysqlexactlyonce.sink.changelog.Rules;
 import io.github.mysqlexactlyonce.sink.changelog.TableKind;
+import io.github.mysqlexactlyonce.sink.config.SinkSpec;
+import io.github.mysqlexactlyonce.target.encoding.InputFields;
 import io.github.mysqlexactlyonce.testing.MySqlServer;
 import io.github.mysqlexactlyonce.testing.TestDatabase;
 import java.io.IOException;

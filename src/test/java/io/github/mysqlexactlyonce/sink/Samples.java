@@ -2,14 +2,15 @@ package io.github.mysqlexactlyonce.sink;
 
 import static java.util.stream.Collectors.joining;
 
-import io.github.mysqlexactlyonce.apply.ApplyStats;
-import io.github.mysqlexactlyonce.apply.MySqlDestination;
-import io.github.mysqlexactlyonce.apply.protocol.CommitProtocol;
-import io.github.mysqlexactlyonce.apply.protocol.CommitSettings;
-import io.github.mysqlexactlyonce.apply.protocol.Owner;
-import io.github.mysqlexactlyonce.change.encoding.InputFields;
 import io.github.mysqlexactlyonce.journal.Committable;
-import io.github.mysqlexactlyonce.schema.Sql;
+import io.github.mysqlexactlyonce.ledger.Owner;
+import io.github.mysqlexactlyonce.mysql.Sql;
+import io.github.mysqlexactlyonce.protocol.CommitProtocol;
+import io.github.mysqlexactlyonce.protocol.CommitSettings;
+import io.github.mysqlexactlyonce.sink.config.SinkSpec;
+import io.github.mysqlexactlyonce.target.ApplyStats;
+import io.github.mysqlexactlyonce.target.MySqlDestination;
+import io.github.mysqlexactlyonce.target.encoding.InputFields;
 import io.github.mysqlexactlyonce.testing.FlinkJob;
 import io.github.mysqlexactlyonce.testing.TestDatabase;
 import java.io.IOException;

@@ -8,6 +8,8 @@ import io.github.mysqlexactlyonce.journal.Binary;
 import io.github.mysqlexactlyonce.journal.Committable;
 import io.github.mysqlexactlyonce.journal.JournalFolder;
 import io.github.mysqlexactlyonce.journal.Manifest;
+import io.github.mysqlexactlyonce.sink.committer.Sequencer;
+import io.github.mysqlexactlyonce.sink.writer.HistoryState;
 import io.github.mysqlexactlyonce.testing.FlinkJob;
 import java.io.IOException;
 import java.nio.ByteBuffer;

@@ -8,12 +8,12 @@ import java.time.zone.ZoneRules;
 import java.util.StringJoiner;
 
 /** A session zone with daylight saving, which is not the JVM's. A new server knows no zones by name. */
-final class BerlinZone {
+public final class BerlinZone {
     private static boolean loaded;
 
     private BerlinZone() {}
 
-    static synchronized String in(String url) {
+    public static synchronized String in(String url) {
         if (!loaded) {
             ZoneRules rules = ZoneId.of("Europe/Berlin").getRules();
             var transitions = new StringJoiner(", ");

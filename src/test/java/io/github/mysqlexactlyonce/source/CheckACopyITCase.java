@@ -2,6 +2,7 @@ package io.github.mysqlexactlyonce.source;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.github.mysqlexactlyonce.source.scan.ReadFixture;
 import io.github.mysqlexactlyonce.testing.FlinkJob;
 import java.nio.file.Files;
 import java.nio.file.Path;

@@ -4,6 +4,7 @@ import static java.util.stream.Collectors.joining;
 import static java.util.stream.Collectors.toList;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.github.mysqlexactlyonce.source.scan.ReadFixture;
 import io.github.mysqlexactlyonce.testing.FlinkJob;
 import java.util.List;
 import java.util.Map;

@@ -2,6 +2,9 @@ package io.github.mysqlexactlyonce.source;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.github.mysqlexactlyonce.source.lookup.BlockingLookupFunction;
+import io.github.mysqlexactlyonce.source.lookup.Lookup;
+import io.github.mysqlexactlyonce.source.scan.ReadFixture;
 import io.github.mysqlexactlyonce.testing.FlinkJob;
 import io.github.mysqlexactlyonce.testing.MySqlServer;
 import io.github.mysqlexactlyonce.testing.TcpProxy;

@@ -2,6 +2,9 @@ package io.github.mysqlexactlyonce.source;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.github.mysqlexactlyonce.source.scan.MySqlSource;
+import io.github.mysqlexactlyonce.source.scan.ReadFixture;
+import io.github.mysqlexactlyonce.source.scan.Scan;
 import io.github.mysqlexactlyonce.testing.FlinkJob;
 import java.util.Map;
 import java.util.concurrent.atomic.AtomicInteger;

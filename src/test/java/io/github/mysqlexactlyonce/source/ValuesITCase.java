@@ -2,6 +2,9 @@ package io.github.mysqlexactlyonce.source;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.github.mysqlexactlyonce.source.scan.ReadFixture;
+import io.github.mysqlexactlyonce.source.scan.Scan;
+import io.github.mysqlexactlyonce.source.scan.ScanSplit;
 import java.io.IOException;
 import org.apache.flink.table.data.GenericRowData;
 import org.apache.flink.util.StringUtils;

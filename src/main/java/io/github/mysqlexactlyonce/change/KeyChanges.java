@@ -1,0 +1,42 @@
+package io.github.mysqlexactlyonce.change;
+
+import java.util.List;
+
+/** Changes that must be applied in this order, because they may concern one row. Chains are independent of each other. */
+public final class KeyChanges {
+    private final long ordinal;
+    private final List<Change> changes;
+    private final boolean cut;
+
+    public KeyChanges(long ordinal, List<Change> changes, boolean cut) {
+        this.ordinal = ordinal;
+        this.changes = changes;
+        this.cut = cut;
+    }
+
+    /** Its position in its stream, from 0. */
+    public long ordinal() {
+        return ordinal;
+    }
+
+    public List<Change> changes() {
+        return changes;
+    }
+
+    /** Whether it was too long to hold. The next chain is then its continuation, and the one exception to independence. */
+    public boolean isCut() {
+        return cut;
+    }
+
+    public KeyChanges with(List<Change> otherChanges) {
+        return new KeyChanges(ordinal, otherChanges, cut);
+    }
+
+    public long size() {
+        long size = 0;
+        for (int i = 0; i < changes.size(); i++) {
+            size += changes.get(i).size();
+        }
+        return size;
+    }
+}

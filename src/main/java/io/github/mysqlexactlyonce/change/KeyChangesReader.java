@@ -1,0 +1,102 @@
+package io.github.mysqlexactlyonce.change;
+
+import static java.util.Objects.requireNonNull;
+
+import java.io.Closeable;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** Cuts a stream into chains. The ledger counts chains, so the rule and its limits are part of the ledger's format. */
+public final class KeyChangesReader implements Closeable {
+    private static final int MOST_CHANGES = 1000;
+    private static final int MOST_BYTES = 1 << 20;
+
+    private final ChangeStream stream;
+    private final boolean sorted;
+    private @Nullable Change ahead;
+    private long ordinal;
+
+    /** In a stream that is not sorted, each change is a chain of its own. */
+    public KeyChangesReader(ChangeStream stream, boolean sorted) {
+        this.stream = stream;
+        this.sorted = sorted;
+    }
+
+    public boolean hasNext() throws IOException {
+        if (ahead == null) {
+            ahead = stream.next();
+        }
+        return ahead != null;
+    }
+
+    /** Only after {@link #hasNext()} has said yes. */
+    public KeyChanges next() throws IOException {
+        Change first = requireNonNull(ahead);
+        ahead = null;
+        if (!continues(first)) {
+            return new KeyChanges(ordinal++, List.of(first), false);
+        }
+        List<Change> changes = new ArrayList<>(List.of(first));
+        long bytes = first.size();
+        while (continues(first) && changes.size() < MOST_CHANGES && bytes < MOST_BYTES) {
+            Change next = requireNonNull(ahead);
+            ahead = null;
+            changes.add(next);
+            bytes += next.size();
+        }
+        return new KeyChanges(ordinal++, leaversFirst(changes), continues(first));
+    }
+
+    /**
+     * Between writers no order is known. If one ends by deleting a row and another by writing it, as when a key changes
+     * only in letter case, the query's result has the row, so the delete goes first.
+     */
+    private static List<Change> leaversFirst(List<Change> byWriter) {
+        List<Change> leavers = new ArrayList<>();
+        List<Change> stayers = new ArrayList<>();
+        int runStart = 0;
+        for (int i = 1; i <= byWriter.size(); i++) {
+            Change last = byWriter.get(i - 1);
+            if (i == byWriter.size() || byWriter.get(i).writer() != last.writer()) {
+                (last.kind() == Change.Kind.DELETE ? leavers : stayers).addAll(byWriter.subList(runStart, i));
+                runStart = i;
+            }
+        }
+        leavers.addAll(stayers);
+        return leavers;
+    }
+
+    /** The next chains up to about these limits. One that is cut is always the last. */
+    public List<KeyChanges> nextSlice(int mostChanges, long mostBytes) throws IOException {
+        List<KeyChanges> slice = new ArrayList<>();
+        int changes = 0;
+        long bytes = 0;
+        while (changes < mostChanges && bytes < mostBytes && hasNext()) {
+            KeyChanges chain = next();
+            slice.add(chain);
+            if (chain.isCut()) {
+                break;
+            }
+            changes += chain.changes().size();
+            bytes += chain.size();
+        }
+        return slice;
+    }
+
+    public void skipTo(long position) throws IOException {
+        while (ordinal < position && hasNext()) {
+            next();
+        }
+    }
+
+    private boolean continues(Change first) throws IOException {
+        return sorted && hasNext() && requireNonNull(ahead).compareGroup(first) == 0;
+    }
+
+    @Override
+    public void close() throws IOException {
+        stream.close();
+    }
+}

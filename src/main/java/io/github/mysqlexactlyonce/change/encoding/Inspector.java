@@ -1,9 +1,0 @@
-package io.github.mysqlexactlyonce.change.encoding;
-
-import io.github.mysqlexactlyonce.connection.ConnectionPool;
-import java.io.IOException;
-
-/** Asks MySQL a question now and then, without keeping a connection in between. */
-public interface Inspector {
-    <T> T ask(ConnectionPool.Work<T> question) throws IOException;
-}

@@ -1,0 +1,12 @@
+package io.github.mysqlexactlyonce.ledger;
+
+import java.io.IOException;
+
+/** Going on would lose or repeat rows, and restarting the job would not change that. */
+public final class RefusalException extends IOException {
+    private static final long serialVersionUID = 1L;
+
+    public RefusalException(String message) {
+        super(message);
+    }
+}

@@ -1,0 +1,125 @@
+package io.github.mysqlexactlyonce.mysql;
+
+import static java.util.stream.Collectors.joining;
+
+import com.mysql.cj.conf.ConnectionUrl;
+import com.mysql.cj.conf.HostInfo;
+import com.mysql.cj.exceptions.CJException;
+import java.io.Serializable;
+import java.time.Duration;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Properties;
+import org.jspecify.annotations.Nullable;
+
+/** Where MySQL is, who logs in, and how long to keep trying. */
+public final class ConnectionOptions implements Serializable {
+    private static final long serialVersionUID = 1L;
+
+    public static final Duration DEFAULT_RETRY_TIMEOUT = Duration.ofMinutes(5);
+
+    /** Used where neither the URL nor the user's properties say otherwise. */
+    private static final Map<String, String> DEFAULTS = Map.of(
+            "connectTimeout", "3000",
+            "socketTimeout", "30000",
+            "connectionAttributes", "program_name:mysql-exactly-once");
+
+    /** What the connector's statements and its failure handling rely on. */
+    private static final Map<String, String> REQUIRED = Map.ofEntries(
+            Map.entry("characterEncoding", "UTF-8"),
+            Map.entry("characterSetResults", "UTF-8"),
+            Map.entry("connectionCollation", "utf8mb4_general_ci"),
+            Map.entry("autoReconnect", "false"),
+            Map.entry("autoReconnectForPools", "false"),
+            Map.entry("allowMultiQueries", "false"),
+            Map.entry("useLocalSessionState", "true"),
+            Map.entry("useLocalTransactionState", "false"),
+            Map.entry("jdbcCompliantTruncation", "false"),
+            Map.entry("useCursorFetch", "false"),
+            Map.entry("tinyInt1isBit", "false"),
+            Map.entry("yearIsDateType", "false"),
+            Map.entry("openTelemetry", "DISABLED"));
+
+    private final String url;
+    private final Properties properties = new Properties();
+    private final Duration retryTimeout;
+    private final boolean tinyInt1IsBoolean;
+
+    /** Throws {@link IllegalArgumentException} for a URL that the driver cannot use. */
+    public ConnectionOptions(
+            String url,
+            @Nullable String username,
+            @Nullable String password,
+            Map<String, String> driverProperties,
+            Duration retryTimeout) {
+        this.url = url.strip().replaceFirst("(?i)^(jdbc:)?mysql(?=[:+])", "jdbc:mysql");
+        this.retryTimeout = retryTimeout;
+        properties.putAll(driverProperties);
+        if (username != null) {
+            properties.put("user", username);
+        }
+        if (password != null) {
+            properties.put("password", password);
+        }
+        Map<String, String> given = hosts().get(0).getHostProperties();
+        tinyInt1IsBoolean = isOn(given.getOrDefault("tinyInt1isBit", "true"));
+        DEFAULTS.forEach((name, value) -> properties.put(name, given.getOrDefault(name, value)));
+        properties.putAll(REQUIRED);
+    }
+
+    public Duration retryTimeout() {
+        return retryTimeout;
+    }
+
+    /** The database that the URL names, if any. */
+    public Optional<String> database() {
+        return Optional.ofNullable(hosts().get(0).getDatabase()).filter(name -> !name.isEmpty());
+    }
+
+    /** Such as {@code db1:3306,db2:3306}: safe to show, unlike the URL. */
+    public String addresses() {
+        return hosts().stream().map(HostInfo::getHostPortPair).collect(joining(","));
+    }
+
+    public boolean allowsLocalInfile() {
+        return isOn(hosts().get(0).getProperty("allowLoadLocalInfile"));
+    }
+
+    /** False where the user has set {@code tinyInt1isBit=false}. */
+    public boolean tinyInt1IsBoolean() {
+        return tinyInt1IsBoolean;
+    }
+
+    /** The driver takes both CONVERT_TO_NULL and convertToNull. */
+    public boolean readsZeroDatesAsNull() {
+        String behavior = hosts().get(0).getProperty("zeroDateTimeBehavior");
+        return behavior != null && behavior.replace("_", "").equalsIgnoreCase("convertToNull");
+    }
+
+    private static boolean isOn(@Nullable String value) {
+        return "true".equalsIgnoreCase(value) || "yes".equalsIgnoreCase(value);
+    }
+
+    /** Zero where the user has turned the time-out off. */
+    int socketTimeoutMillis() {
+        return Integer.parseInt(properties.getProperty("socketTimeout").strip());
+    }
+
+    List<HostInfo> hosts() {
+        try {
+            return ConnectionUrl.getConnectionUrlInstance(url, properties).getHostsList();
+        } catch (
+                @SuppressWarnings("UnusedException")
+                CJException mayQuoteThePassword) {
+            throw new IllegalArgumentException("The option 'url' is not a MySQL JDBC URL. Write it as"
+                    + " jdbc:mysql://host:3306/database?name=value, with commas between several hosts,"
+                    + " and percent-encode any of & = @ % in a value.");
+        }
+    }
+
+    @Override
+    public String toString() {
+        return addresses();
+    }
+}

@@ -1,0 +1,206 @@
+package io.github.mysqlexactlyonce.mysql;
+
+import com.mysql.cj.conf.PropertyKey;
+import com.mysql.cj.jdbc.JdbcConnection;
+import com.mysql.cj.jdbc.JdbcStatement;
+import java.io.InputStream;
+import java.sql.Connection;
+import java.sql.ResultSet;
+import java.sql.SQLException;
+import java.sql.Statement;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.Future;
+import java.util.concurrent.ScheduledExecutorService;
+import java.util.concurrent.TimeUnit;
+import java.util.function.Consumer;
+
+/**
+ * A borrowed connection. Statements are plain text with literals in MySQL's default syntax, whatever the server's own
+ * SQL mode.
+ */
+public final class Session implements AutoCloseable {
+
+    /** Turns the current row of a result into a value. */
+    public interface RowReader<T> {
+        T read(ResultSet row) throws SQLException;
+    }
+
+    private interface Call<T> {
+        T on(Statement statement) throws SQLException;
+    }
+
+    /** Larger statements may fill the socket's buffer, and a blocked write knows no time-out. */
+    private static final int LARGE_STATEMENT_CHARS = 8192;
+
+    private final Connection pooled;
+    private final JdbcConnection physical;
+    private final int timeoutMillis;
+    private final ScheduledExecutorService timer;
+    private final Consumer<Session> onClose;
+    private volatile boolean broken;
+
+    Session(
+            Connection pooled,
+            JdbcConnection physical,
+            int timeoutMillis,
+            ScheduledExecutorService timer,
+            Consumer<Session> onClose) {
+        this.pooled = pooled;
+        this.physical = physical;
+        this.timeoutMillis = timeoutMillis;
+        this.timer = timer;
+        this.onClose = onClose;
+    }
+
+    /** Returns the number of rows that the statement matched. */
+    public long execute(String sql) throws MySqlException {
+        return call(sql.length() > LARGE_STATEMENT_CHARS, statement -> {
+            statement.execute(sql);
+            return statement.getLargeUpdateCount();
+        });
+    }
+
+    /** For a statement whose time grows with the table, such as an ALTER. */
+    public long executeWithoutTimeout(String sql) throws MySqlException {
+        requireWritable();
+        return withoutTimeout(statement -> statement.executeLargeUpdate(sql));
+    }
+
+    /** For a query that always returns one row, but may have to search the whole table for it. */
+    public <T> T queryOneWithoutTimeout(String sql, RowReader<T> reader) throws MySqlException {
+        return withoutTimeout(statement -> rows(statement, sql, reader)).get(0);
+    }
+
+    private <T> T withoutTimeout(Call<T> call) throws MySqlException {
+        return call(false, statement -> {
+            physical.setNetworkTimeout(Runnable::run, 0);
+            try {
+                return call.on(statement);
+            } finally {
+                if (!physical.isClosed()) {
+                    physical.setNetworkTimeout(Runnable::run, timeoutMillis);
+                }
+            }
+        });
+    }
+
+    /** Runs LOAD DATA LOCAL on {@code data}, and returns the rows loaded, or -1 if MySQL warned of anything. */
+    public long load(String sql, InputStream data) throws MySqlException {
+        return call(true, statement -> {
+            JdbcStatement driver = statement.unwrap(JdbcStatement.class);
+            driver.setLocalInfileInputStream(data);
+            long rows = statement.executeLargeUpdate(sql);
+            return statement.getWarnings() == null ? rows : -1;
+        });
+    }
+
+    public <T> List<T> query(String sql, RowReader<T> reader) throws MySqlException {
+        return call(sql.length() > LARGE_STATEMENT_CHARS, statement -> rows(statement, sql, reader));
+    }
+
+    private static <T> List<T> rows(Statement statement, String sql, RowReader<T> reader) throws SQLException {
+        try (ResultSet result = statement.executeQuery(sql)) {
+            List<T> rows = new ArrayList<>();
+            while (result.next()) {
+                rows.add(reader.read(result));
+            }
+            return rows;
+        }
+    }
+
+    /** For a query that always returns one row. */
+    public <T> T queryOne(String sql, RowReader<T> reader) throws MySqlException {
+        return query(sql, reader).get(0);
+    }
+
+    /** For DDL, which commits by itself and so has no {@link #commit} to refuse a read-only server. */
+    public void requireWritable() throws MySqlException {
+        call(false, statement -> {
+            HostFinder.requireWritable(statement);
+            return true;
+        });
+    }
+
+    /** Refuses on a server that has become read-only, also for an account that may write there. */
+    public void commit() throws MySqlException {
+        requireWritable();
+        try {
+            pooled.commit();
+        } catch (SQLException e) {
+            throw failed(e);
+        }
+    }
+
+    public void rollback() throws MySqlException {
+        try {
+            pooled.rollback();
+        } catch (SQLException e) {
+            throw failed(e);
+        }
+    }
+
+    /** The largest statement that the server takes from this session. */
+    public int maxPacketBytes() {
+        return physical.getPropertySet()
+                .getIntegerProperty(PropertyKey.maxAllowedPacket)
+                .getValue();
+    }
+
+    /** For streaming a result. Pass each of its errors to {@link #failed}. */
+    public Connection connection() {
+        return pooled;
+    }
+
+    /** Sorts an error, and remembers if the session cannot be used again. */
+    public MySqlException failed(SQLException error) {
+        if (broken) {
+            return new MySqlException(ErrorClass.RECONNECT, "The connection was given up: " + error.getMessage());
+        }
+        MySqlException sorted = new MySqlException(error);
+        broken = sorted.errorClass() == ErrorClass.RECONNECT;
+        return sorted;
+    }
+
+    /** Cuts the connection, from any thread, without waiting for the server. */
+    public void abort() {
+        broken = true;
+        Lifeline.abort(physical);
+    }
+
+    boolean isBroken() {
+        return broken;
+    }
+
+    Connection physical() {
+        return physical;
+    }
+
+    private <T> T call(boolean large, Call<T> call) throws MySqlException {
+        Future<?> watchdog =
+                large && timeoutMillis > 0 ? timer.schedule(this::abort, timeoutMillis, TimeUnit.MILLISECONDS) : null;
+        try (Statement statement = pooled.createStatement()) {
+            statement.setEscapeProcessing(false);
+            return call.on(statement);
+        } catch (SQLException e) {
+            throw failed(e);
+        } finally {
+            if (watchdog != null) {
+                watchdog.cancel(false);
+            }
+        }
+    }
+
+    @Override
+    public void close() {
+        if (broken) {
+            abort();
+        }
+        try {
+            pooled.close();
+        } catch (SQLException rollbackFailed) {
+            abort();
+        }
+        onClose.accept(this);
+    }
+}

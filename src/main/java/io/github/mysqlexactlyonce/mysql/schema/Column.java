@@ -1,0 +1,168 @@
+package io.github.mysqlexactlyonce.mysql.schema;
+
+import io.github.mysqlexactlyonce.mysql.Sql;
+import java.sql.ResultSet;
+import java.sql.SQLException;
+import java.util.Locale;
+import java.util.Objects;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
+/** A column as {@code information_schema.COLUMNS} describes it. */
+public final class Column {
+    static final String FIELDS = "column_name, data_type, column_type, is_nullable, column_default, extra,"
+            + " character_maximum_length, numeric_precision, numeric_scale, datetime_precision, character_set_name,"
+            + " collation_name, generation_expression, column_comment";
+
+    private final String name;
+    private final String dataType;
+    private final String columnType;
+    private final TypeFamily family;
+    private final boolean nullable;
+    private final @Nullable String defaultValue;
+    private final String extra;
+    private final long length;
+    private final int precision;
+    private final int scale;
+    private final @Nullable String characterSet;
+    private final @Nullable String collation;
+    private final String generationExpression;
+    private final String comment;
+
+    /** Reads a row of {@link #FIELDS}. */
+    Column(ResultSet row) throws SQLException {
+        name = row.getString(1);
+        dataType = row.getString(2).toLowerCase(Locale.ROOT);
+        columnType = row.getString(3);
+        family = TypeFamily.of(dataType);
+        nullable = "YES".equals(row.getString(4));
+        defaultValue = row.getString(5);
+        extra = Objects.toString(row.getString(6), "").toLowerCase(Locale.ROOT);
+        length = row.getLong(7);
+        precision = row.getInt(8);
+        boolean unscaledFloat = (family == TypeFamily.FLOAT || family == TypeFamily.DOUBLE) && row.getString(9) == null;
+        scale = unscaledFloat ? -1 : row.getInt(9) + row.getInt(10);
+        characterSet = row.getString(11);
+        collation = row.getString(12);
+        generationExpression = Objects.toString(row.getString(13), "");
+        comment = Objects.toString(row.getString(14), "");
+    }
+
+    public String name() {
+        return name;
+    }
+
+    public String quotedName() {
+        return Sql.name(name);
+    }
+
+    /** The bare type in lower case, such as {@code varchar}. */
+    public String dataType() {
+        return dataType;
+    }
+
+    /** The whole type as MySQL prints it, such as {@code int unsigned} or {@code enum('s','l')}. */
+    public String columnType() {
+        return columnType;
+    }
+
+    public TypeFamily family() {
+        return family;
+    }
+
+    public boolean isUnsigned() {
+        return family.isNumeric() && columnType.contains("unsigned");
+    }
+
+    public boolean isNullable() {
+        return nullable;
+    }
+
+    public boolean isAutoIncrement() {
+        return extra.contains("auto_increment");
+    }
+
+    public boolean isGenerated() {
+        return !generationExpression.isEmpty();
+    }
+
+    /** Whether the default is an expression, such as {@code (UUID())} or {@code CURRENT_TIMESTAMP}. */
+    public boolean hasComputedDefault() {
+        return extra.contains("default_generated");
+    }
+
+    public boolean isInvisible() {
+        return extra.contains("invisible");
+    }
+
+    /** Whether an INSERT must give this column a value. */
+    public boolean isRequired() {
+        // An ENUM that is NOT NULL defaults to its first member.
+        return !nullable && defaultValue == null && !isAutoIncrement() && !isGenerated() && family != TypeFamily.ENUM;
+    }
+
+    /** The most characters in a CHAR or VARCHAR; the most bytes in a TEXT or a binary type. */
+    public long length() {
+        return length;
+    }
+
+    /** Digits of a number, or bits of a BIT. */
+    public int precision() {
+        return precision;
+    }
+
+    /** Digits after the point, of a number or of a second; -1 for a FLOAT or DOUBLE that declares none. */
+    public int scale() {
+        return scale;
+    }
+
+    /** Width of an integer type or a BIT. */
+    public int bits() {
+        switch (dataType) {
+            case "tinyint":
+                return 8;
+            case "smallint":
+                return 16;
+            case "mediumint":
+                return 24;
+            case "int":
+                return 32;
+            case "bigint":
+                return 64;
+            default:
+                return precision;
+        }
+    }
+
+    public Optional<String> characterSet() {
+        return Optional.ofNullable(characterSet);
+    }
+
+    public Optional<String> collation() {
+        return Optional.ofNullable(collation);
+    }
+
+    /** Empty unless the column is generated. */
+    public String generationExpression() {
+        return generationExpression;
+    }
+
+    public String comment() {
+        return comment;
+    }
+
+    /** Makes a string expression compare as this column does, so that its index can be used. */
+    public String comparable(String expression) {
+        if (characterSet == null || collation == null) {
+            return expression;
+        }
+        return "CONVERT(" + expression + " USING " + characterSet + ") COLLATE " + collation;
+    }
+
+    /** Such as {@code amount DECIMAL(10,0)}. */
+    @Override
+    public String toString() {
+        boolean hasMembers = family == TypeFamily.ENUM || family == TypeFamily.SET;
+        return name + " " + (hasMembers ? columnType : columnType.toUpperCase(Locale.ROOT));
+    }
+}

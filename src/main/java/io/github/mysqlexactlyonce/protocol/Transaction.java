@@ -1,0 +1,24 @@
+package io.github.mysqlexactlyonce.protocol;
+
+import io.github.mysqlexactlyonce.change.KeyChanges;
+import io.github.mysqlexactlyonce.change.RowLayout;
+import io.github.mysqlexactlyonce.ledger.Slots;
+import java.io.IOException;
+import java.util.List;
+
+/** What the protocol can do inside one transaction. */
+public interface Transaction extends Slots {
+    /** Deletes all rows of the table. */
+    void clearTable() throws IOException;
+
+    /**
+     * Applies each chain whole or not at all.
+     *
+     * @param batchHasDeletes whether these or other chains of the batch delete rows
+     * @return the chains that are put off, since they may only fit once the others are applied
+     */
+    List<KeyChanges> apply(RowLayout layout, List<KeyChanges> chains, boolean batchHasDeletes) throws IOException;
+
+    /** Applies all the chains that were put off, or fails. */
+    void settle(RowLayout layout, KeyChangesSource putOff) throws IOException;
+}

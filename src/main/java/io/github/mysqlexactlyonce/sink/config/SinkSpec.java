@@ -1,0 +1,182 @@
+package io.github.mysqlexactlyonce.sink.config;
+
+import static java.util.stream.Collectors.toList;
+
+import io.github.mysqlexactlyonce.change.RowLayout;
+import io.github.mysqlexactlyonce.mysql.ConnectionOptions;
+import io.github.mysqlexactlyonce.mysql.Sql;
+import io.github.mysqlexactlyonce.mysql.schema.TableName;
+import io.github.mysqlexactlyonce.sink.SinkOptions;
+import io.github.mysqlexactlyonce.target.Preflight;
+import io.github.mysqlexactlyonce.target.SchemaChange;
+import io.github.mysqlexactlyonce.target.Target;
+import io.github.mysqlexactlyonce.target.encoding.ColumnMapping;
+import java.io.Serializable;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Locale;
+import java.util.Optional;
+import java.util.stream.Stream;
+import org.apache.flink.annotation.Internal;
+import org.apache.flink.configuration.ConfigOption;
+import org.apache.flink.configuration.Configuration;
+import org.apache.flink.configuration.ReadableConfig;
+import org.apache.flink.table.api.ValidationException;
+import org.apache.flink.table.types.logical.RowType;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** All that a sink is told, checked. Options that do not go together are refused here, before a job starts. */
+@Internal
+public final class SinkSpec implements Serializable {
+    private static final long serialVersionUID = 1L;
+    private static final Logger LOG = LoggerFactory.getLogger(SinkSpec.class);
+
+    private static final int MOST_DEFAULT_CONNECTIONS = 8;
+
+    private static final List<ConfigOption<?>> ONLY_EXACTLY_ONCE = List.of(
+            SinkOptions.CONNECTIONS,
+            SinkOptions.JOURNAL_DIR,
+            SinkOptions.JOURNAL_RETENTION,
+            SinkOptions.LEDGER_TABLE,
+            SinkOptions.ALLOW_REPLAY);
+    private static final List<ConfigOption<?>> ONLY_AT_LEAST_ONCE =
+            List.of(SinkOptions.BUFFER_FLUSH_MAX_ROWS, SinkOptions.BUFFER_FLUSH_INTERVAL);
+
+    private enum Guarantee {
+        EXACTLY_ONCE,
+        AT_LEAST_ONCE
+    }
+
+    private final Configuration options = new Configuration();
+    private final SinkInput input;
+    private final boolean exactlyOnce;
+    private final RowLayout layout;
+    private final Target target;
+
+    public SinkSpec(ConnectionOptions connection, TableName table, ReadableConfig given, SinkInput input) {
+        SinkOptions.ALL.forEach(option -> copy(option, given));
+        this.input = input;
+        this.exactlyOnce = choice(SinkOptions.DELIVERY_GUARANTEE, Guarantee.values()) == Guarantee.EXACTLY_ONCE;
+        this.layout = LayoutOptions.layout(input, options);
+        this.target = new Target(
+                connection,
+                table,
+                exactlyOnce ? besides(table, SinkOptions.LEDGER_TABLE) : null,
+                options.contains(SinkOptions.DEAD_LETTER_TABLE) ? besides(table, SinkOptions.DEAD_LETTER_TABLE) : null,
+                options.getOptional(SinkOptions.COLUMN_MAPPING)
+                        .map(ColumnMapping::parse)
+                        .orElse(ColumnMapping.NONE),
+                choice(SinkOptions.SCHEMA_CHANGE, SchemaChange.values()));
+        validate();
+    }
+
+    public <T> T get(ConfigOption<T> option) {
+        return options.get(option);
+    }
+
+    Optional<String> journalDir() {
+        return options.getOptional(SinkOptions.JOURNAL_DIR).map(String::strip);
+    }
+
+    public boolean isExactlyOnce() {
+        return exactlyOnce;
+    }
+
+    public SinkInput input() {
+        return input;
+    }
+
+    public RowLayout layout() {
+        return layout;
+    }
+
+    public Target target() {
+        return target;
+    }
+
+    public Preflight preflight() {
+        return new Preflight(target, input.fields, layout);
+    }
+
+    public boolean deletes() {
+        return input.overwrites || ((input.retracts || input.hasOperation()) && !get(SinkOptions.IGNORE_DELETE));
+    }
+
+    /** One writer keeps one connection, so that rows without a key get their AUTO_INCREMENT ids in order. */
+    public int connections(int writers) {
+        return options.getOptional(SinkOptions.CONNECTIONS).orElse(Math.min(writers, MOST_DEFAULT_CONNECTIONS));
+    }
+
+    public void logOptionsWithoutEffect() {
+        List<String> idle = Stream.concat(
+                        (exactlyOnce ? ONLY_AT_LEAST_ONCE : ONLY_EXACTLY_ONCE).stream(),
+                        Stream.of(SinkOptions.MAX_RETRIES))
+                .filter(options::contains)
+                .map(ConfigOption::key)
+                .collect(toList());
+        if (!idle.isEmpty()) {
+            LOG.warn(
+                    "The options {} have no effect when {} is written {}.",
+                    idle,
+                    target.table(),
+                    exactlyOnce ? "exactly once" : "at least once");
+        }
+    }
+
+    private void validate() {
+        LayoutOptions.requireWorkable(target.mapping(), layout);
+        require(
+                !exactlyOnce
+                        || !target.hasDeadLetters()
+                        || !besides(target.table(), SinkOptions.DEAD_LETTER_TABLE)
+                                .equals(besides(target.table(), SinkOptions.LEDGER_TABLE)),
+                "'sink.dead-letter-table' and 'sink.ledger-table' name the same table. Give each its own.");
+        require(connections(1) >= 1, "'sink.connections' must be at least 1.");
+        require(get(SinkOptions.BUFFER_FLUSH_MAX_ROWS) >= 0, "'sink.buffer-flush.max-rows' must not be negative.");
+        require(
+                exactlyOnce || !get(SinkOptions.ATOMIC_CHECKPOINTS),
+                "'sink.atomic-checkpoints' needs 'sink.delivery-guarantee' = 'exactly-once': at least once, rows are written between checkpoints.");
+        require(
+                exactlyOnce || !input.overwrites,
+                "INSERT OVERWRITE needs 'sink.delivery-guarantee' = 'exactly-once': at least once, rows are written before the input is complete.");
+        for (RowType.RowField field : input.fields.unsupported()) {
+            require(
+                    false,
+                    "MySQL has no type for the column " + Sql.name(field.getName()) + " "
+                            + field.getType().asSummaryString() + ". CAST it to STRING or BYTES in the query.");
+        }
+    }
+
+    private TableName besides(TableName table, ConfigOption<String> option) {
+        TableName own = TableName.parse(option.key(), get(option), Optional.of(table.database()));
+        require(
+                !own.equals(table),
+                "'" + option.key() + "' names the table that the sink writes. Give it a table of its own.");
+        return own;
+    }
+
+    private <T> void copy(ConfigOption<T> option, ReadableConfig from) {
+        from.getOptional(option)
+                .filter(value -> !value.toString().isBlank())
+                .ifPresent(value -> options.set(option, value));
+    }
+
+    private <E extends Enum<E>> E choice(ConfigOption<String> option, E[] choices) {
+        String typed = get(option).strip().replaceAll("[-_ ]", "_");
+        return Arrays.stream(choices)
+                .filter(choice -> choice.name().equalsIgnoreCase(typed))
+                .findFirst()
+                .orElseThrow(() -> new ValidationException(String.format(
+                        "'%s' is '%s', but must be one of %s.",
+                        option.key(),
+                        get(option),
+                        Arrays.toString(choices).toLowerCase(Locale.ROOT).replace('_', '-'))));
+    }
+
+    public static void require(boolean holds, String otherwise) {
+        if (!holds) {
+            throw new ValidationException(otherwise);
+        }
+    }
+}

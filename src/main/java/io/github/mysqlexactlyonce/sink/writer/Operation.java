@@ -1,0 +1,48 @@
+package io.github.mysqlexactlyonce.sink.writer;
+
+import io.github.mysqlexactlyonce.target.encoding.InputFields;
+import java.util.Locale;
+import java.util.Map;
+import org.apache.flink.table.data.RowData;
+import org.apache.flink.types.RowKind;
+
+/** What an incoming row asks for, by its {@link RowKind} or its {@code op} column. */
+enum Operation {
+    INSERT,
+    UPDATE_BEFORE,
+    UPDATE_AFTER,
+    DELETE,
+    UNKNOWN;
+
+    private static final Map<String, Operation> BY_NAME = Map.ofEntries(
+            Map.entry("INSERT", INSERT),
+            Map.entry("+I", INSERT),
+            Map.entry("C", INSERT),
+            Map.entry("R", INSERT),
+            Map.entry("UPDATE", UPDATE_AFTER),
+            Map.entry("+U", UPDATE_AFTER),
+            Map.entry("U", UPDATE_AFTER),
+            Map.entry("-U", UPDATE_BEFORE),
+            Map.entry("DELETE", DELETE),
+            Map.entry("-D", DELETE),
+            Map.entry("D", DELETE));
+
+    /** A row that Flink takes back is taken back, whatever its {@code op} column says. */
+    static Operation of(RowData row, int opColumn) {
+        RowKind kind = row.getRowKind();
+        if (kind == RowKind.DELETE || kind == RowKind.UPDATE_BEFORE) {
+            return kind == RowKind.DELETE ? DELETE : UPDATE_BEFORE;
+        }
+        if (opColumn == InputFields.NO_OPERATION) {
+            return kind == RowKind.INSERT ? INSERT : UPDATE_AFTER;
+        }
+        return row.isNullAt(opColumn)
+                ? UNKNOWN
+                : BY_NAME.getOrDefault(
+                        row.getString(opColumn).toString().strip().toUpperCase(Locale.ROOT), UNKNOWN);
+    }
+
+    boolean removes() {
+        return this == DELETE || this == UPDATE_BEFORE;
+    }
+}

@@ -1,0 +1,166 @@
+package io.github.mysqlexactlyonce.types;
+
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
+
+import java.math.BigDecimal;
+import java.math.RoundingMode;
+import org.apache.flink.table.data.DecimalData;
+import org.apache.flink.table.types.logical.DecimalType;
+import org.apache.flink.table.types.logical.LogicalType;
+
+/** Reads numbers. Those of up to 18 digits are read straight from their bytes. */
+public final class NumberText {
+    private static final int LONG_DIGITS = 18;
+    private static final long NOT_PLAIN = Long.MIN_VALUE;
+
+    /** Any decimal of this many digits comes back from a double unchanged. */
+    private static final int DOUBLE_DIGITS = 15;
+
+    /** How far off MySQL's JSON parser may be. */
+    private static final int JSON_ULPS = 4;
+
+    private NumberText() {}
+
+    static long powerOfTen(int exponent) {
+        long power = 1;
+        for (int i = 0; i < exponent; i++) {
+            power *= 10;
+        }
+        return power;
+    }
+
+    static Decoder exact(LogicalType type) {
+        switch (type.getTypeRoot()) {
+            case TINYINT:
+                return text -> (byte) integer(text, Byte.MIN_VALUE, Byte.MAX_VALUE);
+            case SMALLINT:
+                return text -> (short) integer(text, Short.MIN_VALUE, Short.MAX_VALUE);
+            case INTEGER:
+            case INTERVAL_YEAR_MONTH:
+                return text -> (int) integer(text, Integer.MIN_VALUE, Integer.MAX_VALUE);
+            case DECIMAL:
+                return decimal(((DecimalType) type).getPrecision(), ((DecimalType) type).getScale());
+            default:
+                return text -> integer(text, Long.MIN_VALUE, Long.MAX_VALUE);
+        }
+    }
+
+    static boolean toBoolean(byte[] text) {
+        long value = unscaled(text, 0);
+        if (value == NOT_PLAIN) {
+            value = integer(text, 0, 1);
+        }
+        if (value != 0 && value != 1) {
+            throw new UnreadableValueException("it is neither 0 nor 1");
+        }
+        return value == 1;
+    }
+
+    static double toDouble(byte[] text) {
+        try {
+            return Double.parseDouble(new String(text, ISO_8859_1));
+        } catch (NumberFormatException e) {
+            throw (UnreadableValueException) new UnreadableValueException("it is not a number").initCause(e);
+        }
+    }
+
+    /** For a column whose values may have more digits than a double. */
+    public static double toDoubleExactly(byte[] text) {
+        double value = toDouble(text);
+        if (text.length > DOUBLE_DIGITS && Double.isFinite(value)) {
+            BigDecimal exact = parse(text);
+            if (exact.compareTo(BigDecimal.valueOf(value)) != 0 && exact.compareTo(new BigDecimal(value)) != 0) {
+                throw new UnreadableValueException("digits would be lost");
+            }
+        }
+        return value;
+    }
+
+    /** Takes both ways in which a float is written: all its digits, or the fewest that identify it. */
+    static float toFloat(byte[] text) {
+        double value = toDouble(text);
+        float narrow = (float) value;
+        if (Double.compare(narrow, value) != 0
+                && !(Math.abs(Double.parseDouble(Float.toString(narrow)) - value) <= JSON_ULPS * Math.ulp(value))) {
+            throw new UnreadableValueException("digits would be lost");
+        }
+        return narrow;
+    }
+
+    private static long integer(byte[] text, long min, long max) {
+        long value = unscaled(text, 0);
+        if (value == NOT_PLAIN) {
+            BigDecimal large = fitted(text, LONG_DIGITS + 1, 0);
+            if (large.unscaledValue().bitLength() >= Long.SIZE) {
+                throw outOfRange();
+            }
+            value = large.longValue();
+        }
+        if (value < min || value > max) {
+            throw outOfRange();
+        }
+        return value;
+    }
+
+    private static Decoder decimal(int precision, int scale) {
+        if (precision > LONG_DIGITS) {
+            return text -> {
+                long unscaled = unscaled(text, scale);
+                BigDecimal value =
+                        unscaled == NOT_PLAIN ? fitted(text, precision, scale) : BigDecimal.valueOf(unscaled, scale);
+                return DecimalData.fromBigDecimal(value, precision, scale);
+            };
+        }
+        long limit = powerOfTen(precision);
+        return text -> {
+            long unscaled = unscaled(text, scale);
+            if (unscaled == NOT_PLAIN || Math.abs(unscaled) >= limit) {
+                unscaled = fitted(text, precision, scale).unscaledValue().longValue();
+            }
+            return DecimalData.fromUnscaledLong(unscaled, precision, scale);
+        };
+    }
+
+    /** The digits of a short number that has just {@code scale} of them after its point. */
+    private static long unscaled(byte[] text, int scale) {
+        int start = text.length > 0 && text[0] == '-' ? 1 : 0;
+        int point = scale == 0 ? text.length : text.length - scale - 1;
+        if (point <= start || text.length - start > LONG_DIGITS || (scale > 0 && text[point] != '.')) {
+            return NOT_PLAIN;
+        }
+        long value = 0;
+        for (int i = start; i < text.length; i++) {
+            if (i != point) {
+                int digit = text[i] - '0';
+                if (digit < 0 || digit > 9) {
+                    return NOT_PLAIN;
+                }
+                value = value * 10 + digit;
+            }
+        }
+        return start == 0 ? value : -value;
+    }
+
+    private static BigDecimal fitted(byte[] text, int precision, int scale) {
+        BigDecimal value = parse(text).stripTrailingZeros();
+        if (value.scale() > scale) {
+            throw new UnreadableValueException("digits would be lost");
+        }
+        if (value.signum() != 0 && (long) value.precision() - value.scale() > precision - scale) {
+            throw outOfRange();
+        }
+        return value.setScale(scale, RoundingMode.UNNECESSARY);
+    }
+
+    private static BigDecimal parse(byte[] text) {
+        try {
+            return new BigDecimal(new String(text, ISO_8859_1).strip());
+        } catch (NumberFormatException e) {
+            throw (UnreadableValueException) new UnreadableValueException("it is not a number").initCause(e);
+        }
+    }
+
+    private static UnreadableValueException outOfRange() {
+        return new UnreadableValueException("it is out of range");
+    }
+}

@@ -1,0 +1,131 @@
+package io.github.mysqlexactlyonce.types;
+
+import java.time.DateTimeException;
+import java.time.LocalDate;
+import java.time.LocalDateTime;
+import java.time.ZoneId;
+import java.time.ZoneOffset;
+import java.time.zone.ZoneRules;
+import org.apache.flink.table.data.TimestampData;
+
+/** Reads {@code 2024-05-01 12:00:00.123456} and its parts, also in their ISO-8601 spelling. */
+public final class TimeText {
+    private static final int DATE_LENGTH = 10;
+    private static final int NANO_DIGITS = 9;
+    private static final long NANOS_PER_MILLI = 1_000_000;
+    private static final long MILLIS_PER_DAY = 86_400_000;
+
+    private TimeText() {}
+
+    static int toDate(byte[] text) {
+        int day = epochDay(text);
+        if (nanoOfDayAfterDate(text) != 0) {
+            throw new UnreadableValueException("its time of day would be lost");
+        }
+        return day;
+    }
+
+    static int toTime(byte[] text) {
+        long nanos = nanoOfDay(text, 0, text.length);
+        if (nanos % NANOS_PER_MILLI != 0) {
+            throw new UnreadableValueException("Flink's TIME holds no more than milliseconds");
+        }
+        return (int) (nanos / NANOS_PER_MILLI);
+    }
+
+    static Decoder wallClock(int precision) {
+        long tick = NumberText.powerOfTen(NANO_DIGITS - precision);
+        return text -> {
+            long day = epochDay(text);
+            long nanos = nanoOfDayAfterDate(text);
+            if (nanos % tick != 0) {
+                throw new UnreadableValueException("a fraction of a second would be lost");
+            }
+            return TimestampData.fromEpochMillis(
+                    day * MILLIS_PER_DAY + nanos / NANOS_PER_MILLI, (int) (nanos % NANOS_PER_MILLI));
+        };
+    }
+
+    /** A skipped or repeated wall clock takes the offset from before the change, as in Flink's CAST. */
+    static Decoder instant(int precision, ZoneId zone) {
+        Decoder wallClock = wallClock(precision);
+        ZoneRules rules = zone.getRules();
+        if (rules.equals(ZoneOffset.UTC.getRules())) {
+            return wallClock;
+        }
+        return text -> {
+            TimestampData wall = (TimestampData) wallClock.decode(text);
+            LocalDateTime local = wall.toLocalDateTime();
+            return TimestampData.fromEpochMillis(
+                    wall.getMillisecond() - rules.getOffset(local).getTotalSeconds() * 1000L,
+                    wall.getNanoOfMillisecond());
+        };
+    }
+
+    public static boolean isZeroDate(byte[] text) {
+        for (byte b : text) {
+            if (b > '0' && b <= '9') {
+                return false;
+            }
+        }
+        return true;
+    }
+
+    private static int epochDay(byte[] text) {
+        if (text.length < DATE_LENGTH || text[4] != '-' || text[7] != '-') {
+            throw malformed();
+        }
+        try {
+            return (int) LocalDate.of(digits(text, 0, 4), digits(text, 5, 7), digits(text, 8, 10))
+                    .toEpochDay();
+        } catch (DateTimeException e) {
+            String remedy = isZeroDate(text) ? " (zeroDateTimeBehavior=CONVERT_TO_NULL in 'url' reads it as NULL)" : "";
+            throw (UnreadableValueException) new UnreadableValueException("there is no such day" + remedy).initCause(e);
+        }
+    }
+
+    private static long nanoOfDayAfterDate(byte[] text) {
+        if (text.length == DATE_LENGTH) {
+            return 0;
+        }
+        if (text[DATE_LENGTH] != ' ' && text[DATE_LENGTH] != 'T') {
+            throw malformed();
+        }
+        return nanoOfDay(text, DATE_LENGTH + 1, text.length);
+    }
+
+    private static long nanoOfDay(byte[] text, int start, int end) {
+        int length = end - start;
+        boolean wellFormed = length >= 5
+                && text[start + 2] == ':'
+                && (length == 5 || (length >= 8 && text[start + 5] == ':'))
+                && (length <= 8 || (text[start + 8] == '.' && length <= 9 + NANO_DIGITS));
+        if (!wellFormed) {
+            throw new UnreadableValueException("it is not a time of day");
+        }
+        int hour = digits(text, start, start + 2);
+        int minute = digits(text, start + 3, start + 5);
+        int second = length > 5 ? digits(text, start + 6, start + 8) : 0;
+        if (hour > 23 || minute > 59 || second > 59) {
+            throw new UnreadableValueException("it is not a time of day");
+        }
+        long fraction = length > 9 ? digits(text, start + 9, end) * NumberText.powerOfTen(9 + NANO_DIGITS - length) : 0;
+        return (hour * 3600L + minute * 60L + second) * 1_000_000_000L + fraction;
+    }
+
+    private static int digits(byte[] text, int start, int end) {
+        int value = 0;
+        for (int i = start; i < end; i++) {
+            int digit = text[i] - '0';
+            if (digit < 0 || digit > 9) {
+                throw malformed();
+            }
+            value = value * 10 + digit;
+        }
+        return value;
+    }
+
+    private static UnreadableValueException malformed() {
+        return new UnreadableValueException("it is not a date or time");
+    }
+}

@@ -1,0 +1,10 @@
+package io.github.mysqlexactlyonce.types;
+
+import io.github.mysqlexactlyonce.change.Literal;
+import org.jspecify.annotations.Nullable;
+
+/** Finds what MySQL would refuse, or worse, change without an error. */
+public interface ValueCheck {
+    @Nullable
+    Misfit problem(Literal value);
+}

@@ -1,0 +1,49 @@
+package io.github.mysqlexactlyonce.protocol;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.github.mysqlexactlyonce.protocol.Simulation.Event;
+import java.util.EnumMap;
+import java.util.Map;
+import org.junit.jupiter.api.Test;
+
+/** Runs the real protocol and journal against {@link Model}. For a longer search, set {@code -Dschedules}. */
+class CommitSimulationTest {
+    private static final int SCHEDULES = Integer.getInteger("schedules", 3000);
+    private static final int SCHEDULES_CRASHED_AT_EVERY_STEP = SCHEDULES / 300;
+
+    private final Map<Event, Integer> counts = new EnumMap<>(Event.class);
+
+    @Test
+    void thePromisesHoldUnderRandomFaults() {
+        for (int seed = 0; seed < SCHEDULES; seed++) {
+            run(seed, Simulation.AT_RANDOM);
+        }
+
+        assertThat(counts).containsOnlyKeys(Event.values());
+        assertThat(counts.get(Event.FINISHED)).isGreaterThan(SCHEDULES * 9 / 10);
+    }
+
+    @Test
+    void thePromisesHoldAfterACrashAtAnyStep() {
+        int allSteps = 0;
+        for (int seed = 0; seed < SCHEDULES_CRASHED_AT_EVERY_STEP; seed++) {
+            int steps = run(seed, Simulation.NEVER);
+            for (int step = 1; step <= steps; step++) {
+                run(seed, step);
+            }
+            allSteps += steps;
+        }
+
+        assertThat(counts.get(Event.CRASH)).isEqualTo(allSteps);
+    }
+
+    private int run(int seed, int crashStep) {
+        try {
+            return new Simulation(seed, crashStep, counts).run();
+        } catch (AssertionError | RuntimeException failure) {
+            throw new AssertionError(
+                    "Seed " + seed + ", crash step " + crashStep + ": " + failure.getMessage(), failure);
+        }
+    }
+}

@@ -1,0 +1,41 @@
+package io.github.mysqlexactlyonce.protocol;
+
+import java.util.Random;
+import java.util.stream.IntStream;
+
+/** What stays the same through one schedule: the job's input and options, and the kinds of trouble it may meet. */
+final class Scenario {
+    /** More than a chain holds, so that one key's changes are cut into several. */
+    private static final int HOT_KEY_CHANGES = 2500;
+
+    final boolean checkpointed;
+    final boolean journaled;
+    final boolean atomic;
+    final boolean appends;
+    final boolean allowReplay;
+    final boolean forks;
+    final boolean losesTails;
+
+    /** If not, clocks are off and JobManagers start to count attempts again. */
+    final boolean attemptsAreOrdered;
+
+    /** For each offset of the input, its key. A row without one has a negative key of its own. */
+    final int[] keys;
+
+    Scenario(Random random) {
+        checkpointed = random.nextInt(6) > 0;
+        journaled = random.nextInt(10) > 0;
+        atomic = random.nextInt(6) == 0 || (!checkpointed && !journaled);
+        appends = random.nextBoolean();
+        allowReplay = random.nextInt(4) == 0;
+        forks = checkpointed && random.nextInt(3) == 0;
+        losesTails = random.nextBoolean();
+        attemptsAreOrdered = random.nextInt(4) > 0;
+        boolean hasHotKey = random.nextInt(60) == 0;
+        keys = IntStream.range(0, hasHotKey ? HOT_KEY_CHANGES : 20 + random.nextInt(40))
+                .map(offset -> hasHotKey && random.nextInt(100) > 0
+                        ? 3
+                        : appends && random.nextInt(3) == 0 ? -1 - offset : random.nextInt(12))
+                .toArray();
+    }
+}

@@ -1,0 +1,171 @@
+package io.github.mysqlexactlyonce.protocol;
+
+import static io.github.mysqlexactlyonce.protocol.Model.require;
+
+import io.github.mysqlexactlyonce.change.KeyChanges;
+import io.github.mysqlexactlyonce.change.RowLayout;
+import io.github.mysqlexactlyonce.protocol.Simulation.Event;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+
+/** A primary that runs one transaction at a time, and for a while after a failover also the one that it replaced. */
+final class SimulatedMySql {
+    private final Simulation world;
+    private ServerState primary = new ServerState(null, 0);
+    private ServerState deposed;
+
+    /** Whether a failover has lost more than the sink promises to repair. */
+    boolean hasLostTooMuch;
+
+    /** As the last transaction of any attempt left its server. */
+    ServerState lastSeen;
+
+    SimulatedMySql(Simulation world) {
+        this.world = world;
+    }
+
+    ServerState primary() {
+        return primary;
+    }
+
+    void promoteReplicaThatIsBehind() {
+        boolean mayLoseTooMuch = !world.scenario.journaled || world.oneIn(20);
+        deposed = primary.slots.isEmpty() ? null : primary;
+        for (int lost = 1 + world.random.nextInt(25); lost > 0 && primary.before != null; lost--) {
+            boolean tooMuch = !world.scenario.journaled
+                    || primary.before.slots.isEmpty()
+                    || primary.time <= world.now - Simulation.RETENTION.toMillis();
+            if (tooMuch && !mayLoseTooMuch) {
+                return;
+            }
+            hasLostTooMuch |= tooMuch;
+            primary = primary.before;
+        }
+    }
+
+    void fenceDeposedPrimary() {
+        deposed = null;
+    }
+
+    <T> T transact(SimulatedAttempt client, Destination.Work<T> work) throws IOException {
+        while (true) {
+            world.letOthersRun();
+            boolean onDeposed = deposed != null && world.happens(Event.WRITE_TO_DEPOSED_PRIMARY, 3);
+            var transaction = new Work(client, new ServerState(onDeposed ? deposed : primary, world.now));
+            T result = work.run(transaction);
+            world.step();
+            if (world.happens(Event.ROLLBACK, 25)) {
+                continue;
+            }
+            transaction.check();
+            if (onDeposed) {
+                deposed = transaction.state;
+            } else {
+                primary = transaction.state;
+            }
+            world.step();
+            if (!world.happens(Event.LOST_REPLY, 12)) {
+                world.letOthersRun();
+                lastSeen = transaction.state;
+                return result;
+            }
+        }
+    }
+
+    private final class Work implements Transaction {
+        final SimulatedAttempt client;
+        final ServerState state;
+        boolean claims;
+        boolean writesRows;
+
+        Work(SimulatedAttempt client, ServerState state) {
+            this.client = client;
+            this.state = state;
+        }
+
+        void check() {
+            SimulatedAttempt owner = state.owner;
+            if (claims && owner != null && owner != client) {
+                require(!state.superseded.contains(client.job), "a job that has lost the ledger cannot take it back");
+                if (owner.job != client.job) {
+                    state.superseded.add(owner.job);
+                } else if (world.scenario.attemptsAreOrdered) {
+                    require(client.number > owner.number, "an earlier attempt cannot take the ledger from a later one");
+                }
+            }
+            state.owner = claims ? client : owner;
+            if (writesRows) {
+                require(state.owner == client, "only the ledger's owner writes rows");
+                world.model.checkVisible(state);
+            }
+        }
+
+        @Override
+        public Map<String, String> lockSlots(String sinkId) {
+            claims = true;
+            return new HashMap<>(state.slots);
+        }
+
+        @Override
+        public Optional<String> lockSlot(String sinkId, String slot) {
+            return peekSlot(sinkId, slot);
+        }
+
+        @Override
+        public Optional<String> peekSlot(String sinkId, String slot) {
+            return Optional.ofNullable(state.slots.get(slot));
+        }
+
+        @Override
+        public void insertSlots(String sinkId, Map<String, String> slots) {
+            slots.forEach((slot, content) -> require(state.slots.put(slot, content) == null, "a new slot is new"));
+        }
+
+        @Override
+        public void updateSlot(String sinkId, String slot, String content) {
+            require(state.slots.put(slot, content) != null, "an updated slot exists");
+        }
+
+        @Override
+        public void deleteSlots(String sinkId, Collection<String> slots) {
+            state.slots.keySet().removeAll(slots);
+        }
+
+        @Override
+        public void clearTable() {
+            state.applied.clear();
+        }
+
+        @Override
+        public List<KeyChanges> apply(RowLayout layout, List<KeyChanges> chains, boolean batchHasDeletes) {
+            List<KeyChanges> putOff = new ArrayList<>();
+            for (KeyChanges chain : chains) {
+                if (chain.isCut() ? world.happens(Event.CUT_CHAIN_PUT_OFF, 2) : world.happens(Event.PUT_OFF, 8)) {
+                    putOff.add(chain);
+                } else {
+                    write(chain);
+                }
+            }
+            return putOff;
+        }
+
+        @Override
+        public void settle(RowLayout layout, KeyChangesSource putOff) throws IOException {
+            putOff.forEach(this::write);
+        }
+
+        private void write(KeyChanges chain) {
+            writesRows = true;
+            state.add(
+                    (int) chain.changes().get(0).field(0).asLong(),
+                    chain.changes().stream()
+                            .mapToInt(change -> (int) change.field(1).asLong())
+                            .toArray());
+        }
+    }
+}

@@ -1,0 +1,102 @@
+package io.github.mysqlexactlyonce.source.scan;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.catchThrowable;
+
+import io.github.mysqlexactlyonce.mysql.ConnectionOptions;
+import io.github.mysqlexactlyonce.mysql.schema.TableName;
+import io.github.mysqlexactlyonce.source.TableClient;
+import io.github.mysqlexactlyonce.source.TableRead;
+import io.github.mysqlexactlyonce.testing.FlinkJob;
+import io.github.mysqlexactlyonce.testing.MySqlServer;
+import io.github.mysqlexactlyonce.testing.TestDatabase;
+import java.io.IOException;
+import java.time.Duration;
+import java.time.ZoneId;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import org.apache.flink.table.data.RowData;
+import org.apache.flink.table.types.logical.RowType;
+import org.apache.flink.table.types.logical.utils.LogicalTypeParser;
+import org.apache.flink.util.ExceptionUtils;
+import org.assertj.core.api.ThrowableAssert.ThrowingCallable;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.BeforeEach;
+
+/** A database for each test, and ways to read its table {@code t} with and without Flink. */
+public abstract class ReadFixture {
+    public final TestDatabase db = MySqlServer.shared().newDatabase();
+
+    /** Some builds of MySQL default to utf8mb3. */
+    @BeforeEach
+    protected void useUtf8mb4() {
+        db.execute("ALTER DATABASE CHARACTER SET utf8mb4 COLLATE utf8mb4_0900_ai_ci");
+    }
+
+    @AfterEach
+    protected void dropDatabase() {
+        db.close();
+    }
+
+    /** {@code settings} alternates names and values. */
+    protected Map<String, String> options(String... settings) {
+        return db.options("t", settings);
+    }
+
+    protected List<String> select(String columns, String query, String... settings) throws Exception {
+        try (var job = FlinkJob.batch()) {
+            job.declare("t", columns, options(settings));
+            return job.select(query);
+        }
+    }
+
+    /** Inserts what {@code values} gives for each {@code n} from 0 to count - 1. */
+    protected void fill(int count, String values) {
+        db.execute(
+                "SET cte_max_recursion_depth = 1000000",
+                "INSERT INTO t WITH RECURSIVE numbers (n) AS (SELECT 0 UNION ALL SELECT n + 1 FROM numbers WHERE n < "
+                        + (count - 1) + ") SELECT " + values + " FROM numbers");
+    }
+
+    protected TableRead read(String columns, String url) {
+        var connection = new ConnectionOptions(url, db.username(), db.password(), Map.of(), Duration.ofSeconds(30));
+        var type = (RowType)
+                LogicalTypeParser.parse("ROW<" + columns + ">", getClass().getClassLoader());
+        return new TableRead(connection, new TableName(db.name(), "t"), ZoneId.of("Europe/Berlin"), type);
+    }
+
+    protected static List<ScanSplit> splits(Scan scan, int parallelism) throws IOException {
+        List<ScanSplit> splits = new ArrayList<>();
+        try (var client = new TableClient(scan.read())) {
+            var backlog = new ScanBacklog(List.of(), ScanSplit.WHOLE_TABLE);
+            while (backlog.uncut().isPresent()) {
+                ScanSplit uncut = backlog.uncut().get();
+                backlog = client.call((session, table) -> new Splitter(scan, parallelism).cut(session, table, uncut));
+                backlog = ScanSerializer.BACKLOG.deserialize(1, ScanSerializer.BACKLOG.serialize(backlog));
+                splits.addAll(backlog.ready());
+            }
+        }
+        return splits;
+    }
+
+    protected static List<RowData> rows(Scan scan, ScanSplit split) throws IOException {
+        List<RowData> rows = new ArrayList<>();
+        try (var client = new TableClient(scan.read());
+                var cursor = new ScanCursor(scan, client, split)) {
+            while (!cursor.isExhausted()) {
+                cursor.next().forEach(scanned -> rows.add(scanned.row()));
+            }
+        }
+        return rows;
+    }
+
+    protected void assertFails(ThrowingCallable action, String... words) {
+        assertThat(catchThrowable(action))
+                .as("the failure")
+                .isNotNull()
+                .satisfies(failure -> assertThat(ExceptionUtils.stringifyException(failure))
+                        .contains(words)
+                        .doesNotContain(db.password()));
+    }
+}
