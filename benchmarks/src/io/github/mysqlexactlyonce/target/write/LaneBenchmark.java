@@ -1,0 +1,68 @@
+package io.github.mysqlexactlyonce.target.write;
+
+import io.github.mysqlexactlyonce.change.Change;
+import io.github.mysqlexactlyonce.change.ChangeCompactor;
+import io.github.mysqlexactlyonce.change.KeyChangesReader;
+import io.github.mysqlexactlyonce.journal.BatchId;
+import io.github.mysqlexactlyonce.journal.Manifest;
+import io.github.mysqlexactlyonce.journal.Stage;
+import io.github.mysqlexactlyonce.protocol.CommitSettings;
+import io.github.mysqlexactlyonce.sink.OrderWriter;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Set;
+import org.openjdk.jmh.annotations.Benchmark;
+import org.openjdk.jmh.annotations.Fork;
+import org.openjdk.jmh.annotations.Measurement;
+import org.openjdk.jmh.annotations.OperationsPerInvocation;
+import org.openjdk.jmh.annotations.Scope;
+import org.openjdk.jmh.annotations.Setup;
+import org.openjdk.jmh.annotations.State;
+import org.openjdk.jmh.annotations.TearDown;
+import org.openjdk.jmh.annotations.Warmup;
+import org.openjdk.jmh.infra.Blackhole;
+
+/** The rows a second that one lane reads from a dozen or so segments, merges and renders as statements, with no MySQL to wait for. */
+@State(Scope.Benchmark)
+@Fork(value = 1, jvmArgsAppend = "-Xmx512m")
+@Warmup(iterations = 3, time = 1)
+@Measurement(iterations = 5, time = 1)
+@OperationsPerInvocation(OrderWriter.ROWS)
+public class LaneBenchmark {
+    private OrderWriter writer;
+    private Stage stage;
+
+    @Setup
+    public void open() throws IOException {
+        writer = new OrderWriter();
+        stage = new Manifest(
+                        BatchId.ROOT,
+                        BatchId.ROOT,
+                        writer.binding().layout(),
+                        1,
+                        Set.of(),
+                        writer.write(Long.MAX_VALUE))
+                .stages()
+                .get(0);
+    }
+
+    @Benchmark
+    public void row(Blackhole statements) throws IOException {
+        ChangeCompactor folder = writer.binding().folder();
+        RowStatement upsert = new Statements(writer.binding()).upsert();
+        try (KeyChangesReader reader = stage.open(0)) {
+            while (reader.hasNext()) {
+                List<Change> rows = new ArrayList<>();
+                reader.nextSlice(CommitSettings.TRANSACTION_CHANGES, Long.MAX_VALUE)
+                        .forEach(chain -> rows.addAll(folder.fold(chain.changes())));
+                upsert.run(rows, 64 << 20, statements::consume);
+            }
+        }
+    }
+
+    @TearDown
+    public void close() throws IOException {
+        writer.close();
+    }
+}

@@ -1,0 +1,109 @@
+package io.github.mysqlexactlyonce.target;
+
+import io.github.mysqlexactlyonce.mysql.Access;
+import io.github.mysqlexactlyonce.mysql.ConnectionPool;
+import io.github.mysqlexactlyonce.mysql.ErrorClass;
+import io.github.mysqlexactlyonce.mysql.MySqlException;
+import io.github.mysqlexactlyonce.mysql.Retry;
+import io.github.mysqlexactlyonce.mysql.Session;
+import io.github.mysqlexactlyonce.protocol.Destination;
+import io.github.mysqlexactlyonce.target.bookkeeping.LedgerHistory;
+import io.github.mysqlexactlyonce.target.write.BulkLoader;
+import io.github.mysqlexactlyonce.target.write.TableWriter;
+import io.github.mysqlexactlyonce.target.write.TimeZonePin;
+import java.io.IOException;
+import java.time.Duration;
+
+/** Runs transactions on MySQL's primary, and again after each failure that may pass. */
+public final class MySqlDestination implements Destination, AutoCloseable {
+    private static final Duration LONGEST_WAIT_FOR_OTHER_ROWS = Duration.ofSeconds(10);
+
+    private final Target target;
+    private final ApplyStats stats;
+    private final ConnectionPool pool;
+    private final Retry retry;
+    private final TableWatcher watcher;
+    private final BulkLoader bulkLoader;
+    private final TimeZonePin timeZonePin = new TimeZonePin();
+
+    public MySqlDestination(Target target, int connections, ColumnHistory.Store history, ApplyStats stats) {
+        this.target = target;
+        this.stats = stats;
+        this.pool = new ConnectionPool(target.connection(), Access.WRITE, connections);
+        this.retry = new Retry(target.connection().retryTimeout());
+        this.watcher = new TableWatcher(target, history, stats);
+        this.bulkLoader = new BulkLoader(target.connection().allowsLocalInfile());
+    }
+
+    /** For a sink that keeps its column history in the ledger. */
+    public static MySqlDestination withLedger(Target target, String sinkId, int connections, ApplyStats stats) {
+        return new MySqlDestination(
+                target, connections, new LedgerHistory(target.ledger().orElseThrow(), sinkId), stats);
+    }
+
+    @Override
+    public <T> T transact(Work<T> work) throws IOException {
+        long start = System.nanoTime();
+        long patience = Math.min(
+                LONGEST_WAIT_FOR_OTHER_ROWS.toNanos(),
+                target.connection().retryTimeout().toNanos() / 2);
+        return retry.call("write to " + target.table(), () -> {
+            long waited = System.nanoTime() - start;
+            try {
+                T result = pool.withSession(session -> attempt(session, work, waited < patience));
+                stats.stalledNanos.add(waited);
+                return result;
+            } finally {
+                stats.reconnects = pool.reconnects();
+            }
+        });
+    }
+
+    /** Of the binding that the last rows were written with. */
+    public long fingerprint() {
+        return watcher.fingerprint();
+    }
+
+    /** Lets transactions go on, but makes the next failure final. */
+    public void stopRetrying() {
+        retry.stop();
+    }
+
+    private <T> T attempt(Session session, Work<T> work, boolean patient) throws IOException {
+        watcher.refresh(session);
+        MySqlTransaction transaction = new MySqlTransaction(
+                session,
+                target,
+                watcher,
+                binding -> {
+                    timeZonePin.prepare(session, binding.layout());
+                    return new TableWriter(session, binding, bulkLoader);
+                },
+                patient);
+        T result;
+        try {
+            result = work.run(transaction);
+        } catch (IOException failure) {
+            if (mayStemFromOldDefinition(failure)) {
+                session.rollback();
+                transaction.verifyDefinition();
+            }
+            throw failure;
+        }
+        transaction.verifyDefinition();
+        session.commit();
+        stats.add(transaction.counts());
+        return result;
+    }
+
+    private static boolean mayStemFromOldDefinition(IOException failure) {
+        return !(failure instanceof MySqlException) || ((MySqlException) failure).errorClass() != ErrorClass.RECONNECT;
+    }
+
+    /** May be called from any thread; running transactions fail. */
+    @Override
+    public void close() {
+        retry.stop();
+        pool.close();
+    }
+}

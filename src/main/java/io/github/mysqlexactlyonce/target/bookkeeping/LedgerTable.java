@@ -1,0 +1,116 @@
+package io.github.mysqlexactlyonce.target.bookkeeping;
+
+import static java.util.stream.Collectors.toList;
+
+import io.github.mysqlexactlyonce.mysql.ErrorClass;
+import io.github.mysqlexactlyonce.mysql.MySqlException;
+import io.github.mysqlexactlyonce.mysql.Session;
+import io.github.mysqlexactlyonce.mysql.Sql;
+import io.github.mysqlexactlyonce.mysql.schema.TableName;
+import java.util.Collection;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+
+/** The ledger in MySQL: a row for each slot of each sink. */
+public final class LedgerTable extends OwnTable {
+    private static final int FORMAT_VERSION = 1;
+    private static final int SLOTS_PER_STATEMENT = 100;
+
+    private final TableName target;
+
+    public LedgerTable(TableName name, TableName target) {
+        super(
+                name,
+                "sink.ledger-table",
+                "SELECT, INSERT, UPDATE, DELETE",
+                List.of(
+                        "sink_id VARCHAR(32) NOT NULL",
+                        "slot VARCHAR(48) NOT NULL",
+                        "format_version INT NOT NULL",
+                        "target_table VARCHAR(130) NOT NULL",
+                        "content MEDIUMTEXT NOT NULL",
+                        "updated_at TIMESTAMP(3) NOT NULL DEFAULT CURRENT_TIMESTAMP(3) ON UPDATE CURRENT_TIMESTAMP(3)"),
+                "sink_id, slot");
+        this.target = target;
+    }
+
+    @Override
+    List<String> probes() {
+        return List.of(
+                insertInto() + "SELECT '', '', 0, '', '' FROM DUAL WHERE FALSE",
+                "UPDATE " + name.quoted() + " SET content = content WHERE FALSE",
+                "DELETE FROM " + name.quoted() + " WHERE FALSE");
+    }
+
+    /** Only a locking read waits for a COMMIT whose reply was lost. */
+    public Map<String, String> lockAll(Session session, String sinkId) throws MySqlException {
+        return read(session, where(sinkId) + " FOR UPDATE");
+    }
+
+    public Optional<String> read(Session session, String sinkId, String slot, boolean lock) throws MySqlException {
+        return Optional.ofNullable(
+                read(session, where(sinkId) + " AND slot = " + Sql.string(slot) + (lock ? " FOR UPDATE" : ""))
+                        .get(slot));
+    }
+
+    public void insert(Session session, String sinkId, Map<String, String> slots) throws MySqlException {
+        List<String> rows = slots.entrySet().stream()
+                .map(slot -> "(" + Sql.string(sinkId) + ", " + Sql.string(slot.getKey()) + ", " + FORMAT_VERSION + ", "
+                        + Sql.string(target.toString()) + ", " + Sql.string(slot.getValue()) + ")")
+                .collect(toList());
+        try {
+            inGroups(session, insertInto() + "VALUES ", rows, "");
+        } catch (MySqlException e) {
+            throw e.isConflict() ? new MySqlException(ErrorClass.RETRY, "Another attempt wrote the ledger first.") : e;
+        }
+    }
+
+    public void update(Session session, String sinkId, String slot, String content) throws MySqlException {
+        session.execute(Sql.TAG + "UPDATE " + name.quoted() + " SET content = " + Sql.string(content) + where(sinkId)
+                + " AND slot = " + Sql.string(slot));
+    }
+
+    public void delete(Session session, String sinkId, Collection<String> slots) throws MySqlException {
+        inGroups(
+                session,
+                Sql.TAG + "DELETE FROM " + name.quoted() + where(sinkId) + " AND slot IN (",
+                slots.stream().map(Sql::string).collect(toList()),
+                ")");
+    }
+
+    private Map<String, String> read(Session session, String condition) throws MySqlException {
+        Map<String, String> slots = new HashMap<>();
+        String sql = Sql.TAG + "SELECT slot, content, format_version FROM " + name.quoted() + condition;
+        for (List<String> row :
+                session.query(sql, row -> List.of(row.getString(1), row.getString(2), row.getString(3)))) {
+            if (Integer.parseInt(row.get(2)) != FORMAT_VERSION) {
+                throw new MySqlException(
+                        ErrorClass.FATAL,
+                        String.format(
+                                "The ledger %s has format version %s, but this connector knows only %d. Use the release that wrote it, or a later one.",
+                                name, row.get(2), FORMAT_VERSION));
+            }
+            slots.put(row.get(0), row.get(1));
+        }
+        return slots;
+    }
+
+    private static void inGroups(Session session, String prefix, List<String> items, String suffix)
+            throws MySqlException {
+        for (int from = 0; from < items.size(); from += SLOTS_PER_STATEMENT) {
+            session.execute(prefix
+                    + String.join(", ", items.subList(from, Math.min(items.size(), from + SLOTS_PER_STATEMENT)))
+                    + suffix);
+        }
+    }
+
+    private String insertInto() {
+        return Sql.TAG + "INSERT INTO " + name.quoted() + " (sink_id, slot, format_version, target_table, content) ";
+    }
+
+    private static String where(String sinkId) {
+        return " WHERE sink_id = " + Sql.string(sinkId);
+    }
+}

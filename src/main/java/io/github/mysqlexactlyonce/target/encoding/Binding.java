@@ -1,0 +1,166 @@
+package io.github.mysqlexactlyonce.target.encoding;
+
+import static java.util.Objects.requireNonNull;
+import static java.util.stream.Collectors.toList;
+
+import io.github.mysqlexactlyonce.change.Change;
+import io.github.mysqlexactlyonce.change.ChangeCompactor;
+import io.github.mysqlexactlyonce.change.Literal;
+import io.github.mysqlexactlyonce.change.RowLayout;
+import io.github.mysqlexactlyonce.mysql.schema.Column;
+import io.github.mysqlexactlyonce.mysql.schema.TableDefinition;
+import io.github.mysqlexactlyonce.mysql.schema.UniqueKey;
+import io.github.mysqlexactlyonce.types.Misfit;
+import io.github.mysqlexactlyonce.types.ValueCheck;
+import io.github.mysqlexactlyonce.types.ValueChecks;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
+/** A row's fields matched with the columns that a table has at one moment. */
+public final class Binding {
+    private final RowLayout layout;
+    private final TableDefinition table;
+    private final long fingerprint;
+    private final Map<Integer, Column> written = new LinkedHashMap<>();
+    private final List<String> missing = new ArrayList<>();
+    private final ValueCheck[] checks;
+    private final boolean[] compared;
+
+    public Binding(RowLayout layout, TableDefinition table, ColumnMapping mapping) {
+        this.layout = layout;
+        this.table = table;
+        this.checks = new ValueCheck[layout.size()];
+        this.compared = new boolean[layout.size()];
+        for (int field = 0; field < layout.size(); field++) {
+            String name = layout.names().get(field);
+            Optional<Column> column = mapping.find(name, table);
+            compared[field] = layout.isCompared(field);
+            checks[field] = value -> null;
+            if (column.isEmpty() && !mapping.drops(name)) {
+                missing.add(name);
+            } else if (column.isPresent() && !column.get().isGenerated()) {
+                written.put(field, column.get());
+                checks[field] = ValueChecks.of(layout, field, column.get());
+            }
+        }
+        // Which field goes where decides what was checked, as much as the table does.
+        this.fingerprint = (table.fingerprint() + written.entrySet().toString().hashCode()) | 1;
+    }
+
+    public RowLayout layout() {
+        return layout;
+    }
+
+    public TableDefinition table() {
+        return table;
+    }
+
+    /** Equal for bindings that check values alike. Never {@link Change#UNCHECKED}. */
+    public long fingerprint() {
+        return fingerprint;
+    }
+
+    /** The fields that go to MySQL, in order, each with its column. Generated and dropped columns take none. */
+    public Map<Integer, Column> written() {
+        return written;
+    }
+
+    /** The column of a field that is written. */
+    public Column column(int field) {
+        return requireNonNull(written.get(field));
+    }
+
+    public Optional<Integer> fieldOf(String columnName) {
+        return written.keySet().stream()
+                .filter(field -> column(field).name().equalsIgnoreCase(columnName))
+                .findFirst();
+    }
+
+    /** Flink's columns that the table lacks, and that no mapping accounts for. */
+    public List<String> missing() {
+        return missing;
+    }
+
+    /** The unique key that makes Flink's key unique in MySQL: the same columns if possible, else some of them. */
+    public Optional<UniqueKey> keyIndex() {
+        return table.uniqueKeys().stream()
+                .filter(index -> index.expressions().isEmpty()
+                        && index.columns().stream().allMatch(this::isKey))
+                .max(Comparator.comparingInt(index -> index.columns().size()));
+    }
+
+    /** The unique keys on which rows with different Flink keys can collide. */
+    public List<UniqueKey> otherUniqueKeys() {
+        return table.uniqueKeys().stream()
+                .filter(index -> index.isPrefixed()
+                        || index.columns().stream().filter(this::isKey).count()
+                                < layout.key().size())
+                .collect(toList());
+    }
+
+    /** The field that goes into the AUTO_INCREMENT column, if any. */
+    public Optional<Integer> autoIncrementField() {
+        return written.keySet().stream()
+                .filter(field -> column(field).isAutoIncrement())
+                .findFirst();
+    }
+
+    public boolean isKey(String columnName) {
+        return fieldOf(columnName).filter(layout.key()::contains).isPresent();
+    }
+
+    public ChangeCompactor folder() {
+        int autoIncrement = autoIncrementField()
+                .filter(field -> !layout.key().contains(field))
+                .orElse(ChangeCompactor.NO_AUTO_INCREMENT);
+        return new ChangeCompactor(
+                layout, autoIncrement, !table.selfReferences().isEmpty());
+    }
+
+    /** Says which value of a change does not fit, and why. */
+    public Optional<BadRow> check(Change change) {
+        if (change.kind() == Change.Kind.UNKNOWN_OPERATION) {
+            String operation = change.field(layout.size()).abbreviated();
+            return Optional.of(new BadRow(
+                    String.format(
+                            "The column op holds %s for %s of %s, which is not an operation.",
+                            operation, layout.identify(change), table.name()),
+                    "Use INSERT, UPDATE, DELETE, +I, +U, -U, -D, c, r, u or d"));
+        }
+        Literal[] fields = change.fields(layout.size());
+        for (int field = 0; field < fields.length; field++) {
+            Misfit misfit = problem(change.kind(), field, fields[field]);
+            if (misfit != null) {
+                return Optional.of(new BadRow(
+                        String.format(
+                                "Cannot store %s in %s.%s for %s: %s.",
+                                fields[field].abbreviated(),
+                                table.name(),
+                                column(field),
+                                layout.identify(change),
+                                misfit.reason()),
+                        misfit.remedy()));
+            }
+        }
+        return Optional.empty();
+    }
+
+    @Nullable
+    Misfit problem(Change.Kind kind, int field, Literal value) {
+        if (kind != Change.Kind.DELETE) {
+            return checks[field].problem(value);
+        }
+        if (field == layout.rules().version() && value.isNull()) {
+            // A tombstone is only a key, and deletes whichever version is stored.
+            return null;
+        }
+        Misfit misfit = compared[field] ? checks[field].problem(value) : null;
+        // A key that the column cannot hold matches no row, which is what a delete wants.
+        return misfit == null || misfit.matchesNoRow() ? null : misfit;
+    }
+}

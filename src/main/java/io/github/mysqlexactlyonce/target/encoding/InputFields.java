@@ -1,0 +1,84 @@
+package io.github.mysqlexactlyonce.target.encoding;
+
+import static java.util.stream.Collectors.toList;
+
+import io.github.mysqlexactlyonce.change.MergeRules;
+import io.github.mysqlexactlyonce.change.RowLayout;
+import io.github.mysqlexactlyonce.change.RowLayout.FieldType;
+import io.github.mysqlexactlyonce.types.JsonEncoder;
+import java.io.Serializable;
+import java.time.ZoneId;
+import java.util.List;
+import org.apache.flink.table.types.logical.LogicalType;
+import org.apache.flink.table.types.logical.LogicalTypeFamily;
+import org.apache.flink.table.types.logical.LogicalTypeRoot;
+import org.apache.flink.table.types.logical.RowType;
+
+/** The fields of Flink's rows that are written to MySQL. */
+public final class InputFields implements Serializable {
+    private static final long serialVersionUID = 1L;
+
+    public static final int NO_OPERATION = -1;
+
+    private final RowType type;
+    private final List<Integer> positions;
+    private final int operation;
+    private final ZoneId zone;
+
+    /**
+     * @param type the names and types of the written fields
+     * @param positions where each stands in the incoming row
+     * @param operation where the {@code op} column stands
+     * @param zone the clock by which an instant goes into a column that has no zone
+     */
+    public InputFields(RowType type, List<Integer> positions, int operation, ZoneId zone) {
+        this.type = type;
+        this.positions = List.copyOf(positions);
+        this.operation = operation;
+        this.zone = zone;
+    }
+
+    public RowType type() {
+        return type;
+    }
+
+    int position(int field) {
+        return positions.get(field);
+    }
+
+    public int operation() {
+        return operation;
+    }
+
+    ZoneId zone() {
+        return zone;
+    }
+
+    public RowLayout layout(List<Integer> key, MergeRules rules) {
+        return new RowLayout(
+                type.getFieldNames(),
+                type.getChildren().stream().map(InputFields::fieldType).collect(toList()),
+                key,
+                rules);
+    }
+
+    /** The fields whose type no MySQL column can hold. */
+    public List<RowType.RowField> unsupported() {
+        return type.getFields().stream()
+                .filter(field -> !JsonEncoder.supports(field.getType()))
+                .collect(toList());
+    }
+
+    private static FieldType fieldType(LogicalType type) {
+        if (type.is(LogicalTypeFamily.APPROXIMATE_NUMERIC)) {
+            return FieldType.FLOATING;
+        }
+        if (type.is(LogicalTypeFamily.BINARY_STRING)) {
+            return FieldType.BYTES;
+        }
+        if (type.is(LogicalTypeFamily.CHARACTER_STRING)) {
+            return FieldType.TEXT;
+        }
+        return type.is(LogicalTypeRoot.TIMESTAMP_WITH_LOCAL_TIME_ZONE) ? FieldType.INSTANT : FieldType.OTHER;
+    }
+}

@@ -1,0 +1,181 @@
+package io.github.mysqlexactlyonce.target.evolve;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.stream.Collectors.toList;
+
+import io.github.mysqlexactlyonce.change.RowLayout;
+import io.github.mysqlexactlyonce.mysql.Access;
+import io.github.mysqlexactlyonce.mysql.ConnectionOptions;
+import io.github.mysqlexactlyonce.mysql.ConnectionPool;
+import io.github.mysqlexactlyonce.mysql.ErrorClass;
+import io.github.mysqlexactlyonce.mysql.MySqlException;
+import io.github.mysqlexactlyonce.mysql.Retry;
+import io.github.mysqlexactlyonce.mysql.Session;
+import io.github.mysqlexactlyonce.mysql.Sql;
+import io.github.mysqlexactlyonce.mysql.schema.DefinitionReader;
+import io.github.mysqlexactlyonce.mysql.schema.TableDefinition;
+import io.github.mysqlexactlyonce.mysql.schema.TableName;
+import io.github.mysqlexactlyonce.target.encoding.Binding;
+import io.github.mysqlexactlyonce.target.encoding.ColumnMapping;
+import java.io.IOException;
+import java.io.InterruptedIOException;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import java.util.UUID;
+import java.util.function.IntFunction;
+import java.util.function.Predicate;
+import org.apache.flink.table.types.logical.RowType;
+import org.apache.flink.util.function.ThrowingConsumer;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** Makes a table hold Flink's columns. It never drops or narrows one, and any number of writers may run it at once. */
+public final class Evolver {
+    private static final Logger LOG = LoggerFactory.getLogger(Evolver.class);
+
+    /** Only MySQL knows exactly what fits in a row. While it says no, ever shorter strings are stored outside. */
+    private static final List<Integer> LONGEST_INLINE = List.of(16_383, 1024, 255, 0);
+
+    private static final Set<Integer> ROW_TOO_LARGE = Set.of(1074, 1118);
+
+    private final ConnectionOptions connection;
+    private final TableName table;
+    private final ColumnMapping mapping;
+    private final RowLayout layout;
+
+    public Evolver(ConnectionOptions connection, TableName table, ColumnMapping mapping, RowLayout layout) {
+        this.connection = connection;
+        this.table = table;
+        this.mapping = mapping;
+        this.layout = layout;
+    }
+
+    public void createOrExtend(RowType row) throws IOException {
+        inPool(pool -> {
+            createIfMissing(pool, row);
+            alter(pool, row, column -> true);
+        });
+    }
+
+    /** Leaves a missing table missing, and adds only the columns for whose Flink name {@code isNew} holds. */
+    public void extend(RowType row, Predicate<String> isNew) throws IOException {
+        inPool(pool -> alter(pool, row, isNew));
+    }
+
+    private void inPool(ThrowingConsumer<ConnectionPool, IOException> work) throws IOException {
+        new Retry(connection.retryTimeout()).call("evolve " + table, () -> {
+            // A pool for each try, since closing it is the sure way to end this writer's turn.
+            try (ConnectionPool pool = new ConnectionPool(connection, Access.WRITE, 2)) {
+                work.accept(pool);
+                return true;
+            }
+        });
+    }
+
+    private void createIfMissing(ConnectionPool pool, RowType row) throws IOException {
+        List<String> key = layout.key().stream()
+                .map(field -> mapping.nameInMySql(layout.names().get(field)))
+                .collect(toList());
+        try (Session session = pool.borrow()) {
+            if (DefinitionReader.read(session, table).isPresent()) {
+                return;
+            }
+            boolean serverRequiresKey = session.queryOne("SELECT @@sql_require_primary_key", is -> is.getBoolean(1));
+            NewTable wanted = new NewTable(table, WantedColumn.of(row, layout, mapping), key);
+            session.requireWritable();
+            useExplicitDefaults(session);
+            runFitting(
+                    longestInline -> Optional.of(wanted.statement(longestInline, serverRequiresKey)),
+                    statement -> session.execute(Sql.TAG + statement),
+                    "CREATE");
+        }
+    }
+
+    private void alter(ConnectionPool pool, RowType row, Predicate<String> isNew) throws IOException {
+        try (Session session = pool.borrow()) {
+            if (unfitTable(session, row, isNew).isEmpty()) {
+                return;
+            }
+            // Else one job could undo another's widening, with a statement made for the table as it was before.
+            awaitTurn(session);
+            Optional<Binding> binding = unfitTable(session, row, isNew);
+            if (binding.isPresent()) {
+                Alteration alteration = alteration(binding.get(), row, isNew);
+                Keys keys = new Keys(session, binding.get().table());
+                useExplicitDefaults(session);
+                try (Session watcher = pool.borrow()) {
+                    runFitting(
+                            longestInline -> alteration.statement(keys, longestInline),
+                            new YieldingAlter(session, watcher)::run,
+                            "ALTER, CREATE");
+                }
+            }
+        }
+    }
+
+    private Optional<Binding> unfitTable(Session session, RowType row, Predicate<String> isNew) throws MySqlException {
+        session.rollback();
+        Optional<TableDefinition> found = DefinitionReader.read(session, table);
+        return found.map(definition -> new Binding(layout, definition, mapping))
+                .filter(binding -> Alteration.isWorthwhile(binding)
+                        && !alteration(binding, row, isNew).isEmpty());
+    }
+
+    private Alteration alteration(Binding binding, RowType row, Predicate<String> isNew) {
+        List<WantedColumn> added = row.getFields().stream()
+                .filter(field -> binding.missing().contains(field.getName()) && isNew.test(field.getName()))
+                .map(field -> WantedColumn.of(field, mapping, false))
+                .collect(toList());
+        return new Alteration(binding, row, added);
+    }
+
+    /** Without a limit: the other writer's ALTER may be copying a large table. */
+    private void awaitTurn(Session session) throws IOException {
+        String lock = "mysql-exactly-once "
+                + UUID.nameUUIDFromBytes(Sql.fold(table.quoted()).getBytes(UTF_8));
+        session.rollback();
+        while (!session.queryOne(Sql.TAG + "SELECT GET_LOCK('" + lock + "', 1)", got -> got.getBoolean(1))) {
+            if (Thread.currentThread().isInterrupted()) {
+                throw new InterruptedIOException("Cancelled while another writer altered " + table + ".");
+            }
+        }
+    }
+
+    /** Else MySQL may give a TIMESTAMP column a default and an ON UPDATE of its own. */
+    private static void useExplicitDefaults(Session session) throws MySqlException {
+        if (!session.queryOne("SELECT @@explicit_defaults_for_timestamp", is -> is.getBoolean(1))) {
+            session.execute("SET explicit_defaults_for_timestamp = ON");
+        }
+    }
+
+    private void runFitting(
+            IntFunction<Optional<String>> statements, ThrowingConsumer<String, IOException> runner, String rights)
+            throws IOException {
+        for (int longestInline : LONGEST_INLINE) {
+            Optional<String> statement = statements.apply(longestInline);
+            try {
+                if (statement.isPresent()) {
+                    runner.accept(statement.get());
+                    LOG.info("Ran: {}", statement.get());
+                }
+                return;
+            } catch (MySqlException e) {
+                if (longestInline == 0 || !ROW_TOO_LARGE.contains(e.code())) {
+                    throw e.isTransient() ? e : refused(statement.orElseThrow(), rights, e);
+                }
+            }
+        }
+    }
+
+    private MySqlException refused(String statement, String rights, MySqlException refusal) {
+        String remedy = refusal.isDenied()
+                ? "Grant the account " + rights + " on the table, or have this run"
+                : "Make the table fit Flink's columns yourself, or set 'sink.schema-change' = 'adapt'. The statement";
+        return new MySqlException(
+                ErrorClass.FATAL,
+                String.format(
+                        "'sink.schema-change' is 'evolve', but MySQL refuses that for %s: %s. %s:%n%s",
+                        table, refusal.getMessage(), remedy, statement));
+    }
+}

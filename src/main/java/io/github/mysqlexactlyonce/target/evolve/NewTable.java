@@ -1,0 +1,93 @@
+package io.github.mysqlexactlyonce.target.evolve;
+
+import static java.util.stream.Collectors.toList;
+
+import io.github.mysqlexactlyonce.mysql.Sql;
+import io.github.mysqlexactlyonce.mysql.schema.TableName;
+import io.github.mysqlexactlyonce.types.MySqlTypes;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import org.apache.flink.table.types.logical.LogicalTypeFamily;
+
+/** The CREATE TABLE statement for Flink's columns. */
+final class NewTable {
+    /** Tells case, accents and trailing spaces apart, as Flink does. */
+    private static final String EXACT_COLLATION = "utf8mb4_0900_bin";
+
+    /** InnoDB moves no string this short out of its row, and says that the row is too large only when it is written. */
+    private static final int LONGEST_UNMOVABLE_BYTES = 255;
+
+    /** Of the 8,126 that a row has in its page. */
+    private static final int MOST_UNMOVABLE_BYTES = 6000;
+
+    private final TableName name;
+    private final List<WantedColumn> columns;
+    private final List<String> key;
+
+    NewTable(TableName name, List<WantedColumn> columns, List<String> key) {
+        this.name = name;
+        this.columns = columns;
+        this.key = key;
+    }
+
+    String statement(int longestInline, boolean serverRequiresKey) {
+        Map<WantedColumn, String> keyTypes = stringKeyTypes();
+        int inline = shortStringsOverfillAPage() ? 0 : longestInline;
+        List<String> parts = new ArrayList<>();
+        for (WantedColumn column : columns) {
+            parts.add(column.definition(
+                    keyTypes.getOrDefault(column, MySqlTypes.of(column.type, inline)),
+                    column.type.isNullable() && !column.isKey));
+        }
+        if (!key.isEmpty()) {
+            parts.add("PRIMARY KEY (" + Sql.names(key) + ")");
+        } else if (serverRequiresKey) {
+            parts.add(Sql.name(unused("my_row_id"))
+                    + " BIGINT UNSIGNED NOT NULL AUTO_INCREMENT /*!80023 INVISIBLE */ PRIMARY KEY");
+        }
+        return "CREATE TABLE IF NOT EXISTS " + name.quoted() + " (" + String.join(", ", parts)
+                + ") ENGINE=InnoDB ROW_FORMAT=DYNAMIC DEFAULT CHARSET=utf8mb4";
+    }
+
+    private boolean shortStringsOverfillAPage() {
+        return columns.stream()
+                        .mapToLong(NewTable::mostBytes)
+                        .filter(bytes -> bytes <= LONGEST_UNMOVABLE_BYTES)
+                        .sum()
+                > MOST_UNMOVABLE_BYTES;
+    }
+
+    private static long mostBytes(WantedColumn column) {
+        return (long) MySqlTypes.length(column.type) * MySqlTypes.bytesPerUnit(column.type);
+    }
+
+    /** Short strings get their declared length, and the others share what is left of the index. */
+    private Map<WantedColumn, String> stringKeyTypes() {
+        List<WantedColumn> strings = columns.stream()
+                .filter(column -> column.isKey)
+                .filter(column -> MySqlTypes.isString(column.type)
+                        || column.type.is(LogicalTypeFamily.CONSTRUCTED)
+                        || column.type.is(LogicalTypeFamily.COLLECTION))
+                .sorted(Comparator.comparingLong(NewTable::mostBytes))
+                .collect(toList());
+        int bytesLeft = MySqlTypes.INDEX_BYTES - (key.size() - strings.size()) * MySqlTypes.MOST_FIXED_BYTES;
+        Map<WantedColumn, String> types = new HashMap<>();
+        for (WantedColumn column : strings) {
+            int unit = MySqlTypes.bytesPerUnit(column.type);
+            int length = Math.min(MySqlTypes.length(column.type), bytesLeft / (strings.size() - types.size()) / unit);
+            boolean bytes = MySqlTypes.isBytes(column.type);
+            types.put(column, MySqlTypes.inline(bytes, length) + (bytes ? "" : " COLLATE " + EXACT_COLLATION));
+            bytesLeft -= length * unit;
+        }
+        return types;
+    }
+
+    private String unused(String candidate) {
+        return columns.stream().anyMatch(column -> column.name.equalsIgnoreCase(candidate))
+                ? unused("_" + candidate)
+                : candidate;
+    }
+}

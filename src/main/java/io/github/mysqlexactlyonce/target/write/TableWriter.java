@@ -1,0 +1,192 @@
+package io.github.mysqlexactlyonce.target.write;
+
+import static java.util.stream.Collectors.joining;
+import static java.util.stream.Collectors.toList;
+
+import io.github.mysqlexactlyonce.change.Change;
+import io.github.mysqlexactlyonce.change.Change.Kind;
+import io.github.mysqlexactlyonce.change.ChangeCompactor;
+import io.github.mysqlexactlyonce.change.KeyChanges;
+import io.github.mysqlexactlyonce.change.Literal;
+import io.github.mysqlexactlyonce.mysql.MySqlException;
+import io.github.mysqlexactlyonce.mysql.Session;
+import io.github.mysqlexactlyonce.mysql.Sql;
+import io.github.mysqlexactlyonce.mysql.schema.TableDefinition;
+import io.github.mysqlexactlyonce.target.encoding.Binding;
+import java.util.ArrayList;
+import java.util.BitSet;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.IntStream;
+
+/** Sends chains to MySQL in as few statements as their order allows. A failure leaves some of them applied. */
+public final class TableWriter {
+    private final Session session;
+    private final Binding binding;
+    private final BulkLoader bulkLoader;
+    private final Statements statements;
+    private final boolean needsLookup;
+    private final List<Integer> updated;
+    private final int autoIncrement;
+
+    public TableWriter(Session session, Binding binding, BulkLoader bulkLoader) {
+        this.session = session;
+        this.binding = binding;
+        this.bulkLoader = bulkLoader;
+        this.statements = new Statements(binding);
+        this.updated = statements.updatedFields();
+        this.autoIncrement = binding.autoIncrementField().orElse(ChangeCompactor.NO_AUTO_INCREMENT);
+        // ON DUPLICATE KEY UPDATE would use up an id for each row that it updates.
+        this.needsLookup = binding.table().columns().stream()
+                .anyMatch(column -> column.isAutoIncrement() && !binding.isKey(column.name()));
+    }
+
+    /** Not TRUNCATE, which would commit. */
+    public static void clear(Session session, TableDefinition table) throws MySqlException {
+        String name = table.name().quoted();
+        // Otherwise a row could not go before those that refer to it.
+        String detach = table.selfReferences().keySet().stream()
+                .filter(column -> table.column(column).orElseThrow().isNullable())
+                .map(column -> Sql.name(column) + " = NULL")
+                .collect(joining(", "));
+        if (!detach.isEmpty()) {
+            session.executeWithoutTimeout(Sql.TAG + "UPDATE " + name + " SET " + detach);
+        }
+        session.executeWithoutTimeout(Sql.TAG + "DELETE FROM " + name);
+    }
+
+    public Binding binding() {
+        return binding;
+    }
+
+    public Session session() {
+        return session;
+    }
+
+    /**
+     * If {@code lookUp}, existing and new rows get separate statements. ON DUPLICATE KEY UPDATE is faster, but first
+     * builds the row that it would insert, and so may be refused over values that an update would not even store.
+     */
+    public void write(List<KeyChanges> chains, boolean lookUp) throws MySqlException {
+        boolean separately = lookUp || needsLookup;
+        for (Round round : rounds(chains, separately)) {
+            if (!round.deletes.isEmpty()) {
+                statements.delete().execute(session, round.deletes);
+            }
+            if (!round.upserts.isEmpty()) {
+                if (separately) {
+                    updateOrInsert(round.upserts);
+                } else {
+                    statements.upsert().execute(session, bulkLoader.insertNew(session, binding, round.upserts));
+                }
+            }
+            insert(round.inserts);
+        }
+    }
+
+    /** Inserts the rows whose keys the table lacks, and leaves the others alone. */
+    public void insertAbsent(List<Change> rows) throws MySqlException {
+        BitSet existing = find(statements.findExisting(), rows);
+        insert(IntStream.range(0, rows.size())
+                .filter(i -> !existing.get(i))
+                .mapToObj(rows::get)
+                .collect(toList()));
+    }
+
+    private void insert(List<Change> rows) throws MySqlException {
+        if (!rows.isEmpty()) {
+            statements.insert().execute(session, bulkLoader.insertNew(session, binding, rows));
+        }
+    }
+
+    private void updateOrInsert(List<Change> rows) throws MySqlException {
+        BitSet existing = find(statements.findExisting(), rows);
+
+        boolean varies = binding.layout().rules().ignoresNull() || updated.contains(autoIncrement);
+        Map<List<Integer>, List<Change>> byFieldsSet = new LinkedHashMap<>();
+        List<Change> absent = new ArrayList<>();
+        for (int i = 0; i < rows.size(); i++) {
+            Change row = rows.get(i);
+            if (existing.get(i)) {
+                byFieldsSet
+                        .computeIfAbsent(
+                                varies ? fieldsSet(row.fields(binding.layout().size())) : updated,
+                                fields -> new ArrayList<>())
+                        .add(row);
+            } else {
+                absent.add(row);
+            }
+        }
+        for (Map.Entry<List<Integer>, List<Change>> alike : byFieldsSet.entrySet()) {
+            if (!alike.getKey().isEmpty()) {
+                statements.update(alike.getKey()).execute(session, alike.getValue());
+            }
+        }
+        insert(absent);
+    }
+
+    public boolean exists(Change row) throws MySqlException {
+        return find(statements.findExisting(), List.of(row)).get(0);
+    }
+
+    /** The fields that an update with these values sets. */
+    public List<Integer> fieldsSet(Literal[] values) {
+        List<Integer> fields = new ArrayList<>(updated);
+        fields.removeIf(field -> !binding.layout().rules().overwrites(field, values[field])
+                || (field == autoIncrement && values[field].isNullOrZero()));
+        return fields;
+    }
+
+    /** Folds further than is possible without knowing the stored version. */
+    public List<Change> foldAgainstStored(List<Change> changes) throws MySqlException {
+        ChangeCompactor folder = binding.folder();
+        List<Change> folded = folder.fold(changes);
+        if (!binding.layout().rules().hasVersion()
+                || folded.stream().anyMatch(change -> !folder.haveSameKey(change, folded.get(0)))) {
+            return folded;
+        }
+        int firstThatCounts = find(statements.findStale(), folded).nextClearBit(0);
+        return folder.forCurrentChanges().fold(folded.subList(firstThatCounts, folded.size()));
+    }
+
+    private BitSet find(RowStatement query, List<Change> rows) throws MySqlException {
+        BitSet found = new BitSet();
+        query.run(
+                rows,
+                session.maxPacketBytes(),
+                sql -> session.query(sql, row -> row.getInt(1)).forEach(found::set));
+        return found;
+    }
+
+    /** A change goes into the earliest round in which it still follows the one before it in its chain. */
+    private static List<Round> rounds(List<KeyChanges> chains, boolean oneUpsertPerRound) {
+        List<Round> rounds = new ArrayList<>();
+        for (KeyChanges chain : chains) {
+            int round = 0;
+            Kind previous = Kind.DELETE;
+            for (int i = 0; i < chain.changes().size(); i++) {
+                Change change = chain.changes().get(i);
+                if (previous == Kind.UPSERT && (oneUpsertPerRound || change.kind() == Kind.DELETE)) {
+                    round++;
+                }
+                if (round == rounds.size()) {
+                    rounds.add(new Round());
+                }
+                previous = change.kind();
+                rounds.get(round).of(previous).add(change);
+            }
+        }
+        return rounds;
+    }
+
+    private static final class Round {
+        final List<Change> deletes = new ArrayList<>();
+        final List<Change> upserts = new ArrayList<>();
+        final List<Change> inserts = new ArrayList<>();
+
+        List<Change> of(Kind kind) {
+            return kind == Kind.DELETE ? deletes : kind == Kind.UPSERT ? upserts : inserts;
+        }
+    }
+}
