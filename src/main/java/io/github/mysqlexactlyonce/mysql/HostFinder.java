@@ -13,6 +13,7 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.StringJoiner;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicLong;
@@ -26,24 +27,6 @@ final class HostFinder {
         // That thread would outlive the job and pin its class loader. Every connection here is closed by its pool.
         System.getProperties().putIfAbsent(PropertyDefinitions.SYSP_disableAbandonedConnectionCleanup, "true");
     }
-
-    private static final String SETTINGS =
-            "SET sql_mode = CONCAT_WS(',', 'STRICT_ALL_TABLES,ERROR_FOR_DIVISION_BY_ZERO,NO_ENGINE_SUBSTITUTION',"
-                    + " IF(FIND_IN_SET('NO_ZERO_DATE', @@sql_mode), 'NO_ZERO_DATE', NULL),"
-                    + " IF(FIND_IN_SET('NO_ZERO_IN_DATE', @@sql_mode), 'NO_ZERO_IN_DATE', NULL)),"
-                    + " sql_safe_updates = OFF, sql_select_limit = 18446744073709551615, sql_quote_show_create = ON";
-
-    /** Lock waits end before the socket's time-out; a session that was cut off silently soon loses its locks. */
-    private static final String WRITE_SETTINGS =
-            ", innodb_lock_wait_timeout = 10, lock_wait_timeout = 10, wait_timeout = 60,"
-                    + " completion_type = 'NO_CHAIN',"
-                    + " transaction_isolation = IF(@@binlog_format = 'STATEMENT', 'REPEATABLE-READ', 'READ-COMMITTED')";
-
-    /**
-     * Lets MySQL find a literal's end byte by byte, which is safe in UTF-8 and cheaper for long texts. Literals keep
-     * the connection's character set, so they are still checked and converted.
-     */
-    private static final String BYTEWISE_PARSING = ", character_set_client = binary";
 
     private final List<HostInfo> hosts;
     private final Access access;
@@ -101,7 +84,7 @@ final class HostFinder {
     }
 
     private JdbcConnection connect(HostInfo host) throws SQLException {
-        JdbcConnection connection;
+        WatchedConnection connection;
         try {
             connection = new WatchedConnection(impatient(host));
         } catch (CJException badProperty) {
@@ -109,7 +92,7 @@ final class HostFinder {
         }
         try (Statement statement = connection.createStatement()) {
             requireSupported(connection);
-            statement.execute(access == Access.WRITE ? SETTINGS + WRITE_SETTINGS + BYTEWISE_PARSING : SETTINGS);
+            connection.sqlModes = SessionSettings.apply(statement, access);
             if (access == Access.WRITE) {
                 requireWritable(statement);
                 abandoned.opened(connection, statement);
@@ -157,7 +140,9 @@ final class HostFinder {
 
     /** HikariCP replaces an idle connection that has died without telling anyone. */
     @SuppressWarnings("serial") // Never serialized.
-    private final class WatchedConnection extends ConnectionImpl {
+    final class WatchedConnection extends ConnectionImpl {
+        Set<String> sqlModes = Set.of();
+
         WatchedConnection(HostInfo host) throws SQLException {
             super(host);
         }

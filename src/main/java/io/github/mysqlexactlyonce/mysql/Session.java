@@ -87,12 +87,21 @@ public final class Session implements AutoCloseable {
 
     /** Runs LOAD DATA LOCAL on {@code data}, and returns the rows loaded, or -1 if MySQL warned of anything. */
     public long load(String sql, InputStream data) throws MySqlException {
-        return call(true, statement -> {
-            JdbcStatement driver = statement.unwrap(JdbcStatement.class);
-            driver.setLocalInfileInputStream(data);
-            long rows = statement.executeLargeUpdate(sql);
-            return statement.getWarnings() == null ? rows : -1;
+        long rows = call(true, statement -> {
+            statement.unwrap(JdbcStatement.class).setLocalInfileInputStream(data);
+            return statement.executeLargeUpdate(sql);
         });
+        return warningCount() == 0 ? rows : -1;
+    }
+
+    /** The warnings and notes of the last statement. Unlike SHOW WARNINGS, this holds under max_error_count = 0. */
+    public int warningCount() throws MySqlException {
+        return queryOne("SELECT @@warning_count", row -> row.getInt(1));
+    }
+
+    /** Such as NO_AUTO_VALUE_ON_ZERO. Asks nothing of the server. */
+    public boolean hasSqlMode(String mode) {
+        return ((HostFinder.WatchedConnection) physical).sqlModes.contains(mode);
     }
 
     public <T> List<T> query(String sql, RowReader<T> reader) throws MySqlException {

@@ -64,7 +64,7 @@ final class PartitionColumn {
             String utc =
                     column.family() == TypeFamily.TIMESTAMP ? "CONVERT_TZ(" + time + ", @@time_zone, '+00:00')" : time;
             value = session.queryOne("SELECT " + seconds(utc), row -> row.getBigDecimal(1));
-            if (session.queryOne("SELECT @@warning_count", row -> row.getInt(1)) > 0) {
+            if (session.warningCount() > 0) {
                 value = null;
             }
         }

@@ -1,0 +1,51 @@
+package io.github.mysqlexactlyonce.mysql;
+
+import java.sql.ResultSet;
+import java.sql.SQLException;
+import java.sql.Statement;
+import java.util.Collections;
+import java.util.Set;
+import java.util.TreeSet;
+
+/**
+ * What the connector sets in a new session. All else stays as the server and the URL give it to any client, since
+ * generated columns, defaults and triggers depend on the time zone and the SQL modes.
+ */
+final class SessionSettings {
+    /** They change how the connector's statements are parsed, or how SHOW CREATE TABLE is printed. */
+    private static final Set<String> SYNTAX_MODES = Set.of(
+            "ANSI", "ANSI_QUOTES", "HIGH_NOT_PRECEDENCE", "IGNORE_SPACE", "NO_BACKSLASH_ESCAPES", "PIPES_AS_CONCAT");
+
+    private static final Set<String> STRICT_MODES = Set.of("STRICT_ALL_TABLES", "NO_ENGINE_SUBSTITUTION");
+
+    /** The driver takes autocommit to be on without asking the server. */
+    private static final String FOR_ALL = ", autocommit = ON, sql_notes = ON, sql_auto_is_null = OFF,"
+            + " sql_safe_updates = OFF, sql_select_limit = 18446744073709551615, sql_quote_show_create = ON";
+
+    /** Lock waits end before the socket's time-out; a session that was cut off silently soon loses its locks. */
+    private static final String FOR_WRITING =
+            ", innodb_lock_wait_timeout = 10, lock_wait_timeout = 10, wait_timeout = 60,"
+                    + " completion_type = 'NO_CHAIN',"
+                    + " transaction_isolation = IF(@@binlog_format = 'STATEMENT', 'REPEATABLE-READ', 'READ-COMMITTED')";
+
+    /**
+     * Lets MySQL find a literal's end byte by byte, which is safe in UTF-8 and cheaper for long texts. Literals keep
+     * the connection's character set, so they are still checked and converted.
+     */
+    private static final String BYTEWISE_PARSING = ", character_set_client = binary";
+
+    private SessionSettings() {}
+
+    /** Returns the SQL modes that the session has afterwards. */
+    static Set<String> apply(Statement statement, Access access) throws SQLException {
+        Set<String> modes = new TreeSet<>(STRICT_MODES);
+        try (ResultSet given = statement.executeQuery("SELECT @@sql_mode LIMIT 1")) {
+            given.next();
+            Collections.addAll(modes, given.getString(1).split(",", -1));
+        }
+        modes.removeIf(mode -> mode.isEmpty() || SYNTAX_MODES.contains(mode));
+        statement.execute("SET sql_mode = " + Sql.string(String.join(",", modes)) + FOR_ALL
+                + (access == Access.WRITE ? FOR_WRITING + BYTEWISE_PARSING : ""));
+        return Set.copyOf(modes);
+    }
+}
