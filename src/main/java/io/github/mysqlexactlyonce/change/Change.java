@@ -23,7 +23,12 @@ public final class Change {
         /** Holds only the key and the version. */
         DELETE(2),
         /** The {@code op} column made no sense. Its value follows as one more field. */
-        UNKNOWN_OPERATION(3);
+        UNKNOWN_OPERATION(3),
+        /**
+         * Takes a row back, and holds only the key and the version. With the key's next upsert it is one update; if
+         * none follows, it is a delete.
+         */
+        RETRACT(4);
 
         private final int code;
 
@@ -35,6 +40,10 @@ public final class Change {
         public int code() {
             return code;
         }
+
+        public boolean isRemoval() {
+            return this == DELETE || this == RETRACT;
+        }
     }
 
     /** In place of a table's fingerprint: the values must be checked before they are written. */
@@ -44,6 +53,8 @@ public final class Change {
             Stream.of(Kind.values()).sorted(Comparator.comparingInt(Kind::code)).toArray(Kind[]::new);
     private static final int HEADER = 9;
     private static final int GROUP_IS_KEY = 0x40;
+    private static final int HAS_RANK = 0x20;
+    private static final int KIND = 0x1f;
 
     private final byte[] data;
     private final int start;
@@ -92,7 +103,7 @@ public final class Change {
     }
 
     public Kind kind() {
-        return KINDS[data[start] & ~GROUP_IS_KEY];
+        return KINDS[data[start] & KIND];
     }
 
     /** The fingerprint of the table whose columns the values are known to fit. */
@@ -149,7 +160,36 @@ public final class Change {
         return fields(index + 1)[index];
     }
 
-    /** The same change to the same key, with other values. */
+    /** Whether one more field follows the row's own, and is its {@linkplain #rank rank}. */
+    public boolean hasRank() {
+        return (data[start] & HAS_RANK) != 0;
+    }
+
+    /**
+     * The newest stored version that this change replaces, or NULL for any. It is the change's own version, unless the
+     * change has absorbed the retraction of a newer one.
+     */
+    public Literal rank(RowLayout layout) {
+        return field(hasRank() ? layout.size() : layout.rules().version());
+    }
+
+    /** The same change with a higher {@linkplain #rank rank}. */
+    Change withRank(RowLayout layout, Literal rank) {
+        Literal[] fields = Arrays.copyOf(fields(layout.size()), layout.size() + 1);
+        fields[layout.size()] = rank;
+        Change ranked = withFields(fields, checkedAgainst);
+        ranked.data[ranked.start] |= HAS_RANK;
+        return ranked;
+    }
+
+    /** A copy of another kind. */
+    public Change as(Kind kind) {
+        byte[] copy = Arrays.copyOfRange(data, start, end);
+        copy[0] = (byte) ((copy[0] & ~KIND) | kind.code());
+        return new Change(copy, 0, checkedAgainst);
+    }
+
+    /** The same change to the same key, with other values and no rank of its own. */
     public Change withFields(Literal[] fields, long fieldsCheckedAgainst) {
         ByteBuilder row = new ByteBuilder();
         for (Literal field : fields) {

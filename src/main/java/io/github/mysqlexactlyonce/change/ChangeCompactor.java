@@ -60,23 +60,63 @@ public final class ChangeCompactor {
         return kept;
     }
 
+    /**
+     * Turns each retraction among the changes of one key into what it means: nothing of its own if an upsert follows,
+     * and otherwise a delete. Returns the same list if it has no retraction.
+     */
+    public List<Change> resolveRetractions(List<Change> changes) {
+        if (changes.stream().noneMatch(change -> change.kind() == Kind.RETRACT)) {
+            return changes;
+        }
+        List<Change> resolved = new ArrayList<>(changes);
+        for (int i = resolved.size() - 1; i >= 0; i--) {
+            Change change = resolved.get(i);
+            if (change.kind() == Kind.RETRACT) {
+                int next = i + 1;
+                while (next < resolved.size()
+                        && !(isByKey(resolved.get(next)) && haveSameKey(change, resolved.get(next)))) {
+                    next++;
+                }
+                if (next < resolved.size() && resolved.get(next).kind() == Kind.UPSERT) {
+                    resolved.set(next, inheritRank(change, resolved.get(next)));
+                    resolved.remove(i);
+                } else {
+                    resolved.set(i, change.as(Kind.DELETE));
+                }
+            }
+        }
+        return resolved;
+    }
+
     /** Null if both changes, which are of one group, must stay. */
     @Nullable
     Change fold(Change earlier, Change later) {
         if (!isByKey(earlier) || !isByKey(later) || !haveSameKey(earlier, later)) {
             return null;
         }
-        if (earlier.kind() == Kind.DELETE && later.kind() == Kind.UPSERT) {
-            // The delete resets the columns that Flink does not know.
+        if (earlier.kind() == Kind.RETRACT && later.kind() == Kind.UPSERT) {
+            return inheritRank(earlier, later);
+        }
+        if (earlier.kind() != later.kind() && !(earlier.kind() == Kind.UPSERT && later.kind() == Kind.DELETE)) {
+            // A delete resets the columns that Flink does not know, and a retraction may yet be part of an update.
             return null;
         }
-        if (rules.hasVersion() && isOlder(later, earlier)) {
+        if (rules.hasVersion() && isOlder(later.rank(layout), earlier.field(rules.version()))) {
             return earlier;
         }
-        if (later.kind() == Kind.DELETE) {
-            return keepsUpsertBeforeDelete && earlier.kind() == Kind.UPSERT ? null : later;
+        if (later.kind().isRemoval()) {
+            return keepsUpsertBeforeDelete && earlier.kind() == Kind.UPSERT ? null : inheritRank(earlier, later);
         }
-        return rules.keepsStoredValues() || autoIncrement != NO_AUTO_INCREMENT ? combine(earlier, later) : later;
+        Change folded =
+                rules.keepsStoredValues() || autoIncrement != NO_AUTO_INCREMENT ? combine(earlier, later) : later;
+        return folded == null ? null : inheritRank(earlier, inheritRank(later, folded));
+    }
+
+    /** Where {@code earlier} would have taken effect, so must {@code heir}, whatever its own version. */
+    private Change inheritRank(Change earlier, Change heir) {
+        return rules.hasVersion() && earlier != heir && isOlder(heir.rank(layout), earlier.rank(layout))
+                ? heir.withRank(layout, earlier.rank(layout))
+                : heir;
     }
 
     public boolean haveSameKey(Change first, Change second) {
@@ -112,11 +152,9 @@ public final class ChangeCompactor {
         return changed ? later.withFields(fields, checked) : later;
     }
 
-    private boolean isOlder(Change change, Change than) {
-        Literal version = change.field(rules.version());
-        Literal other = than.field(rules.version());
+    private static boolean isOlder(Literal version, Literal other) {
         if (version.isNull() || other.isNull()) {
-            // Only a delete may lack a version, and then it outranks all.
+            // Only a removal may lack a version, and then it outranks all.
             return !version.isNull();
         }
         if (version.isText()) {
@@ -131,6 +169,6 @@ public final class ChangeCompactor {
     }
 
     private static boolean isByKey(Change change) {
-        return change.kind() == Kind.UPSERT || change.kind() == Kind.DELETE;
+        return change.kind() == Kind.UPSERT || change.kind().isRemoval();
     }
 }

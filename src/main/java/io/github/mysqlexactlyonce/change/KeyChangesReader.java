@@ -60,7 +60,7 @@ public final class KeyChangesReader implements Closeable {
         for (int i = 1; i <= byWriter.size(); i++) {
             Change last = byWriter.get(i - 1);
             if (i == byWriter.size() || byWriter.get(i).writer() != last.writer()) {
-                (last.kind() == Change.Kind.DELETE ? leavers : stayers).addAll(byWriter.subList(runStart, i));
+                (last.kind().isRemoval() ? leavers : stayers).addAll(byWriter.subList(runStart, i));
                 runStart = i;
             }
         }

@@ -9,12 +9,9 @@ import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
-/**
- * Holds each UPDATE_BEFORE until it is known what it means. If its UPDATE_AFTER follows, the two are an update, which
- * keeps the columns that Flink does not know. Otherwise it is a delete.
- */
+/** Keeps retractions out of a flush while their key's new row may still follow, since alone they would delete. */
 public final class Retractions {
-    /** Takes the retractions that turn out to be deletes. */
+    /** Takes the retractions that are held no longer. */
     public interface Deletes {
         void accept(Change delete) throws IOException;
     }
@@ -46,9 +43,9 @@ public final class Retractions {
     }
 
     /** Call it before any other change is passed on. */
-    public void resolve(Change next, boolean isUpdateAfter, ChangeCompactor folder) throws IOException {
+    public void releaseBefore(Change next) throws IOException {
         Change held = take(next);
-        if (held != null && !(isUpdateAfter && folder.haveSameKey(held, next))) {
+        if (held != null) {
             deletes.accept(held);
         }
     }

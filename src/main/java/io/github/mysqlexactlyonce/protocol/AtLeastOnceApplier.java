@@ -1,6 +1,5 @@
 package io.github.mysqlexactlyonce.protocol;
 
-import io.github.mysqlexactlyonce.change.Change;
 import io.github.mysqlexactlyonce.change.KeyChanges;
 import io.github.mysqlexactlyonce.change.KeyChangesReader;
 import io.github.mysqlexactlyonce.change.RowLayout;
@@ -23,7 +22,8 @@ public final class AtLeastOnceApplier {
             slices.add(slice);
             chains += slice.size();
             for (KeyChanges chain : slice) {
-                hasDeletes |= chain.changes().stream().anyMatch(change -> change.kind() == Change.Kind.DELETE);
+                hasDeletes |= chain.changes().stream()
+                        .anyMatch(change -> change.kind().isRemoval());
             }
         }
         List<KeyChanges> putOff = new ArrayList<>();

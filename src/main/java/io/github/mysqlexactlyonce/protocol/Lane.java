@@ -79,7 +79,12 @@ final class Lane {
 
     private List<KeyChanges> apply(Transaction transaction, LanePosition before, List<KeyChanges> slice)
             throws IOException {
-        return apply(transaction, batch.layout(), slice, before.putsOffNext(), batch.has(Change.Kind.DELETE));
+        return apply(
+                transaction,
+                batch.layout(),
+                slice,
+                before.putsOffNext(),
+                batch.has(Change.Kind.DELETE) || batch.has(Change.Kind.RETRACT));
     }
 
     /** Returns the chains that are put off. */

@@ -162,7 +162,9 @@ final class MySqlTableSink
         boolean deletes = statement == null ? retracts : statement.deletes();
         SinkInput input = new SinkInput(fields(physical, listed(context)), physical, key(), deletes, overwrites);
         ReadableConfig sinkOptions = statement == null ? options : statement.sinkOptions(options);
-        MySqlSink<RowData> sink = MySqlSink.of(new SinkSpec(connection, table, sinkOptions, input), row -> row);
+        MySqlSink<RowData> sink = MySqlSink.of(
+                new SinkSpec(connection, table, sinkOptions, statement == null ? input.asQueryResult() : input),
+                row -> row);
         return SinkV2Provider.of(sink, options.get(FactoryUtil.SINK_PARALLELISM));
     }
 

@@ -16,6 +16,9 @@ public final class SinkInput implements Serializable {
     final boolean retracts;
     public final boolean overwrites;
 
+    /** Whether a row of the kind DELETE only retracts: joins and Top-N spell an update as a DELETE and an INSERT. */
+    public final boolean isQueryResult;
+
     /**
      * @param declaredColumns all of the Flink table's columns, of which a statement may write only some
      * @param retracts whether rows of the kinds DELETE and UPDATE_BEFORE may arrive
@@ -23,11 +26,26 @@ public final class SinkInput implements Serializable {
      */
     public SinkInput(
             InputFields fields, List<String> declaredColumns, List<String> key, boolean retracts, boolean overwrites) {
+        this(fields, declaredColumns, key, retracts, overwrites, false);
+    }
+
+    private SinkInput(
+            InputFields fields,
+            List<String> declaredColumns,
+            List<String> key,
+            boolean retracts,
+            boolean overwrites,
+            boolean isQueryResult) {
+        this.isQueryResult = isQueryResult;
         this.fields = fields;
         this.declaredColumns = List.copyOf(declaredColumns);
         this.key = List.copyOf(key);
         this.retracts = retracts;
         this.overwrites = overwrites;
+    }
+
+    public SinkInput asQueryResult() {
+        return new SinkInput(fields, declaredColumns, key, retracts, overwrites, true);
     }
 
     boolean hasOperation() {

@@ -75,7 +75,7 @@ public final class JournalWriter<T> implements CommittingSinkWriter<T, Segment>,
         if (pacer != null && pacer.applied().changes() < sealer.sealed().changes()) {
             pacer.readProgress();
         }
-        intake.retractions().releaseAll();
+
         intake.drainTo(sealer::seal);
         if (pacer != null && !endOfInput && pacer.progress().fingerprint() != followedFingerprint) {
             followedFingerprint = pacer.progress().fingerprint();

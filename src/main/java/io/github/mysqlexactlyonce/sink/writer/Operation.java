@@ -1,5 +1,7 @@
 package io.github.mysqlexactlyonce.sink.writer;
 
+import io.github.mysqlexactlyonce.change.Change;
+import io.github.mysqlexactlyonce.sink.config.SinkInput;
 import io.github.mysqlexactlyonce.target.encoding.InputFields;
 import java.util.Locale;
 import java.util.Map;
@@ -9,8 +11,8 @@ import org.apache.flink.types.RowKind;
 /** What an incoming row asks for, by its {@link RowKind} or its {@code op} column. */
 enum Operation {
     INSERT,
-    UPDATE_BEFORE,
-    UPDATE_AFTER,
+    UPDATE,
+    RETRACT,
     DELETE,
     UNKNOWN;
 
@@ -19,22 +21,23 @@ enum Operation {
             Map.entry("+I", INSERT),
             Map.entry("C", INSERT),
             Map.entry("R", INSERT),
-            Map.entry("UPDATE", UPDATE_AFTER),
-            Map.entry("+U", UPDATE_AFTER),
-            Map.entry("U", UPDATE_AFTER),
-            Map.entry("-U", UPDATE_BEFORE),
+            Map.entry("UPDATE", UPDATE),
+            Map.entry("+U", UPDATE),
+            Map.entry("U", UPDATE),
+            Map.entry("-U", RETRACT),
             Map.entry("DELETE", DELETE),
             Map.entry("-D", DELETE),
             Map.entry("D", DELETE));
 
     /** A row that Flink takes back is taken back, whatever its {@code op} column says. */
-    static Operation of(RowData row, int opColumn) {
+    static Operation of(RowData row, SinkInput input) {
         RowKind kind = row.getRowKind();
         if (kind == RowKind.DELETE || kind == RowKind.UPDATE_BEFORE) {
-            return kind == RowKind.DELETE ? DELETE : UPDATE_BEFORE;
+            return kind == RowKind.DELETE && !input.isQueryResult ? DELETE : RETRACT;
         }
+        int opColumn = input.fields.operation();
         if (opColumn == InputFields.NO_OPERATION) {
-            return kind == RowKind.INSERT ? INSERT : UPDATE_AFTER;
+            return kind == RowKind.INSERT ? INSERT : UPDATE;
         }
         return row.isNullAt(opColumn)
                 ? UNKNOWN
@@ -43,6 +46,20 @@ enum Operation {
     }
 
     boolean removes() {
-        return this == DELETE || this == UPDATE_BEFORE;
+        return this == DELETE || this == RETRACT;
+    }
+
+    /** Without a key, only for {@link #INSERT}. */
+    Change.Kind kind(boolean keyed) {
+        switch (this) {
+            case RETRACT:
+                return Change.Kind.RETRACT;
+            case DELETE:
+                return Change.Kind.DELETE;
+            case UNKNOWN:
+                return Change.Kind.UNKNOWN_OPERATION;
+            default:
+                return keyed ? Change.Kind.UPSERT : Change.Kind.INSERT;
+        }
     }
 }

@@ -94,7 +94,7 @@ public final class RowIntake implements AutoCloseable {
     }
 
     public void add(RowData row) throws IOException {
-        Operation operation = Operation.of(row, spec.input().fields.operation());
+        Operation operation = Operation.of(row, spec.input());
         if (operation.removes() && ignoresDeletes) {
             return;
         }
@@ -102,10 +102,10 @@ public final class RowIntake implements AutoCloseable {
         Change change = encode(row, kind(operation));
         sent.inc();
         bytesSent.inc(change.size());
-        if (operation == Operation.UPDATE_BEFORE) {
+        if (operation == Operation.RETRACT && !spec.isExactlyOnce()) {
             retractions.hold(change);
         } else {
-            retractions.resolve(change, operation == Operation.UPDATE_AFTER, folder);
+            retractions.releaseBefore(change);
             keep(change, encoder.lastHasPlace());
         }
     }
@@ -152,10 +152,7 @@ public final class RowIntake implements AutoCloseable {
             throw new IOException("A row of the kind " + operation + " arrived for "
                     + spec.target().table() + ", but the sink has no key to find rows by. Set its primary key.");
         }
-        if (operation == Operation.UNKNOWN) {
-            return Kind.UNKNOWN_OPERATION;
-        }
-        return operation.removes() ? Kind.DELETE : keyed ? Kind.UPSERT : Kind.INSERT;
+        return operation.kind(keyed);
     }
 
     private Change encode(RowData row, Kind kind) throws IOException {

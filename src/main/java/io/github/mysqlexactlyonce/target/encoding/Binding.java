@@ -152,7 +152,7 @@ public final class Binding {
 
     @Nullable
     Misfit problem(Change.Kind kind, int field, Literal value) {
-        if (kind != Change.Kind.DELETE) {
+        if (!kind.isRemoval()) {
             return checks[field].problem(value);
         }
         if (field == layout.rules().version() && value.isNull()) {

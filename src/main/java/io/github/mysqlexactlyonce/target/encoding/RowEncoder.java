@@ -72,7 +72,7 @@ public final class RowEncoder {
             if (field > 0) {
                 row.append(',');
             }
-            if (wanted != Kind.DELETE || inDelete[field]) {
+            if (!wanted.isRemoval() || inDelete[field]) {
                 int start = row.length();
                 if (input.isNullAt(positions[field])) {
                     Literal.NULL.appendTo(row);
@@ -86,7 +86,7 @@ public final class RowEncoder {
         lastHasPlace = groups.sorts();
         if (kind == Kind.UNKNOWN_OPERATION) {
             appendOperation(input);
-        } else if (kind != Kind.DELETE && assignedKey >= 0 && field(assignedKey).isNullOrZero()) {
+        } else if (!kind.isRemoval() && assignedKey >= 0 && field(assignedKey).isNullOrZero()) {
             kind = Kind.INSERT;
             lastHasPlace = false;
         }

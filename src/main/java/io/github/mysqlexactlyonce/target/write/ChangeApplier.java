@@ -68,13 +68,16 @@ public final class ChangeApplier {
         return putOff;
     }
 
-    /** Leaves out the changes that do not fit, and folds the rest if bad rows fail the job anyway. */
+    /** Resolves retractions, leaves out the changes that do not fit, and folds the rest if bad rows fail the job anyway. */
     public KeyChanges prepare(KeyChanges chain) {
         List<Change> changes = chain.changes();
-        if (changes.size() == 1 && changes.get(0).checkedAgainst() == binding.fingerprint()) {
+        if (changes.size() == 1
+                && changes.get(0).kind() != Change.Kind.RETRACT
+                && changes.get(0).checkedAgainst() == binding.fingerprint()) {
             return chain;
         }
-        List<Change> fitting = new ArrayList<>(changes);
+        // Retractions first: an update whose new row is bad leaves the old one.
+        List<Change> fitting = new ArrayList<>(folder.resolveRetractions(changes));
         fitting.removeIf(change -> misfit(change).isPresent());
         return chain.with(badRows.goesOn() ? fitting : folder.fold(fitting));
     }
@@ -82,7 +85,7 @@ public final class ChangeApplier {
     /** Deals with what {@link #prepare} leaves out. Call it once for each chain. */
     public void accountForLeftOut(KeyChanges chain) throws IOException {
         int leftOut = chain.changes().size() - prepare(chain).changes().size();
-        for (Change change : chain.changes()) {
+        for (Change change : folder.resolveRetractions(chain.changes())) {
             Optional<BadRow> misfit = misfit(change);
             if (misfit.isPresent()) {
                 badRows.reject(change, misfit.get());

@@ -43,7 +43,7 @@ public final class Projection {
 
     /** For values that are only stored. */
     void appendValues(Change change, ByteBuilder out) {
-        if (isWholeRow) {
+        if (isWholeRow && !change.hasRank()) {
             change.appendRowTo(out);
         } else {
             appendComparable(change, out);
@@ -52,7 +52,17 @@ public final class Projection {
 
     /** For values that are compared with their columns. */
     public void appendComparable(Change change, ByteBuilder out) {
-        Literal[] values = change.fields(fieldsNeeded);
+        append(change.fields(fieldsNeeded), out);
+    }
+
+    /** For a projection of the version alone: renders the change's rank in its place. */
+    void appendRank(Literal rank, ByteBuilder out) {
+        Literal[] values = new Literal[fieldsNeeded];
+        values[fields[0]] = rank;
+        append(values, out);
+    }
+
+    private void append(Literal[] values, ByteBuilder out) {
         for (int i = 0; i < fields.length; i++) {
             if (i > 0) {
                 out.append(',');

@@ -21,6 +21,8 @@ import java.util.Set;
 public final class Statements {
     private static final String NEW = "`new row`";
 
+    private static final String RANK = "`row rank`";
+
     /** An expression that fails its statement when it is evaluated. */
     private static final String FAIL = "(SELECT 1 UNION ALL SELECT 2)";
 
@@ -54,7 +56,9 @@ public final class Statements {
             String value =
                     rules.ignoresNull() ? "COALESCE(" + incoming(field) + ", " + stored(field) + ")" : incoming(field);
             assignments.add(stored(field) + " = "
-                    + (rules.hasVersion() ? "IF(" + isCurrent() + ", " + value + ", " + stored(field) + ")" : value));
+                    + (rules.hasVersion()
+                            ? "IF(" + isCurrent(incoming(rules.version())) + ", " + value + ", " + stored(field) + ")"
+                            : value));
         }
         if (assignments.isEmpty()) {
             assignments.add(firstKey + " = " + firstKey);
@@ -82,12 +86,12 @@ public final class Statements {
 
     /** Locks the rows that exist, and returns their indexes. */
     RowStatement findExisting() {
-        return find(key, "");
+        return find("");
     }
 
     /** Returns the indexes of the changes that are older than their stored rows. */
     RowStatement findStale() {
-        return find(withKeyAndVersion(List.of()), " WHERE NOT " + isCurrent());
+        return find(" WHERE NOT " + isCurrent());
     }
 
     /** Copies one stored row into session variables. */
@@ -105,10 +109,7 @@ public final class Statements {
 
     public RowStatement delete() {
         if (rules.hasVersion()) {
-            return joined(
-                    "DELETE " + table + " FROM ",
-                    List.of(),
-                    whereCurrent() + " OR " + incoming(rules.version()) + " IS NULL");
+            return joined("DELETE " + table + " FROM ", List.of(), whereCurrent());
         }
         Projection keys = new Projection(binding, key);
         return new RowStatement(
@@ -155,32 +156,39 @@ public final class Statements {
 
     /** A statement over the given rows joined with the stored ones. */
     private RowStatement joined(String verb, List<Integer> extraFields, String rest) {
-        Set<Integer> fields = withKeyAndVersion(extraFields);
-        Projection row = new Projection(binding, fields);
+        Set<Integer> fields = new LinkedHashSet<>(key);
+        fields.addAll(extraFields);
         return new RowStatement(
                 verb + "(VALUES ",
                 "ROW(",
-                (index, change, out) -> row.appendComparable(change, out),
-                ") " + NEW + " (" + columns(fields) + ")" + joinByKey() + rest);
+                withRank(fields),
+                ") " + NEW + " (" + columnsWithRank(fields) + ")" + joinByKey() + rest);
     }
 
-    private RowStatement find(Collection<Integer> fields, String condition) {
-        Projection row = new Projection(binding, fields);
+    private RowStatement find(String condition) {
+        RowStatement.RowRenderer row = withRank(key);
         return new RowStatement(
                 "SELECT " + NEW + ".`row index` FROM (VALUES ",
                 "ROW(",
                 (index, change, out) ->
-                        row.appendComparable(change, out.appendNumber(index).append(',')),
-                ") " + NEW + " (`row index`, " + columns(fields) + ")" + joinByKey() + condition + " FOR UPDATE");
+                        row.append(index, change, out.appendNumber(index).append(',')),
+                ") " + NEW + " (`row index`, " + columnsWithRank(key) + ")" + joinByKey() + condition + " FOR UPDATE");
     }
 
-    private Set<Integer> withKeyAndVersion(List<Integer> extraFields) {
-        Set<Integer> fields = new LinkedHashSet<>(key);
-        fields.addAll(extraFields);
-        if (rules.hasVersion()) {
-            fields.add(rules.version());
+    private RowStatement.RowRenderer withRank(Collection<Integer> fields) {
+        Projection row = new Projection(binding, fields);
+        if (!rules.hasVersion()) {
+            return (index, change, out) -> row.appendComparable(change, out);
         }
-        return fields;
+        Projection version = new Projection(binding, List.of(rules.version()));
+        return (index, change, out) -> {
+            row.appendComparable(change, out);
+            version.appendRank(change.rank(binding.layout()), out.append(','));
+        };
+    }
+
+    private String columnsWithRank(Collection<Integer> fields) {
+        return columns(fields) + (rules.hasVersion() ? ", " + RANK : "");
     }
 
     /** A scan would lock the rows of other lanes, however small the table. */
@@ -197,16 +205,18 @@ public final class Statements {
 
     /** A column of VALUES has its literals' type, not that of the column it is compared with. */
     private String comparable(int field) {
+        return comparable(field, incoming(field));
+    }
+
+    private String comparable(int field, String value) {
         Column column = binding.column(field);
         if (column.family().hasDate() || column.family() == TypeFamily.TIME) {
-            return "CAST(" + incoming(field) + (column.family().hasDate() ? " AS DATETIME(6))" : " AS TIME(6))");
+            return "CAST(" + value + (column.family().hasDate() ? " AS DATETIME(6))" : " AS TIME(6))");
         }
         if (column.family() == TypeFamily.BIT && binding.layout().type(field) == RowLayout.FieldType.BYTES) {
-            return "CAST(CONV(HEX(" + incoming(field) + "), 16, 10) AS UNSIGNED)";
+            return "CAST(CONV(HEX(" + value + "), 16, 10) AS UNSIGNED)";
         }
-        return column.family() == TypeFamily.BINARY
-                ? "CAST(" + incoming(field) + " AS BINARY)"
-                : column.comparable(incoming(field));
+        return column.family() == TypeFamily.BINARY ? "CAST(" + value + " AS BINARY)" : column.comparable(value);
     }
 
     private String whereCurrent() {
@@ -214,7 +224,13 @@ public final class Statements {
     }
 
     private String isCurrent() {
-        return String.format("(%1$s IS NULL OR %1$s <= %2$s)", stored(rules.version()), comparable(rules.version()));
+        return isCurrent(NEW + "." + RANK);
+    }
+
+    private String isCurrent(String rank) {
+        return String.format(
+                "(%1$s IS NULL OR %2$s IS NULL OR %1$s <= %3$s)",
+                stored(rules.version()), rank, comparable(rules.version(), rank));
     }
 
     private String columns(Collection<Integer> fields) {

@@ -69,7 +69,7 @@ public final class TableWriter {
      * builds the row that it would insert, and so may be refused over values that an update would not even store.
      */
     public void write(List<KeyChanges> chains, boolean lookUp) throws MySqlException {
-        boolean separately = lookUp || needsLookup;
+        boolean separately = lookUp || needsLookup || anyHasRank(chains);
         for (Round round : rounds(chains, separately)) {
             if (!round.deletes.isEmpty()) {
                 statements.delete().execute(session, round.deletes);
@@ -83,6 +83,12 @@ public final class TableWriter {
             }
             insert(round.inserts);
         }
+    }
+
+    /** ON DUPLICATE KEY UPDATE sees only the values that it would store, and a rank is not among them. */
+    private boolean anyHasRank(List<KeyChanges> chains) {
+        return binding.layout().rules().hasVersion()
+                && chains.stream().flatMap(chain -> chain.changes().stream()).anyMatch(Change::hasRank);
     }
 
     /** Inserts the rows whose keys the table lacks, and leaves the others alone. */

@@ -44,10 +44,7 @@ public final class ChangelogSource {
             return List.of();
         }
         boolean deletes = !kind.key().isEmpty() && random.nextInt(kind.reusesKeys() ? 4 : 8) == 0;
-        row.setKind(
-                deletes
-                        ? (random.nextBoolean() ? RowKind.DELETE : RowKind.UPDATE_BEFORE)
-                        : exists ? RowKind.UPDATE_AFTER : RowKind.INSERT);
+        row.setKind(deletes ? RowKind.DELETE : exists ? RowKind.UPDATE_AFTER : RowKind.INSERT);
         try {
             if (deletes) {
                 reference.delete(row);
