@@ -6,9 +6,6 @@ import io.github.mysqlexactlyonce.mysql.ErrorClass;
 import io.github.mysqlexactlyonce.mysql.MySqlException;
 import io.github.mysqlexactlyonce.mysql.Session;
 import io.github.mysqlexactlyonce.mysql.Sql;
-import java.sql.ResultSet;
-import java.sql.SQLException;
-import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -78,22 +75,22 @@ public final class DefinitionReader {
         return COUNTER.matcher(ddl).replaceFirst("$1");
     }
 
+    /** {@link TableDefinition#incomingKeys()} as they are now. */
+    public static List<ForeignKey> incomingKeys(Session session, TableName name) throws MySqlException {
+        return foreignKeys(session, "unique_constraint_schema", "referenced_table_name", name);
+    }
+
     private static Optional<TableDefinition> describe(Session session, TableName name, String ddl)
             throws MySqlException {
         String where = " WHERE " + name.informationSchemaFilter();
         List<Column> columns = session.query(
                 "SELECT " + Column.FIELDS + " FROM information_schema.columns" + where + " ORDER BY ordinal_position",
                 Column::new);
-        List<UniqueKey> keys = uniqueKeys(session, where);
-        Map<String, String> selfReferences = new LinkedHashMap<>();
-        if (ddl.contains("FOREIGN KEY")) {
-            session.query(
-                            "SELECT column_name, referenced_column_name FROM information_schema.key_column_usage"
-                                    + where
-                                    + " AND referenced_table_schema = table_schema AND referenced_table_name = table_name",
-                            row -> Map.entry(row.getString(1), row.getString(2)))
-                    .forEach(reference -> selfReferences.put(reference.getKey(), reference.getValue()));
-        }
+        List<Index> indexes = indexes(session, where);
+        List<ForeignKey> outgoing = ddl.isEmpty() || ddl.contains("FOREIGN KEY")
+                ? foreignKeys(session, "constraint_schema", "table_name", name)
+                : List.of();
+        List<ForeignKey> incoming = incomingKeys(session, name);
         return session
                 .query(
                         "SELECT engine, table_comment FROM information_schema.tables" + where,
@@ -103,50 +100,50 @@ public final class DefinitionReader {
                                 row.getString(1),
                                 Objects.toString(row.getString(2), ""),
                                 columns,
-                                keys,
-                                selfReferences))
+                                indexes,
+                                outgoing,
+                                incoming))
                 .stream()
                 .findFirst();
     }
 
-    private static List<UniqueKey> uniqueKeys(Session session, String where) throws MySqlException {
-        Map<String, List<KeyPart>> parts = session
+    private static List<Index> indexes(Session session, String where) throws MySqlException {
+        return session
                 .query(
-                        "SELECT index_name, column_name, expression, sub_part, is_visible FROM information_schema.statistics"
-                                + where
-                                + " AND non_unique = 0 ORDER BY index_name <> 'PRIMARY', index_name, seq_in_index",
-                        KeyPart::new)
+                        "SELECT " + Index.FIELDS + " FROM information_schema.statistics" + where
+                                + " ORDER BY index_name <> 'PRIMARY', index_name, seq_in_index",
+                        Index.Part::new)
                 .stream()
-                .collect(Collectors.groupingBy(part -> part.index, LinkedHashMap::new, toList()));
-        List<UniqueKey> keys = new ArrayList<>();
-        parts.forEach((index, its) -> keys.add(new UniqueKey(
-                index,
-                its.stream()
-                        .filter(part -> part.isColumn)
-                        .map(part -> part.text)
-                        .collect(toList()),
-                its.stream()
-                        .filter(part -> !part.isColumn)
-                        .map(part -> part.text)
-                        .collect(toList()),
-                its.stream().anyMatch(part -> part.isPrefix),
-                its.get(0).visible)));
-        return keys;
+                .collect(Collectors.groupingBy(part -> part.index, LinkedHashMap::new, toList()))
+                .values()
+                .stream()
+                .map(parts -> parts.get(0).unique ? new UniqueKey(parts) : new Index(parts))
+                .collect(toList());
     }
 
-    private static final class KeyPart {
-        final String index;
-        final boolean isColumn;
-        final String text;
-        final boolean isPrefix;
-        final boolean visible;
-
-        KeyPart(ResultSet row) throws SQLException {
-            index = row.getString(1);
-            isColumn = row.getString(2) != null;
-            text = row.getString(isColumn ? 2 : 3);
-            isPrefix = row.getString(4) != null;
-            visible = "YES".equals(row.getString(5));
+    /** The columns are asked for by child: a search by parent would go through every key of every table. */
+    private static List<ForeignKey> foreignKeys(
+            Session session, String databaseField, String tableField, TableName name) throws MySqlException {
+        List<ForeignKey> keys = session.query(
+                String.format(
+                        "SELECT %s FROM information_schema.referential_constraints WHERE %s = %s AND %s = %s ORDER BY 2, 3, 1",
+                        ForeignKey.FIELDS,
+                        databaseField,
+                        Sql.string(name.database()),
+                        tableField,
+                        Sql.string(name.table())),
+                ForeignKey::new);
+        for (ForeignKey key : keys) {
+            session.query(
+                            "SELECT column_name, referenced_column_name FROM information_schema.key_column_usage WHERE "
+                                    + key.child().informationSchemaFilter() + " AND constraint_name = "
+                                    + Sql.string(key.name())
+                                    + " AND referenced_column_name IS NOT NULL ORDER BY ordinal_position",
+                            row -> Map.entry(row.getString(1), row.getString(2)))
+                    .forEach(pair -> key.addColumn(pair.getKey(), pair.getValue()));
         }
+        // One may have been dropped in between.
+        keys.removeIf(key -> key.childColumns().isEmpty());
+        return keys;
     }
 }

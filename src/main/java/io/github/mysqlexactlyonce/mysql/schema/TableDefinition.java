@@ -4,10 +4,12 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.github.mysqlexactlyonce.mysql.Sql;
 import java.util.HashMap;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.UUID;
+import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /** A table or view at one moment. {@link DefinitionReader} makes them. */
@@ -19,7 +21,9 @@ public final class TableDefinition {
     private final List<Column> columns;
     private final Map<String, Column> byName = new HashMap<>();
     private final List<UniqueKey> uniqueKeys;
-    private final Map<String, String> selfReferences;
+    private final List<Index> indexes;
+    private final List<ForeignKey> outgoingKeys;
+    private final List<ForeignKey> incomingKeys;
 
     TableDefinition(
             TableName name,
@@ -27,15 +31,21 @@ public final class TableDefinition {
             @Nullable String engine,
             String comment,
             List<Column> columns,
-            List<UniqueKey> uniqueKeys,
-            Map<String, String> selfReferences) {
+            List<Index> indexes,
+            List<ForeignKey> outgoingKeys,
+            List<ForeignKey> incomingKeys) {
         this.name = name;
         this.ddl = ddl;
         this.engine = engine;
         this.comment = comment;
         this.columns = List.copyOf(columns);
-        this.uniqueKeys = List.copyOf(uniqueKeys);
-        this.selfReferences = selfReferences;
+        this.indexes = List.copyOf(indexes);
+        this.uniqueKeys = indexes.stream()
+                .filter(UniqueKey.class::isInstance)
+                .map(UniqueKey.class::cast)
+                .collect(Collectors.toUnmodifiableList());
+        this.outgoingKeys = List.copyOf(outgoingKeys);
+        this.incomingKeys = List.copyOf(incomingKeys);
         columns.forEach(column -> byName.put(Sql.fold(column.name()), column));
     }
 
@@ -71,6 +81,11 @@ public final class TableDefinition {
         return Optional.ofNullable(byName.get(Sql.fold(columnName)));
     }
 
+    /** Unique or not. */
+    public List<Index> indexes() {
+        return indexes;
+    }
+
     /** The primary key comes first. */
     public List<UniqueKey> uniqueKeys() {
         return uniqueKeys;
@@ -80,8 +95,28 @@ public final class TableDefinition {
         return uniqueKeys.stream().filter(UniqueKey::isPrimary).findFirst();
     }
 
+    /** The foreign keys of which this table is the child, even if it is also the parent. */
+    public List<ForeignKey> outgoingKeys() {
+        return outgoingKeys;
+    }
+
+    /**
+     * The foreign keys of which this table is the parent, even if it is also the child. Others may exist: they are no
+     * part of {@link #ddl()}, so one that is added later goes unnoticed, and MySQL hides those of a table on which the
+     * account has no rights.
+     */
+    public List<ForeignKey> incomingKeys() {
+        return incomingKeys;
+    }
+
     /** Each column of a foreign key to this same table, with the column that it refers to. */
     public Map<String, String> selfReferences() {
-        return selfReferences;
+        Map<String, String> references = new LinkedHashMap<>();
+        for (ForeignKey key : outgoingKeys) {
+            for (int i = 0; key.isSelfReference() && i < key.childColumns().size(); i++) {
+                references.put(key.childColumns().get(i), key.parentColumns().get(i));
+            }
+        }
+        return references;
     }
 }

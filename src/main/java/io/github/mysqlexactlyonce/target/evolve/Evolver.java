@@ -102,7 +102,7 @@ public final class Evolver {
             Optional<Binding> binding = unfitTable(session, row, isNew);
             if (binding.isPresent()) {
                 Alteration alteration = alteration(binding.get(), row, isNew);
-                Keys keys = new Keys(session, binding.get().table());
+                Keys keys = new Keys(binding.get().table());
                 useExplicitDefaults(session);
                 try (Session watcher = pool.borrow()) {
                     runFitting(
