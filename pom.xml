@@ -57,6 +57,13 @@
         <type>pom</type>
         <scope>import</scope>
       </dependency>
+      <dependency>
+        <groupId>com.fasterxml.jackson</groupId>
+        <artifactId>jackson-bom</artifactId>
+        <version>2.21.4</version>
+        <type>pom</type>
+        <scope>import</scope>
+      </dependency>
       <!-- Flink's test utilities would bring an older Testcontainers. -->
       <dependency>
         <groupId>org.testcontainers</groupId>
@@ -88,8 +95,11 @@
     </dependency>
     <dependency>
       <groupId>com.fasterxml.jackson.core</groupId>
-      <artifactId>jackson-core</artifactId>
-      <version>2.21.4</version>
+      <artifactId>jackson-databind</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>com.fasterxml.jackson.module</groupId>
+      <artifactId>jackson-module-parameter-names</artifactId>
     </dependency>
 
     <dependency>
@@ -265,6 +275,8 @@
         <version>3.14.1</version>
         <configuration>
           <failOnWarning>true</failOnWarning>
+          <!-- Stored JSON is matched with constructors by their parameters' names. -->
+          <parameters>true</parameters>
           <annotationProcessorPaths>
             <path>
               <groupId>com.google.errorprone</groupId>
@@ -382,7 +394,7 @@
                 </filter>
                 <filter>
                   <!-- The same text as ours. -->
-                  <artifact>com.fasterxml.jackson.core:*</artifact>
+                  <artifact>com.fasterxml.jackson.*:*</artifact>
                   <excludes>
                     <exclude>META-INF/LICENSE</exclude>
                   </excludes>
@@ -421,6 +433,7 @@
           <classpathDependencyExcludes>
             <exclude>com.zaxxer:HikariCP</exclude>
             <exclude>com.fasterxml.jackson.core:jackson-core</exclude>
+            <exclude>com.fasterxml.jackson.core:jackson-databind</exclude>
           </classpathDependencyExcludes>
           <systemPropertyVariables>
             <bundle>${bundle}</bundle>

@@ -8,6 +8,7 @@ import static org.apache.flink.table.api.DataTypes.ROW;
 import static org.apache.flink.table.api.DataTypes.STRING;
 import static org.apache.flink.table.api.DataTypes.TIMESTAMP;
 
+import io.github.mysqlexactlyonce.journal.Journal;
 import io.github.mysqlexactlyonce.journal.JournalFolder;
 import io.github.mysqlexactlyonce.journal.Sealer;
 import io.github.mysqlexactlyonce.journal.Segment;
@@ -41,7 +42,7 @@ public final class OrderWriter implements AutoCloseable {
     private final Path journal = Files.createTempDirectory("journal");
     private final GenericRowData[] rows = new GenericRowData[1 << 12];
     private final RowIntake intake;
-    private final Sealer sealer = new Sealer(JournalFolder.of(journal.toUri().toString(), "abc", 0), 0, 1);
+    private final Sealer sealer = new Sealer(new JournalFolder(journal(), "t", "abc", 0), 0, 1);
 
     public OrderWriter() throws IOException {
         database.execute(
@@ -85,6 +86,10 @@ public final class OrderWriter implements AutoCloseable {
         }
         intake.drainTo(sealer::seal);
         return sealer.handOver();
+    }
+
+    public Journal journal() {
+        return new Journal(List.of(journal.toUri().toString()));
     }
 
     public Binding binding() {

@@ -1,6 +1,5 @@
 package io.github.mysqlexactlyonce.sink;
 
-import io.github.mysqlexactlyonce.journal.JournalFolder;
 import java.io.IOException;
 import java.util.concurrent.TimeUnit;
 import org.openjdk.jmh.annotations.Benchmark;
@@ -38,7 +37,7 @@ public class WriterBenchmark {
 
     @Benchmark
     public void row() throws IOException {
-        JournalFolder.deleteSegments(writer.write(keys));
+        writer.journal().delete(writer.write(keys));
     }
 
     @TearDown

@@ -27,7 +27,8 @@ class ArchitectureTest {
             "journal",
             "types",
             "change",
-            "mysql");
+            "mysql",
+            "version1");
 
     private static final JavaClasses CONNECTOR = new ClassFileImporter()
             .withImportOption(ImportOption.Predefined.DO_NOT_INCLUDE_TESTS)

@@ -3,15 +3,14 @@ package io.github.mysqlexactlyonce.target.write;
 import io.github.mysqlexactlyonce.change.Change;
 import io.github.mysqlexactlyonce.change.ChangeCompactor;
 import io.github.mysqlexactlyonce.change.KeyChangesReader;
-import io.github.mysqlexactlyonce.journal.BatchId;
-import io.github.mysqlexactlyonce.journal.Manifest;
+import io.github.mysqlexactlyonce.journal.Batches;
 import io.github.mysqlexactlyonce.journal.Stage;
+import io.github.mysqlexactlyonce.journal.Step;
 import io.github.mysqlexactlyonce.protocol.CommitSettings;
 import io.github.mysqlexactlyonce.sink.OrderWriter;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Set;
 import org.openjdk.jmh.annotations.Benchmark;
 import org.openjdk.jmh.annotations.Fork;
 import org.openjdk.jmh.annotations.Measurement;
@@ -36,13 +35,7 @@ public class LaneBenchmark {
     @Setup
     public void open() throws IOException {
         writer = new OrderWriter();
-        stage = new Manifest(
-                        BatchId.ROOT,
-                        BatchId.ROOT,
-                        writer.binding().layout(),
-                        1,
-                        Set.of(),
-                        writer.write(Long.MAX_VALUE))
+        stage = new Step(writer.journal(), List.of(Batches.of(writer.write(Long.MAX_VALUE), 1)))
                 .stages()
                 .get(0);
     }

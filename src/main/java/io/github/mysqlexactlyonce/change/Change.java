@@ -9,7 +9,7 @@ import java.util.stream.Stream;
 /**
  * One change to one row, as a view of its bytes.
  *
- * <pre>kind (1 byte), length of the group (2), length of the row (4), writer (2), group, row</pre>
+ * <pre>kind (1 byte), length of the group (2), length of the row (4), source (2), group, row</pre>
  *
  * <p>The row is SQL literals with commas between them, ready to be copied into a statement. The group is a sort key:
  * any two keys that MySQL could take for the same row have the same group.
@@ -111,8 +111,8 @@ public final class Change {
         return checkedAgainst;
     }
 
-    /** The subtask that sealed it. Only the changes of one writer are known to be in order of arrival. */
-    int writer() {
+    /** Numbers the writers and batches of a stage. Only the changes of one source are known to be in order of arrival. */
+    int source() {
         return ((data[start + 7] & 0xff) << 8) | (data[start + 8] & 0xff);
     }
 
@@ -214,10 +214,10 @@ public final class Change {
         text.append(data, start, end);
     }
 
-    /** Records who seals it, in the bytes that it views. */
-    public Change sealedBy(int writer) {
-        data[start + 7] = (byte) (writer >> 8);
-        data[start + 8] = (byte) writer;
+    /** Records its {@link #source()}, in the bytes that it views. */
+    public Change from(int source) {
+        data[start + 7] = (byte) (source >> 8);
+        data[start + 8] = (byte) source;
         return this;
     }
 

@@ -6,6 +6,7 @@ import java.io.Closeable;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.function.IntUnaryOperator;
 import org.jspecify.annotations.Nullable;
 
 /** Cuts a stream into chains. The ledger counts chains, so the rule and its limits are part of the ledger's format. */
@@ -15,11 +16,13 @@ public final class KeyChangesReader implements Closeable {
 
     private final ChangeStream stream;
     private final boolean sorted;
+    private final IntUnaryOperator batchOfSource;
     private @Nullable Change ahead;
     private long ordinal;
 
     /** In a stream that is not sorted, each change is a chain of its own. */
-    public KeyChangesReader(ChangeStream stream, boolean sorted) {
+    public KeyChangesReader(ChangeStream stream, boolean sorted, IntUnaryOperator batchOfSource) {
+        this.batchOfSource = batchOfSource;
         this.stream = stream;
         this.sorted = sorted;
     }
@@ -50,22 +53,30 @@ public final class KeyChangesReader implements Closeable {
     }
 
     /**
-     * Between writers no order is known. If one ends by deleting a row and another by writing it, as when a key changes
+     * Between the writers of one batch no order is known. If one ends by deleting a row and another by writing it, as when a key changes
      * only in letter case, the query's result has the row, so the delete goes first.
      */
-    private static List<Change> leaversFirst(List<Change> byWriter) {
-        List<Change> leavers = new ArrayList<>();
+    private List<Change> leaversFirst(List<Change> bySource) {
+        List<Change> ordered = new ArrayList<>();
         List<Change> stayers = new ArrayList<>();
         int runStart = 0;
-        for (int i = 1; i <= byWriter.size(); i++) {
-            Change last = byWriter.get(i - 1);
-            if (i == byWriter.size() || byWriter.get(i).writer() != last.writer()) {
-                (last.kind().isRemoval() ? leavers : stayers).addAll(byWriter.subList(runStart, i));
+        for (int i = 1; i <= bySource.size(); i++) {
+            Change last = bySource.get(i - 1);
+            boolean isEnd = i == bySource.size();
+            if (isEnd || bySource.get(i).source() != last.source()) {
+                (last.kind().isRemoval() ? ordered : stayers).addAll(bySource.subList(runStart, i));
                 runStart = i;
             }
+            if (isEnd || batchOf(bySource.get(i)) != batchOf(last)) {
+                ordered.addAll(stayers);
+                stayers.clear();
+            }
         }
-        leavers.addAll(stayers);
-        return leavers;
+        return ordered;
+    }
+
+    private int batchOf(Change change) {
+        return batchOfSource.applyAsInt(change.source());
     }
 
     /** The next chains up to about these limits. One that is cut is always the last. */

@@ -1,11 +1,10 @@
 package io.github.mysqlexactlyonce.change;
 
-import java.io.DataInput;
-import java.io.DataOutput;
-import java.io.IOException;
 import java.io.Serializable;
-import java.util.BitSet;
+import java.util.LinkedHashSet;
 import java.util.List;
+import java.util.Set;
+import java.util.TreeSet;
 
 /** What a change does to a row that is already there. Columns are given by their position in the row. */
 public final class MergeRules implements Serializable {
@@ -13,15 +12,14 @@ public final class MergeRules implements Serializable {
 
     public static final int NO_VERSION = -1;
 
-    /** Every change overwrites every column. */
-    private final BitSet insertOnly;
+    private final Set<Integer> insertOnly;
 
     private final boolean ignoresNull;
     private final int version;
 
     /** {@code insertOnly} holds the columns that only a new row takes. */
-    public MergeRules(BitSet insertOnly, boolean ignoresNull, int version) {
-        this.insertOnly = insertOnly;
+    public MergeRules(Set<Integer> insertOnly, boolean ignoresNull, int version) {
+        this.insertOnly = new LinkedHashSet<>(new TreeSet<>(insertOnly));
         this.ignoresNull = ignoresNull;
         this.version = version;
     }
@@ -32,7 +30,7 @@ public final class MergeRules implements Serializable {
     }
 
     public boolean updates(int column) {
-        return !insertOnly.get(column);
+        return !insertOnly.contains(column);
     }
 
     public boolean ignoresNull() {
@@ -54,19 +52,5 @@ public final class MergeRules implements Serializable {
 
     List<Object> parts() {
         return List.of(insertOnly, ignoresNull, version);
-    }
-
-    void write(DataOutput out) throws IOException {
-        byte[] bits = insertOnly.toByteArray();
-        out.writeInt(bits.length);
-        out.write(bits);
-        out.writeBoolean(ignoresNull);
-        out.writeInt(version);
-    }
-
-    static MergeRules read(DataInput in) throws IOException {
-        byte[] bits = new byte[in.readInt()];
-        in.readFully(bits);
-        return new MergeRules(BitSet.valueOf(bits), in.readBoolean(), in.readInt());
     }
 }

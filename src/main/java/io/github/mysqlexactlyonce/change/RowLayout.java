@@ -2,11 +2,7 @@ package io.github.mysqlexactlyonce.change;
 
 import static java.util.stream.Collectors.joining;
 
-import java.io.DataInput;
-import java.io.DataOutput;
-import java.io.IOException;
 import java.io.Serializable;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
@@ -90,32 +86,5 @@ public final class RowLayout implements Serializable {
 
     private List<Object> parts() {
         return List.of(names, types, key, rules.parts());
-    }
-
-    public void write(DataOutput out) throws IOException {
-        out.writeInt(size());
-        for (int field = 0; field < size(); field++) {
-            out.writeUTF(names.get(field));
-            out.writeUTF(types.get(field).name());
-        }
-        out.writeInt(key.size());
-        for (int field : key) {
-            out.writeInt(field);
-        }
-        rules.write(out);
-    }
-
-    public static RowLayout read(DataInput in) throws IOException {
-        List<String> names = new ArrayList<>();
-        List<FieldType> types = new ArrayList<>();
-        for (int left = in.readInt(); left > 0; left--) {
-            names.add(in.readUTF());
-            types.add(FieldType.valueOf(in.readUTF()));
-        }
-        List<Integer> key = new ArrayList<>();
-        for (int left = in.readInt(); left > 0; left--) {
-            key.add(in.readInt());
-        }
-        return new RowLayout(names, types, key, MergeRules.read(in));
     }
 }

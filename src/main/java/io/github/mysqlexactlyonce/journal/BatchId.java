@@ -40,19 +40,13 @@ public final class BatchId {
         return branch.split("_", -1)[0];
     }
 
-    /** Where the batch's files are; empty without a journal. It is no part of the identity. */
+    /** Where the batch's files are, under the journal's root; empty without a journal. It is no part of the identity. */
     public String folder() {
         return folder;
     }
 
-    /** One line, which {@link #parse} reads. */
-    public String format() {
-        return sequence + " " + branch + " " + folder;
-    }
-
-    public static BatchId parse(String line) {
-        String[] parts = line.split(" ", 3);
-        return new BatchId(Long.parseLong(parts[0]), parts[1], parts[2]);
+    String manifestFile() {
+        return folder + "/" + this + ".manifest";
     }
 
     @Override

@@ -1,6 +1,5 @@
 package io.github.mysqlexactlyonce.journal;
 
-import io.github.mysqlexactlyonce.change.RowLayout;
 import java.io.IOException;
 import java.util.List;
 import java.util.Set;
@@ -10,41 +9,34 @@ import org.jspecify.annotations.Nullable;
 public final class BatchMaker {
     private final String branch;
     private final @Nullable JournalFolder folder;
-    private final RowLayout layout;
+    private SinkState state;
 
-    private Committable position;
-
-    /** Goes on from a restored position, or from a new sink's root. */
-    public BatchMaker(String run, Committable start, @Nullable JournalFolder folder, RowLayout layout)
-            throws IOException {
+    /** Goes on from a restored state, or from a new sink's root. */
+    public BatchMaker(String run, SinkState start, @Nullable JournalFolder folder) throws IOException {
         this.branch = BatchId.newBranch(run);
-        this.position = start;
+        this.state = start;
         this.folder = folder;
-        this.layout = layout;
-
         if (folder != null) {
             folder.label(start.sinkId());
         }
     }
 
-    /** The state to keep in a checkpoint. */
-    public Committable position() {
-        return position;
+    public SinkState state() {
+        return state;
     }
 
-    /** When this returns, the batch is in the journal. */
-    public Committable next(List<Segment> segments, int lanes, Set<Manifest.Flag> flags) throws IOException {
+    /** When this returns, the batch is in the journal. The result carries its manifest, if there was anything to say. */
+    public SinkState next(List<Part> parts, Set<Manifest.Flag> flags) throws IOException {
         // The last batch counts even if it is empty: only it tells later jobs that this one's folder may go.
-        if (segments.isEmpty() && !flags.contains(Manifest.Flag.LAST) && !flags.contains(Manifest.Flag.OVERWRITE)) {
-            return position;
+        if (parts.isEmpty() && !flags.contains(Manifest.Flag.LAST)) {
+            return state;
         }
-        BatchId id = new BatchId(position.batch().sequence() + 1, branch, folder == null ? "" : folder.path());
-        Manifest manifest = new Manifest(id, position.batch(), layout, lanes, flags, segments);
-
+        BatchId id = new BatchId(state.batch().sequence() + 1, branch, folder == null ? "" : folder.path());
+        Manifest manifest = new Manifest(id, state.batch(), flags, parts);
         if (folder != null) {
-            folder.store(manifest);
+            folder.journal().write(id.manifestFile(), true, Manifest.FORMAT.serialize(manifest));
         }
-        position = new Committable(position.sinkId(), id);
-        return new Committable(position.sinkId(), manifest);
+        state = state.at(id, List.of());
+        return state.at(id, List.of(manifest));
     }
 }

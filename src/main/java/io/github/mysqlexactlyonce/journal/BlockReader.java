@@ -2,13 +2,11 @@ package io.github.mysqlexactlyonce.journal;
 
 import io.github.mysqlexactlyonce.change.Change;
 import io.github.mysqlexactlyonce.change.ChangeStream;
-import java.io.ByteArrayInputStream;
 import java.io.DataInputStream;
 import java.io.EOFException;
 import java.io.IOException;
 import java.io.InputStream;
 import java.nio.ByteBuffer;
-import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /** Reads the changes in some of a segment's blocks. */
@@ -27,22 +25,6 @@ final class BlockReader implements ChangeStream {
         this.in = new DataInputStream(in);
         this.left = length;
         this.checkedAgainst = checkedAgainst;
-    }
-
-    /** Opens the blocks from one mark up to another. */
-    static ChangeStream open(Segment segment, int fromMark, int toMark) throws IOException {
-        long from = segment.index().offset(fromMark);
-        long length = segment.index().offset(toMark) - from;
-        Optional<String> file = segment.file();
-        if (file.isEmpty()) {
-            InputStream inline = new ByteArrayInputStream(segment.inline(), (int) from, (int) length);
-            return new BlockReader("A segment in the checkpoint", inline, length, segment.checkedAgainst());
-        }
-        return new BlockReader(
-                JournalFiles.describe(file.get()),
-                JournalFiles.open(file.get(), from),
-                length,
-                segment.checkedAgainst());
     }
 
     @Override
@@ -73,10 +55,10 @@ final class BlockReader implements ChangeStream {
             throw JournalException.damaged(name, cutShort);
         }
         ByteBuffer header = ByteBuffer.wrap(stored);
-        if (header.getInt(4) != Binary.checksum(stored, 8, length)) {
+        if (header.getInt(4) != StoredFormat.checksum(stored, 8, length)) {
             throw JournalException.damaged(name, null);
         }
-        Binary.requireKnownVersion(name, header.getInt(8));
+        StoredFormat.requireKnown(name, header.getInt(8), BlockWriter.VERSION);
         // A new array each time, since changes that were handed out still view the old one.
         block = new byte[header.getInt(12)];
         BlockWriter.LZ4

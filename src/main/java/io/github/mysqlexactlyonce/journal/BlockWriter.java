@@ -17,6 +17,9 @@ import net.jpountz.lz4.LZ4Factory;
  * <pre>stored length (4 bytes), checksum of the rest (4), format version (4), raw length (4), LZ4 data</pre>
  */
 final class BlockWriter {
+    /** Version 2 only added a kind of change, so one reader serves both. */
+    static final int VERSION = 2;
+
     static final int HEADER = 16;
 
     static final LZ4Factory LZ4 = LZ4Factory.fastestInstance();
@@ -43,7 +46,7 @@ final class BlockWriter {
         Change change = changes.next();
         while (change != null) {
             long start = writer.offset;
-            byte[] firstGroup = change.group();
+            byte[] firstSortKey = change.group();
             long count = 0;
             long bytes = 0;
             while (change != null && bytes <= Math.max(expectedBytes / MARKS, BLOCK_BYTES / 4)) {
@@ -55,7 +58,7 @@ final class BlockWriter {
             }
             writer.flush();
             Volume marked = new Volume(count, bytes);
-            marks.add(new SegmentIndex.Mark(start, firstGroup, marked.work()));
+            marks.add(new SegmentIndex.Mark(start, firstSortKey, marked.work()));
             total = total.plus(marked);
         }
         return new SegmentIndex(total, kinds, writer.offset, marks);
@@ -74,11 +77,9 @@ final class BlockWriter {
             stored = new byte[HEADER + room];
         }
         int length = HEADER + compressor.compress(block.array(), 0, block.length(), stored, HEADER, room);
-        ByteBuffer header = ByteBuffer.wrap(stored)
-                .putInt(0, length)
-                .putInt(8, Binary.VERSION)
-                .putInt(12, block.length());
-        header.putInt(4, Binary.checksum(stored, 8, length));
+        ByteBuffer header =
+                ByteBuffer.wrap(stored).putInt(0, length).putInt(8, VERSION).putInt(12, block.length());
+        header.putInt(4, StoredFormat.checksum(stored, 8, length));
         out.write(stored, 0, length);
         offset += length;
         block.truncate(0);

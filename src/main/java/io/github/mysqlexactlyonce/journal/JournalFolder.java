@@ -14,7 +14,7 @@ import java.util.regex.Pattern;
  * The files of one run of a job since it last restored a checkpoint.
  *
  * <pre>
- * &lt;journal&gt;/&lt;database.table&gt;/&lt;run&gt;-&lt;restored checkpoint&gt;/
+ * &lt;root&gt;/&lt;database.table&gt;/&lt;run&gt;-&lt;restored checkpoint&gt;/
  *     &lt;sink id&gt;.sink   &lt;sequence&gt;-&lt;branch&gt;.manifest   &lt;random&gt;.segment   progress
  * </pre>
  */
@@ -23,37 +23,35 @@ public final class JournalFolder {
     private static final Pattern MANIFEST = Pattern.compile("(\\d{1,18})-(\\w+)\\.manifest");
     private static final String SINK = ".sink";
 
+    private final Journal journal;
     private final String path;
     private final String run;
     private final long restoredCheckpoint;
 
-    private JournalFolder(String path, String run, long restoredCheckpoint) {
-        this.path = path;
+    /** {@code run} is in hex; {@code restoredCheckpoint} is 0 for a job that restored none. */
+    public JournalFolder(Journal journal, String tableFolder, String run, long restoredCheckpoint) {
+        this.journal = journal;
+        this.path = tableFolder + "/" + run + "-" + restoredCheckpoint;
         this.run = run;
         this.restoredCheckpoint = restoredCheckpoint;
     }
 
-    /** {@code run} is in hex; {@code restoredCheckpoint} is 0 for a job that restored none. */
-    public static JournalFolder of(String tableFolder, String run, long restoredCheckpoint) {
-        return new JournalFolder(tableFolder + "/" + run + "-" + restoredCheckpoint, run, restoredCheckpoint);
-    }
-
-    /** Empty for a batch that was made without a journal. */
-    public static Optional<JournalFolder> of(BatchId batch) {
-        return parse(batch.folder());
-    }
-
-    public static List<JournalFolder> allIn(String tableFolder) throws IOException {
-        return JournalFiles.namesIn(tableFolder).stream()
-                .flatMap(name -> parse(tableFolder + "/" + name).stream())
+    public static List<JournalFolder> allIn(Journal journal, String tableFolder) throws IOException {
+        return journal.namesIn(tableFolder).stream()
+                .flatMap(name -> at(journal, tableFolder + "/" + name).stream())
                 .collect(toList());
     }
 
-    private static Optional<JournalFolder> parse(String path) {
-        Matcher name = NAME.matcher(path);
-        return name.matches()
-                ? Optional.of(new JournalFolder(path, name.group(1), Long.parseLong(name.group(2))))
-                : Optional.empty();
+    /** Empty for a path that is no run's folder, such as that of a batch made without a journal. */
+    public static Optional<JournalFolder> at(Journal journal, String path) {
+        return Optional.of(NAME.matcher(path))
+                .filter(Matcher::matches)
+                .map(name -> new JournalFolder(
+                        journal, path.substring(0, name.start(1) - 1), name.group(1), Long.parseLong(name.group(2))));
+    }
+
+    public Journal journal() {
+        return journal;
     }
 
     public String path() {
@@ -69,54 +67,39 @@ public final class JournalFolder {
     }
 
     /** Says whose files these are, so that a later job can look them up in the ledger. */
-    public void label(String sinkId) throws IOException {
-        JournalFiles.write(path + "/" + sinkId + SINK, false, new byte[0]);
+    void label(String sinkId) throws IOException {
+        journal.write(path + "/" + sinkId + SINK, false, new byte[0]);
     }
 
     public Listing list() throws IOException {
-        return new Listing(JournalFiles.namesIn(path));
-    }
-
-    public void store(Manifest manifest) throws IOException {
-        JournalFiles.write(manifestFile(manifest.id()), true, Binary.seal(manifest, Manifest::write));
-    }
-
-    public static Optional<Manifest> load(BatchId batch) throws IOException {
-        Optional<JournalFolder> folder = of(batch);
-        return folder.isEmpty()
-                ? Optional.empty()
-                : JournalFiles.read(folder.get().manifestFile(batch), Manifest::read);
+        return new Listing(journal.namesIn(path));
     }
 
     /** Deletes the manifest last, so that a crash on the way leaves no segment without one. */
     public void delete(BatchId batch) throws IOException {
-        Optional<Manifest> manifest = JournalFiles.read(manifestFile(batch), Manifest::read);
-        if (manifest.isPresent()) {
-            deleteSegments(manifest.get().segments());
+        List<Segment> segments;
+        try {
+            segments = journal.load(batch).map(Manifest::segments).orElse(List.of());
+        } catch (JournalException damaged) {
+            // Nothing names its segments any more, so they go with the folder.
+            segments = List.of();
         }
-        JournalFiles.delete(manifestFile(batch));
-    }
-
-    public static void deleteSegments(List<Segment> segments) throws IOException {
-        for (Segment segment : segments) {
-            if (segment.file().isPresent()) {
-                JournalFiles.delete(segment.file().get());
-            }
-        }
+        journal.delete(segments);
+        journal.delete(batch.manifestFile());
     }
 
     public void deleteAll() throws IOException {
-        JournalFiles.delete(path);
+        journal.delete(path);
     }
 
     public void publish(Progress progress) throws IOException {
-        JournalFiles.write(progressFile(), false, Binary.seal(progress, Progress::write));
+        journal.write(path + "/progress", false, Progress.FORMAT.serialize(progress));
     }
 
     /** Empty before the first commit, and while the file is being replaced. */
     public Optional<Progress> progress() {
         try {
-            return JournalFiles.read(progressFile(), Progress::read);
+            return journal.read(path + "/progress", Progress.FORMAT);
         } catch (IOException halfWritten) {
             return Optional.empty();
         }
@@ -124,10 +107,7 @@ public final class JournalFolder {
 
     /** The rate last measured before the restore, so that a job which swamped a slow table does not do so again. */
     public Progress inheritedProgress() throws IOException {
-        if (restoredCheckpoint == 0) {
-            return Progress.UNKNOWN;
-        }
-        return allIn(path.substring(0, path.lastIndexOf('/'))).stream()
+        return allIn(journal, path.substring(0, path.lastIndexOf('/'))).stream()
                 .filter(other -> other.restoredCheckpoint < restoredCheckpoint)
                 .sorted(Comparator.comparingLong(JournalFolder::restoredCheckpoint)
                         .reversed())
@@ -140,14 +120,6 @@ public final class JournalFolder {
 
     String newSegmentFile() {
         return path + "/" + UUID.randomUUID() + ".segment";
-    }
-
-    private String manifestFile(BatchId batch) {
-        return path + "/" + batch + ".manifest";
-    }
-
-    private String progressFile() {
-        return path + "/progress";
     }
 
     /** What the folder's file names say. */

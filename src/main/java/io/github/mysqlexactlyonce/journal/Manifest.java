@@ -3,17 +3,17 @@ package io.github.mysqlexactlyonce.journal;
 import static java.util.stream.Collectors.toList;
 
 import io.github.mysqlexactlyonce.change.Change;
-import io.github.mysqlexactlyonce.change.RowLayout;
-import java.io.DataInput;
-import java.io.DataOutput;
-import java.io.IOException;
-import java.util.ArrayList;
+import io.github.mysqlexactlyonce.version1.Version1Journal;
 import java.util.List;
 import java.util.Set;
+import java.util.SortedSet;
 import java.util.TreeSet;
 
-/** One batch: the segments of one checkpoint, chained to the batch before. */
+/** One batch: the parts of one checkpoint, in order, chained to the batch before. */
 public final class Manifest {
+    static final StoredFormat<Manifest> FORMAT =
+            new StoredFormat<>("A manifest", Manifest.class, Version1Journal::manifest);
+
     /** Manifests store the names. */
     public enum Flag {
         /** The input has ended; no batch follows. */
@@ -26,18 +26,14 @@ public final class Manifest {
 
     private final BatchId id;
     private final BatchId parent;
-    private final RowLayout layout;
-    private final int lanes;
-    private final Set<Flag> flags;
-    private final List<Segment> segments;
+    private final SortedSet<Flag> flags;
+    private final List<Part> parts;
 
-    public Manifest(BatchId id, BatchId parent, RowLayout layout, int lanes, Set<Flag> flags, List<Segment> segments) {
+    public Manifest(BatchId id, BatchId parent, Set<Flag> flags, List<Part> parts) {
         this.id = id;
         this.parent = parent;
-        this.layout = layout;
-        this.lanes = lanes;
-        this.flags = flags;
-        this.segments = segments.stream().sorted(Segment.BY_ORIGIN).collect(toList());
+        this.flags = new TreeSet<>(flags);
+        this.parts = List.copyOf(parts);
     }
 
     public BatchId id() {
@@ -48,56 +44,23 @@ public final class Manifest {
         return parent;
     }
 
-    public RowLayout layout() {
-        return layout;
-    }
-
     public boolean is(Flag flag) {
         return flags.contains(flag);
     }
 
+    List<Part> parts() {
+        return parts;
+    }
+
     public List<Segment> segments() {
-        return segments;
+        return parts.stream().flatMap(part -> part.segments().stream()).collect(toList());
     }
 
     public Volume volume() {
-        return segments.stream().map(Segment::volume).reduce(Volume.NONE, Volume::plus);
+        return Segment.volume(segments());
     }
 
     public boolean has(Change.Kind kind) {
-        return segments.stream().anyMatch(segment -> segment.index().has(kind));
-    }
-
-    /** Changes with a key come first, so that no id that MySQL assigns is later overwritten by one that Flink gave. */
-    public List<Stage> stages() {
-        List<Stage> stages = new ArrayList<>();
-        for (boolean sorted : new boolean[] {true, false}) {
-            List<Segment> ofStage = segments.stream()
-                    .filter(segment -> segment.isSorted() == sorted)
-                    .collect(toList());
-            if (!ofStage.isEmpty()) {
-                stages.add(new Stage(ofStage, sorted, lanes));
-            }
-        }
-        return stages;
-    }
-
-    void write(DataOutput out) throws IOException {
-        out.writeUTF(id.format());
-        out.writeUTF(parent.format());
-        layout.write(out);
-        out.writeInt(lanes);
-        Binary.writeList(new ArrayList<>(new TreeSet<>(flags)), (flag, to) -> to.writeUTF(flag.name()), out);
-        Binary.writeList(segments, Segment::write, out);
-    }
-
-    static Manifest read(DataInput in) throws IOException {
-        return new Manifest(
-                BatchId.parse(in.readUTF()),
-                BatchId.parse(in.readUTF()),
-                RowLayout.read(in),
-                in.readInt(),
-                Set.copyOf(Binary.readList(from -> Flag.valueOf(from.readUTF()), in)),
-                Binary.readList(Segment::read, in));
+        return Segment.have(segments(), kind);
     }
 }

@@ -1,9 +1,6 @@
 package io.github.mysqlexactlyonce.journal;
 
 import io.github.mysqlexactlyonce.change.Change;
-import java.io.DataInput;
-import java.io.DataOutput;
-import java.io.IOException;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
@@ -12,6 +9,8 @@ import java.util.List;
 public final class Progress {
     /** A shorter commit is mostly overhead, and says little about how fast MySQL is. */
     private static final double SHORTEST_MEASURE_SECONDS = 0.25;
+
+    static final StoredFormat<Progress> FORMAT = new StoredFormat<>("Progress", Progress.class, in -> Progress.UNKNOWN);
 
     public static final Progress UNKNOWN = new Progress(0, Change.UNCHECKED, List.of(), List.of());
 
@@ -40,13 +39,14 @@ public final class Progress {
         List<Volume> newApplied = new ArrayList<>(applied);
         List<Double> newShares = new ArrayList<>(Collections.nCopies(applied.size(), 0.0));
         for (Segment segment : batch.segments()) {
-            int writer = segment.origin().writer;
+            int writer = segment.writer();
             while (newApplied.size() <= writer) {
                 newApplied.add(Volume.NONE);
                 newShares.add(0.0);
             }
-            newApplied.set(writer, segment.origin().sealed);
-            newShares.set(writer, newShares.get(writer) + segment.volume().work() / work);
+            newApplied.set(writer, newApplied.get(writer).plus(segment.index().volume()));
+            newShares.set(
+                    writer, newShares.get(writer) + segment.index().volume().work() / work);
         }
         return new Progress(rate, newFingerprint, newApplied, newShares);
     }
@@ -74,20 +74,5 @@ public final class Progress {
     /** A writer's part of the last batch. */
     public double share(int writer) {
         return writer < shares.size() ? shares.get(writer) : 0;
-    }
-
-    void write(DataOutput out) throws IOException {
-        out.writeDouble(workPerSecond);
-        out.writeLong(fingerprint);
-        Binary.writeList(applied, Volume::write, out);
-        Binary.writeList(shares, (share, to) -> to.writeDouble(share), out);
-    }
-
-    static Progress read(DataInput in) throws IOException {
-        return new Progress(
-                in.readDouble(),
-                in.readLong(),
-                Binary.readList(Volume::read, in),
-                Binary.readList(DataInput::readDouble, in));
     }
 }

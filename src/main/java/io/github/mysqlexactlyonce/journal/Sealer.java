@@ -1,6 +1,5 @@
 package io.github.mysqlexactlyonce.journal;
 
-import io.github.mysqlexactlyonce.change.Change;
 import io.github.mysqlexactlyonce.change.ChangeBuffer;
 import io.github.mysqlexactlyonce.change.ChangeStream;
 import java.io.ByteArrayOutputStream;
@@ -35,11 +34,7 @@ public final class Sealer {
         if (buffer.count() == 0) {
             return;
         }
-        ChangeStream buffered = (sorted ? buffer.sorted(checkedAgainst) : buffer.inOrder(checkedAgainst)).open();
-        ChangeStream changes = () -> {
-            Change change = buffered.next();
-            return change == null ? null : change.sealedBy(writer);
-        };
+        ChangeStream changes = (sorted ? buffer.sorted(checkedAgainst) : buffer.inOrder(checkedAgainst)).open();
         ByteArrayOutputStream inline = new ByteArrayOutputStream();
         String file = "";
         SegmentIndex index;
@@ -49,11 +44,10 @@ public final class Sealer {
             requireWithinLimit();
         } else {
             file = folder.newSegmentFile();
-            index = JournalFiles.write(file, true, out -> BlockWriter.write(changes, buffer.bytes(), out));
+            index = folder.journal().write(file, true, out -> BlockWriter.write(changes, buffer.bytes(), out));
         }
         sealed = sealed.plus(index.volume());
-        pending.add(new Segment(
-                new Segment.Origin(writer, sealed), sorted, checkedAgainst, index, file, inline.toByteArray()));
+        pending.add(new Segment(writer, sorted, checkedAgainst, index, file, inline.toByteArray()));
         buffer.clear();
     }
 
@@ -72,7 +66,9 @@ public final class Sealer {
 
     /** Deletes the segments that no checkpoint can know of. */
     public void discard() throws IOException {
-        JournalFolder.deleteSegments(handOver());
+        if (folder != null) {
+            folder.journal().delete(handOver());
+        }
     }
 
     private void requireWithinLimit() throws JournalException {

@@ -1,29 +1,17 @@
 package io.github.mysqlexactlyonce.journal;
 
-import java.io.DataInput;
-import java.io.DataOutput;
+import io.github.mysqlexactlyonce.change.Change;
+import io.github.mysqlexactlyonce.change.ChangeStream;
+import java.io.ByteArrayInputStream;
 import java.io.IOException;
-import java.util.Comparator;
+import java.io.InputStream;
 import java.util.List;
 import java.util.Optional;
+import org.apache.flink.core.fs.Path;
 
 /** Describes a run of changes that one writer sealed, and either holds its bytes or names their file. */
 public final class Segment {
-    /** Who sealed a segment, and how much that writer had sealed in all by then. It orders a batch's segments. */
-    public static final class Origin {
-        final int writer;
-        final Volume sealed;
-
-        public Origin(int writer, Volume sealed) {
-            this.writer = writer;
-            this.sealed = sealed;
-        }
-    }
-
-    static final Comparator<Segment> BY_ORIGIN = Comparator.<Segment>comparingInt(segment -> segment.origin.writer)
-            .thenComparingLong(segment -> segment.origin.sealed.changes());
-
-    private final Origin origin;
+    private final int writer;
     private final boolean sorted;
     private final long checkedAgainst;
     private final SegmentIndex index;
@@ -31,8 +19,8 @@ public final class Segment {
     private final byte[] inline;
 
     /** Either {@code file} or {@code inline} is empty. */
-    Segment(Origin origin, boolean sorted, long checkedAgainst, SegmentIndex index, String file, byte[] inline) {
-        this.origin = origin;
+    Segment(int writer, boolean sorted, long checkedAgainst, SegmentIndex index, String file, byte[] inline) {
+        this.writer = writer;
         this.sorted = sorted;
         this.checkedAgainst = checkedAgainst;
         this.index = index;
@@ -40,11 +28,11 @@ public final class Segment {
         this.inline = inline;
     }
 
-    Origin origin() {
-        return origin;
+    int writer() {
+        return writer;
     }
 
-    /** Whether its changes are in the order of their groups. If not, they are new rows in order of arrival. */
+    /** Whether its changes are in the order of their sort keys. If not, they are new rows in order of arrival. */
     boolean isSorted() {
         return sorted;
     }
@@ -57,52 +45,31 @@ public final class Segment {
         return index;
     }
 
-    public Volume volume() {
-        return index.volume();
-    }
-
-    public Optional<String> file() {
+    Optional<String> file() {
         return file.isEmpty() ? Optional.empty() : Optional.of(file);
     }
 
-    byte[] inline() {
-        return inline;
+    int inlineBytes() {
+        return inline.length;
     }
 
-    /** Fails unless this process sees every segment whole. */
-    public static void requireReadable(List<Segment> segments) throws IOException {
-        Optional<String> file = firstUnreadable(segments);
-        if (file.isPresent()) {
-            throw new JournalException(
-                    "The journal file " + file.get() + " was written by one task, but another cannot read it. Nothing"
-                            + " is lost. Set 'sink.journal.dir' to a folder that all TaskManagers share.",
-                    null);
+    /** Opens the blocks from one mark up to another. */
+    ChangeStream open(Journal journal, int fromMark, int toMark) throws IOException {
+        long from = index.offset(fromMark);
+        long length = index.offset(toMark) - from;
+        if (file.isEmpty()) {
+            InputStream bytes = new ByteArrayInputStream(inline, (int) from, (int) length);
+            return new BlockReader("A segment in the checkpoint", bytes, length, checkedAgainst);
         }
+        Path path = journal.locate(file);
+        return new BlockReader(Journal.describe(path), Journal.open(path, from), length, checkedAgainst);
     }
 
-    /** The first file that this process does not see whole. */
-    public static Optional<String> firstUnreadable(List<Segment> segments) throws IOException {
-        for (Segment segment : segments) {
-            if (!segment.file.isEmpty() && JournalFiles.length(segment.file) != segment.index.length()) {
-                return segment.file();
-            }
-        }
-        return Optional.empty();
+    static Volume volume(List<Segment> segments) {
+        return segments.stream().map(segment -> segment.index.volume()).reduce(Volume.NONE, Volume::plus);
     }
 
-    public void write(DataOutput out) throws IOException {
-        out.writeInt(origin.writer);
-        origin.sealed.write(out);
-        out.writeBoolean(sorted);
-        out.writeLong(checkedAgainst);
-        index.write(out);
-        out.writeUTF(file);
-        Binary.writeBytes(inline, out);
-    }
-
-    public static Segment read(DataInput in) throws IOException {
-        Origin origin = new Origin(in.readInt(), Volume.read(in));
-        return new Segment(
-                origin, in.readBoolean(), in.readLong(), SegmentIndex.read(in), in.readUTF(), Binary.readBytes(in));
+    static boolean have(List<Segment> segments, Change.Kind kind) {
+        return segments.stream().anyMatch(segment -> segment.index.has(kind));
     }
 }

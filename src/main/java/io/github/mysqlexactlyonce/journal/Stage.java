@@ -1,39 +1,77 @@
 package io.github.mysqlexactlyonce.journal;
 
-import static java.util.stream.Collectors.toList;
-
 import io.github.mysqlexactlyonce.change.Change;
 import io.github.mysqlexactlyonce.change.ChangeStream;
 import io.github.mysqlexactlyonce.change.KeyChangesReader;
+import io.github.mysqlexactlyonce.change.RowLayout;
 import io.github.mysqlexactlyonce.journal.SegmentIndex.Mark;
+import io.github.mysqlexactlyonce.mysql.schema.TableName;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.Comparator;
 import java.util.Iterator;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A part of a batch, split into lanes that share no row. The split follows from the manifest alone, so a lane can be
- * resumed whatever has happened to the options or the table; the rule is part of the ledger's format.
+ * A step's changes to one table, split into lanes that share no row. The split follows from the manifests alone, so a
+ * lane can be resumed whatever has happened to the options or the table; the rule is part of the ledger's format.
  */
 public final class Stage {
-    private final List<Segment> segments;
+    /** A segment, and where in its step it stands. */
+    static final class Input {
+        final int batch;
+        final Part part;
+        final Segment segment;
+
+        Input(int batch, Part part, Segment segment) {
+            this.batch = batch;
+            this.part = part;
+            this.segment = segment;
+        }
+    }
+
+    private static final Comparator<Input> BY_SOURCE =
+            Comparator.<Input>comparingInt(input -> input.batch).thenComparingInt(input -> input.segment.writer());
+
+    private final Journal journal;
+    private final Part first;
+    private final List<Segment> segments = new ArrayList<>();
     private final boolean sorted;
-    /** Sorted by group, or as the segments have them. */
-    private final List<Mark> marks;
+
+    /** A source is one writer in one batch. Only its own changes are known to be in order of arrival. */
+    private final List<Integer> sourceOfSegment = new ArrayList<>();
+
+    private final List<Integer> batchOfSource = new ArrayList<>();
+
+    /** Sorted by sort key, or as the segments have them. */
+    private final List<Mark> marks = new ArrayList<>();
+
     /** Lane n has the marks from entry n up to entry n + 1. */
     private final List<Integer> bounds = new ArrayList<>(List.of(0));
 
-    Stage(List<Segment> segments, boolean sorted, int mostLanes) {
-        this.segments = segments;
-        this.sorted = sorted;
-        this.marks = segments.stream()
-                .flatMap(segment -> segment.index().marks().stream())
-                .collect(toList());
-        if (sorted) {
-            marks.sort((first, second) -> Arrays.compareUnsigned(first.firstGroup, second.firstGroup));
+    Stage(Journal journal, List<Input> inputs) {
+        this.journal = journal;
+        this.first = inputs.get(0).part;
+        this.sorted = inputs.get(0).segment.isSorted();
+        inputs.sort(BY_SOURCE);
+        for (int i = 0; i < inputs.size(); i++) {
+            Input input = inputs.get(i);
+            if (i == 0 || BY_SOURCE.compare(inputs.get(i - 1), input) != 0) {
+                batchOfSource.add(input.batch);
+            }
+            sourceOfSegment.add(batchOfSource.size() - 1);
+            segments.add(input.segment);
+            marks.addAll(input.segment.index().marks());
         }
+        if (sorted) {
+            marks.sort((one, other) -> Arrays.compareUnsigned(one.firstSortKey, other.firstSortKey));
+        }
+        split(inputs.get(inputs.size() - 1).part.lanes());
+    }
+
+    private void split(int mostLanes) {
         long total = marks.stream().mapToLong(mark -> mark.work).sum();
         long before = 0;
         for (int i = 0; i < marks.size(); i++) {
@@ -45,65 +83,86 @@ public final class Stage {
         bounds.add(marks.size());
     }
 
+    public TableName table() {
+        return first.table();
+    }
+
+    public RowLayout layout() {
+        return first.layout();
+    }
+
+    public Volume volume() {
+        return Segment.volume(segments);
+    }
+
+    public boolean hasRemovals() {
+        return Segment.have(segments, Change.Kind.DELETE) || Segment.have(segments, Change.Kind.RETRACT);
+    }
+
     public int lanes() {
         return bounds.size() - 1;
     }
 
-    /** The same chains each time it is called. */
+    /** Gives the same changes each time it is called. */
     public KeyChangesReader open(int lane) throws IOException {
         int from = bounds.get(lane);
         int to = bounds.get(lane + 1);
-        return new KeyChangesReader(sorted ? groupsBetween(from, to) : blocksBetween(from, to), sorted);
+        return new KeyChangesReader(
+                sorted ? keysBetween(from, to) : blocksBetween(from, to), sorted, batchOfSource::get);
     }
 
-    private ChangeStream groupsBetween(int from, int to) throws IOException {
-        byte[] lowest = from == 0 ? new byte[0] : marks.get(from).firstGroup;
-        byte[] limit = to == marks.size() ? null : marks.get(to).firstGroup;
-        List<ChangeStream.Opener> parts = new ArrayList<>();
-        for (Segment segment : segments) {
-            int first = Math.max(0, marksBelow(segment, lowest) - 1);
+    private ChangeStream keysBetween(int from, int to) throws IOException {
+        byte[] lowest = from == 0 ? new byte[0] : marks.get(from).firstSortKey;
+        byte[] limit = to == marks.size() ? null : marks.get(to).firstSortKey;
+        List<ChangeStream.Opener> ranges = new ArrayList<>();
+        for (int i = 0; i < segments.size(); i++) {
+            Segment segment = segments.get(i);
+            int source = sourceOfSegment.get(i);
+            int start = Math.max(0, marksBelow(segment, lowest) - 1);
             int end = limit == null ? segment.index().marks().size() : marksBelow(segment, limit);
-            if (first < end) {
-                parts.add(() -> new GroupRange(BlockReader.open(segment, first, end), lowest, limit));
+            if (start < end) {
+                ranges.add(() -> new KeyRange(segment.open(journal, start, end), source, lowest, limit));
             }
         }
         long checked = segments.get(0).checkedAgainst();
         return ExternalMerge.open(
-                parts,
+                ranges,
                 segments.stream().allMatch(segment -> segment.checkedAgainst() == checked)
                         ? checked
                         : Change.UNCHECKED);
     }
 
     private ChangeStream blocksBetween(int from, int to) {
-        List<ChangeStream.Opener> parts = new ArrayList<>();
+        List<ChangeStream.Opener> ranges = new ArrayList<>();
         int before = 0;
         for (Segment segment : segments) {
             int count = segment.index().marks().size();
-            int first = Math.max(0, from - before);
+            int start = Math.max(0, from - before);
             int end = Math.min(count, to - before);
-            if (first < end) {
-                parts.add(() -> BlockReader.open(segment, first, end));
+            if (start < end) {
+                ranges.add(() -> segment.open(journal, start, end));
             }
             before += count;
         }
-        return new Concatenation(parts);
+        return new Concatenation(ranges);
     }
 
-    private static int marksBelow(Segment segment, byte[] group) {
+    private static int marksBelow(Segment segment, byte[] sortKey) {
         return (int) segment.index().marks().stream()
-                .filter(mark -> Arrays.compareUnsigned(mark.firstGroup, group) < 0)
+                .filter(mark -> Arrays.compareUnsigned(mark.firstSortKey, sortKey) < 0)
                 .count();
     }
 
-    private static final class GroupRange implements ChangeStream {
+    private static final class KeyRange implements ChangeStream {
         private final ChangeStream all;
+        private final int source;
         private final byte[] lowest;
         private final byte @Nullable [] limit;
         private boolean reached;
 
-        GroupRange(ChangeStream all, byte[] lowest, byte @Nullable [] limit) {
+        KeyRange(ChangeStream all, int source, byte[] lowest, byte @Nullable [] limit) {
             this.all = all;
+            this.source = source;
             this.lowest = lowest;
             this.limit = limit;
         }
@@ -115,7 +174,7 @@ public final class Stage {
                 change = all.next();
             }
             reached = true;
-            return change != null && limit != null && change.compareGroup(limit) >= 0 ? null : change;
+            return change == null || (limit != null && change.compareGroup(limit) >= 0) ? null : change.from(source);
         }
 
         @Override

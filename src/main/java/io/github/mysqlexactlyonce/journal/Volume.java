@@ -1,14 +1,10 @@
 package io.github.mysqlexactlyonce.journal;
 
-import java.io.DataInput;
-import java.io.DataOutput;
-import java.io.IOException;
-
 /** An amount of changes. */
 public final class Volume {
     public static final Volume NONE = new Volume(0, 0);
 
-    /** A change costs MySQL about as much as this many bytes of values do. */
+    /** A change costs MySQL about as much as this many bytes of values do. Stored marks hold the result. */
     private static final int WORK_PER_CHANGE = 1000;
 
     private final long changes;
@@ -39,14 +35,5 @@ public final class Volume {
 
     public Volume minus(Volume other) {
         return new Volume(changes - other.changes, bytes - other.bytes);
-    }
-
-    void write(DataOutput out) throws IOException {
-        out.writeLong(changes);
-        out.writeLong(bytes);
-    }
-
-    static Volume read(DataInput in) throws IOException {
-        return new Volume(in.readLong(), in.readLong());
     }
 }

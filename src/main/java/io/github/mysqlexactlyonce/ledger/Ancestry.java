@@ -1,7 +1,5 @@
 package io.github.mysqlexactlyonce.ledger;
 
-import static java.util.stream.Collectors.toList;
-
 import io.github.mysqlexactlyonce.journal.BatchId;
 import java.util.ArrayDeque;
 import java.util.Deque;
@@ -32,19 +30,9 @@ public final class Ancestry {
             branchEnds.removeLast();
         }
         forgottenUpTo = Math.min(forgottenUpTo, batch.sequence());
-        branchEnds.addLast(batch);
+        branchEnds.addLast(new BatchId(batch.sequence(), batch.branch(), ""));
         if (branchEnds.size() > MOST_BRANCHES) {
             forgottenUpTo = branchEnds.removeFirst().sequence();
         }
-    }
-
-    void write(Fields out) {
-        out.putList("branches", branchEnds.stream().map(BatchId::toString).collect(toList()))
-                .put("forgotten", forgottenUpTo);
-    }
-
-    void read(Fields in) {
-        in.list("branches").forEach(end -> branchEnds.add(BatchId.parse(end.replace('-', ' ') + " ")));
-        forgottenUpTo = in.number("forgotten");
     }
 }

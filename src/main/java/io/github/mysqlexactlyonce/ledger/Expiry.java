@@ -1,7 +1,5 @@
 package io.github.mysqlexactlyonce.ledger;
 
-import static java.util.stream.Collectors.toList;
-
 import java.time.Duration;
 import java.util.Map;
 import java.util.TreeMap;
@@ -34,21 +32,5 @@ final class Expiry {
     long expiredUpTo(long now) {
         Map.Entry<Long, Long> expired = appliedBy.floorEntry(now - retentionMillis);
         return expired == null ? 0 : expired.getValue();
-    }
-
-    void write(Fields out) {
-        out.put("retention", retentionMillis);
-        out.putList(
-                "times",
-                appliedBy.entrySet().stream()
-                        .map(entry -> entry.getKey() + ":" + entry.getValue())
-                        .collect(toList()));
-    }
-
-    void read(Fields in) {
-        retentionMillis = in.number("retention");
-        in.list("times").stream()
-                .map(pair -> pair.split(":", 2))
-                .forEach(pair -> appliedBy.put(Long.valueOf(pair[0]), Long.valueOf(pair[1])));
     }
 }

@@ -3,8 +3,10 @@ package io.github.mysqlexactlyonce.ledger;
 import io.github.mysqlexactlyonce.change.Change;
 import io.github.mysqlexactlyonce.journal.BatchId;
 import io.github.mysqlexactlyonce.journal.Manifest;
+import io.github.mysqlexactlyonce.journal.Step;
 import java.io.IOException;
 import java.time.Duration;
+import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
@@ -19,13 +21,17 @@ public final class Head {
     private final Ancestry ancestry = new Ancestry();
     private final Expiry expiry = new Expiry();
     private Owner owner;
-    private BatchId last = BatchId.ROOT;
-    /** Equal to {@code last} between batches. */
+    private BatchId applied = BatchId.ROOT;
+    /** Equal to {@code applied} between steps. */
     private BatchId begun = BatchId.ROOT;
 
+    private BatchId firstBegun = BatchId.ROOT;
     private int stage;
     private String endedRun = "";
     private boolean appends;
+
+    @SuppressWarnings("unused") // For whoever queries the ledger.
+    private String committedAt = "";
 
     public Head(Owner owner) {
         this.owner = owner;
@@ -38,8 +44,10 @@ public final class Head {
     /** Takes the sink from an earlier attempt or another job. Neither can take it back. */
     public void claim(Owner claimant) throws IOException {
         if (hasSuperseded(claimant.run())) {
-            throw new RefusalException("Another job that started from this job's state has taken over its place in the"
-                    + " ledger, so this job must not write any more. Run only one job from each savepoint.");
+            throw new RefusalException(
+                    "Another job that started from this job's state has taken over its place in the ledger, which "
+                            + owner
+                            + " now holds, so this job must not write any more. Run only one job from each savepoint.");
         }
         if (claimant.isEarlierAttemptThan(owner)) {
             throw new IOException(
@@ -54,17 +62,26 @@ public final class Head {
         owner = claimant;
     }
 
-    public BatchId last() {
-        return last;
+    public BatchId applied() {
+        return applied;
     }
 
     public Ancestry ancestry() {
         return ancestry;
     }
 
-    /** The batch of which a part may be applied. */
+    /** The last batch of the step that is under way. */
     public Optional<BatchId> inProgress() {
-        return begun.equals(last) ? Optional.empty() : Optional.of(begun);
+        return begun.equals(applied) ? Optional.empty() : Optional.of(begun);
+    }
+
+    /** Whether the step that is under way starts with this batch. */
+    public boolean hasBegunWith(BatchId batch) {
+        return inProgress().isPresent() && firstBegun.equals(batch);
+    }
+
+    public boolean isUnderWay(Step step) {
+        return applied.equals(step.parent()) && begun.equals(step.last().id());
     }
 
     public int stage() {
@@ -90,52 +107,26 @@ public final class Head {
         return batch.sequence() <= expiry.expiredUpTo(now);
     }
 
-    /** Forgets whatever came after the batch's parent. */
-    public void begin(Manifest batch) {
-        ancestry.moveTo(batch.parent());
-        last = batch.parent();
-        begun = batch.id();
+    /** Forgets whatever came after the step's parent. */
+    public void begin(Step step) {
+        ancestry.moveTo(step.parent());
+        applied = step.parent();
+        firstBegun = step.batches().get(0).id();
+        begun = step.last().id();
         stage = 0;
-        endedRun = batch.is(Manifest.Flag.LAST) ? batch.id().run() : "";
-        appends |= batch.has(Change.Kind.INSERT);
+        endedRun = step.last().is(Manifest.Flag.LAST) ? begun.run() : "";
+        appends |= step.batches().stream().anyMatch(batch -> batch.has(Change.Kind.INSERT));
     }
 
     public void nextStage() {
         stage++;
     }
 
-    public void finish(long now, Duration retention) {
-        ancestry.moveTo(begun);
+    public void finish(Step step, long now, Duration retention) {
+        step.batches().forEach(batch -> ancestry.moveTo(batch.id()));
         expiry.applied(begun.sequence(), now, retention);
-        last = begun;
+        applied = begun;
         stage = 0;
-    }
-
-    String format() {
-        Fields out = new Fields()
-                .put("applied", last.format())
-                .put("begun", begun.format())
-                .put("stage", stage)
-                .put("owner", owner)
-                .putList("superseded", supersededRuns)
-                .put("ended", endedRun)
-                .put("appends", appends);
-        ancestry.write(out);
-        expiry.write(out);
-        return out.toString();
-    }
-
-    public static Head parse(String text) {
-        Fields in = Fields.parse(text);
-        Head head = new Head(Owner.parse(in.text("owner")));
-        head.last = BatchId.parse(in.text("applied"));
-        head.begun = BatchId.parse(in.text("begun"));
-        head.stage = (int) in.number("stage");
-        head.supersededRuns.addAll(in.list("superseded"));
-        head.endedRun = in.text("ended");
-        head.appends = in.flag("appends");
-        head.ancestry.read(in);
-        head.expiry.read(in);
-        return head;
+        committedAt = Instant.ofEpochMilli(now).toString();
     }
 }

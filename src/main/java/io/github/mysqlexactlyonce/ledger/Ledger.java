@@ -2,11 +2,13 @@ package io.github.mysqlexactlyonce.ledger;
 
 import static java.util.stream.Collectors.toList;
 
+import io.github.mysqlexactlyonce.journal.Json;
 import java.io.IOException;
 import java.util.Map;
 import java.util.Optional;
 import java.util.SortedMap;
 import java.util.TreeMap;
+import org.jspecify.annotations.Nullable;
 
 /** All slots of one sink, locked for one transaction. Changes are kept in memory until {@link #save}. */
 public final class Ledger {
@@ -24,40 +26,48 @@ public final class Ledger {
         this.slots = new TreeMap<>(stored);
     }
 
-    public Optional<Head> head() {
-        return Optional.ofNullable(slots.get(Head.SLOT)).map(Head::parse);
+    /** Reads a sink's head without locking it. */
+    public static Optional<Head> peekHead(Slots transaction, String sinkId) throws IOException {
+        return parse(transaction.peekSlot(sinkId, Head.SLOT).orElse(null), Head.class);
+    }
+
+    public Optional<Head> head() throws IOException {
+        return parse(slots.get(Head.SLOT), Head.class);
     }
 
     /** Names a new owner in every lane, which stops the lanes of the old one. */
-    public void handLanesTo(Owner owner) {
-        withPrefix(LanePosition.SLOT_PREFIX)
-                .replaceAll(
-                        (slot, text) -> LanePosition.parse(text).ownedBy(owner).format());
+    public void handLanesTo(Owner owner) throws IOException {
+        for (Map.Entry<String, String> lane :
+                withPrefix(LanePosition.SLOT_PREFIX).entrySet()) {
+            lane.setValue(
+                    Json.write(Json.read(lane.getValue(), LanePosition.class).ownedBy(owner)));
+        }
     }
 
-    public Optional<LanePosition> lane(int lane) {
-        return Optional.ofNullable(slots.get(LanePosition.slot(lane))).map(LanePosition::parse);
+    /** Where a lane of the current stage stands. One that has no slot yet gets it. */
+    public LanePosition lane(int lane, Head head) throws IOException {
+        String stage = head.applied() + ".." + head.inProgress().orElseThrow() + "/" + head.stage();
+        LanePosition position = parse(slots.get(LanePosition.slot(lane)), LanePosition.class)
+                .orElse(new LanePosition(stage, head.owner().token(), 0, false, false));
+        put(lane, position);
+        return position;
     }
 
-    public void put(int lane, LanePosition position) {
-        slots.put(LanePosition.slot(lane), position.format());
+    public void put(int lane, LanePosition position) throws IOException {
+        slots.put(LanePosition.slot(lane), Json.write(position));
     }
 
-    public void putAll(Map<String, String> more) {
-        slots.putAll(more);
-    }
-
-    public SortedMap<String, String> putOff() {
+    public SortedMap<String, String> deferred() {
         return withPrefix(DEFERRED_PREFIX);
     }
 
     public void clearStage() {
         withPrefix(LanePosition.SLOT_PREFIX).clear();
-        putOff().clear();
+        deferred().clear();
     }
 
     public void save(Head head) throws IOException {
-        slots.put(Head.SLOT, head.format());
+        slots.put(Head.SLOT, Json.write(head));
         Map<String, String> added = new TreeMap<>();
         for (Map.Entry<String, String> slot : slots.entrySet()) {
             String before = stored.get(slot.getKey());
@@ -73,6 +83,10 @@ public final class Ledger {
                 stored.keySet().stream()
                         .filter(slot -> !slots.containsKey(slot))
                         .collect(toList()));
+    }
+
+    private static <T> Optional<T> parse(@Nullable String json, Class<T> type) throws IOException {
+        return json == null ? Optional.empty() : Optional.of(Json.read(json, type));
     }
 
     private SortedMap<String, String> withPrefix(String prefix) {

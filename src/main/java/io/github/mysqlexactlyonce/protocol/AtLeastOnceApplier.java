@@ -3,6 +3,7 @@ package io.github.mysqlexactlyonce.protocol;
 import io.github.mysqlexactlyonce.change.KeyChanges;
 import io.github.mysqlexactlyonce.change.KeyChangesReader;
 import io.github.mysqlexactlyonce.change.RowLayout;
+import io.github.mysqlexactlyonce.mysql.schema.TableName;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
@@ -12,7 +13,8 @@ public final class AtLeastOnceApplier {
     private AtLeastOnceApplier() {}
 
     /** Returns the number of chains. */
-    public static int apply(Transaction transaction, RowLayout layout, KeyChangesReader reader) throws IOException {
+    public static int apply(Transaction transaction, TableName table, RowLayout layout, KeyChangesReader reader)
+            throws IOException {
         List<List<KeyChanges>> slices = new ArrayList<>();
         boolean hasDeletes = false;
         int chains = 0;
@@ -26,16 +28,16 @@ public final class AtLeastOnceApplier {
                         .anyMatch(change -> change.kind().isRemoval());
             }
         }
-        List<KeyChanges> putOff = new ArrayList<>();
-        boolean putsOffNext = false;
+        List<KeyChanges> deferred = new ArrayList<>();
+        boolean defersNext = false;
         for (List<KeyChanges> slice : slices) {
-            List<KeyChanges> ofSlice = Lane.apply(transaction, layout, slice, putsOffNext, hasDeletes);
-            putsOffNext = Lane.putsOffNext(ofSlice);
-            putOff.addAll(ofSlice);
+            List<KeyChanges> ofSlice = Lane.apply(transaction, table, layout, slice, defersNext, hasDeletes);
+            defersNext = Lane.defersNext(ofSlice);
+            deferred.addAll(ofSlice);
         }
-        if (!putOff.isEmpty()) {
-            transaction.settle(layout, visitor -> {
-                for (KeyChanges chain : putOff) {
+        if (!deferred.isEmpty()) {
+            transaction.settle(table, layout, visitor -> {
+                for (KeyChanges chain : deferred) {
                     visitor.visit(chain);
                 }
             });

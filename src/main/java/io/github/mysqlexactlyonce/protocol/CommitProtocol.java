@@ -3,11 +3,12 @@ package io.github.mysqlexactlyonce.protocol;
 import static java.util.stream.Collectors.toList;
 
 import io.github.mysqlexactlyonce.journal.BatchId;
-import io.github.mysqlexactlyonce.journal.Committable;
+import io.github.mysqlexactlyonce.journal.Journal;
 import io.github.mysqlexactlyonce.journal.Manifest;
 import io.github.mysqlexactlyonce.journal.Manifest.Flag;
-import io.github.mysqlexactlyonce.journal.Segment;
+import io.github.mysqlexactlyonce.journal.SinkState;
 import io.github.mysqlexactlyonce.journal.Stage;
+import io.github.mysqlexactlyonce.journal.Step;
 import io.github.mysqlexactlyonce.journal.Volume;
 import io.github.mysqlexactlyonce.ledger.Head;
 import io.github.mysqlexactlyonce.ledger.LanePosition;
@@ -23,7 +24,7 @@ import java.util.function.BooleanSupplier;
 import java.util.function.LongSupplier;
 
 /**
- * Brings the table up to a committable. A normal commit, a restore, a retry after a lost reply and the repair of a
+ * Brings the table up to a sink's state. A normal commit, a restore, a retry after a lost reply and the repair of a
  * replica that missed commits are all this one loop: lock the ledger, and do what it says is left.
  *
  * <p>It assumes only that a server which has a transaction also has all that were committed before it there.
@@ -58,41 +59,46 @@ public final class CommitProtocol {
         this.clock = clock;
     }
 
-    /** Returns the batches that it worked on, in order: none if all were applied, several if it closed a gap. */
-    public Set<BatchId> commit(Committable target) throws IOException {
-        NextBatchFinder route = new NextBatchFinder(target, settings);
+    /** Returns the batches that it worked on, in order: none if all were applied, several if it was behind. */
+    public Set<BatchId> commit(SinkState target) throws IOException {
+        NextStepFinder finder = new NextStepFinder(target, settings);
         Set<BatchId> workedOn = new LinkedHashSet<>();
         while (true) {
-            Step step = destination.transact(transaction -> step(transaction, target, route, workedOn));
-
-            if (step.reachedTarget) {
+            Optional<List<Lane>> lanes =
+                    destination.transact(transaction -> advance(transaction, target, finder, workedOn));
+            if (lanes.isEmpty()) {
                 return workedOn;
             }
-            laneRunner.runAll(step.lanes.stream()
+            laneRunner.runAll(lanes.get().stream()
                     .<LaneRunner.Task>map(lane -> stop -> lane.run(destination, target.sinkId(), stop))
                     .collect(toList()));
         }
     }
 
-    private Step step(Transaction transaction, Committable target, NextBatchFinder route, Set<BatchId> workedOn)
+    /** Returns the lanes to run before the next call, or nothing once the target is reached. */
+    private Optional<List<Lane>> advance(
+            Transaction transaction, SinkState target, NextStepFinder finder, Set<BatchId> workedOn)
             throws IOException {
         Ledger ledger = new Ledger(transaction, target.sinkId());
         Head head = claim(ledger, target);
-        Optional<Manifest> next = route.next(head);
-        Step step = new Step(true, List.of());
-        if (next.isPresent()) {
-            workedOn.add(next.get().id());
-            List<Lane> lanes = advance(transaction, ledger, head, next.get());
-            step = new Step(head.last().equals(target.batch()), lanes);
+        Optional<Step> step = finder.next(head);
+        List<Lane> lanes = List.of();
+        if (step.isPresent()) {
+            step.get().batches().forEach(batch -> workedOn.add(batch.id()));
+            if (!head.isUnderWay(step.get())) {
+                begin(transaction, ledger, head, step.get(), target);
+            }
+            lanes = runStages(transaction, ledger, head, step.get());
         }
         ledger.save(head);
-        return step;
+        return step.isEmpty() || head.applied().equals(target.batch()) ? Optional.empty() : Optional.of(lanes);
     }
 
-    private Head claim(Ledger ledger, Committable target) throws IOException {
+    private Head claim(Ledger ledger, SinkState target) throws IOException {
         Optional<Head> found = ledger.head();
         if (found.isEmpty()) {
-            BatchId start = target.manifest().map(Manifest::parent).orElse(target.batch());
+            BatchId start =
+                    target.manifest(target.batch()).map(Manifest::parent).orElse(target.batch());
             if (!start.equals(BatchId.ROOT)) {
                 throw new IOException(String.format(
                         "The ledger has no entry for the sink %s, although the job has written %d batches before, so there is no"
@@ -103,59 +109,63 @@ public final class CommitProtocol {
             return new Head(owner);
         }
         Head head = found.get();
-        if (!head.owner().equals(owner)) {
+        if (!head.owner().token().equals(owner.token())) {
             head.claim(owner);
             ledger.handLanesTo(owner);
         }
         return head;
     }
 
-    /** Takes a batch as far as this transaction should. Returns the lanes that must run before it can go further. */
-    private List<Lane> advance(Transaction transaction, Ledger ledger, Head head, Manifest batch) throws IOException {
-        if (!head.inProgress().equals(Optional.of(batch.id()))) {
-            if (!settings.checkpointed) {
-                // With checkpoints the sequencer has checked. Here it cannot: a retry may find them applied and gone.
-                Segment.requireReadable(batch.segments());
-            }
-            head.begin(batch);
-            ledger.clearStage();
-            if (batch.is(Flag.OVERWRITE)) {
-                transaction.clearTable();
-            }
+    private void begin(Transaction transaction, Ledger ledger, Head head, Step step, SinkState target)
+            throws IOException {
+        if (!settings.checkpointed) {
+            // With checkpoints the sequencer has checked. Here it cannot: a retry may find them applied and gone.
+            new Journal(target.journalRoots()).requireReadable(step.last().segments());
         }
-        List<Stage> stages = batch.stages();
-        while (head.stage() < stages.size()) {
-            Stage stage = stages.get(head.stage());
-            List<Lane> lanes = unfinishedLanes(ledger, head, batch, stage);
-            if (!lanes.isEmpty() && !batch.is(Flag.ATOMIC) && !isSmall(batch.volume())) {
-                return lanes;
+        head.begin(step);
+        ledger.clearStage();
+        if (step.last().is(Flag.OVERWRITE)) {
+            transaction.clearTable();
+        }
+    }
+
+    /** Takes a step as far as this transaction should. Returns the lanes that must run before it can go further. */
+    private List<Lane> runStages(Transaction transaction, Ledger ledger, Head head, Step step) throws IOException {
+        boolean isAtomic = step.last().is(Flag.ATOMIC);
+        Volume applied = Volume.NONE;
+        while (head.stage() < step.stages().size()) {
+            Stage stage = step.stages().get(head.stage());
+            List<Lane> lanes = unfinishedLanes(ledger, head, stage);
+            if (!lanes.isEmpty() && !isAtomic) {
+                applied = applied.plus(stage.volume());
+                if (!isSmall(applied)) {
+                    return isSmall(stage.volume()) ? List.of() : lanes;
+                }
             }
             for (Lane lane : lanes) {
                 lane.runWithin(transaction, ledger);
             }
-            if (!ledger.putOff().isEmpty()) {
-                if (!lanes.isEmpty() && !batch.is(Flag.ATOMIC)) {
+            if (!ledger.deferred().isEmpty()) {
+                if (!lanes.isEmpty() && !isAtomic) {
                     // Another sink may be waiting for these rows, while the rest wait for its rows.
                     return List.of();
                 }
-                transaction.settle(batch.layout(), DeferredChanges.source(stage, ledger.putOff()));
+                transaction.settle(stage.table(), stage.layout(), DeferredChanges.source(stage, ledger.deferred()));
             }
             ledger.clearStage();
             head.nextStage();
         }
-        head.finish(clock.getAsLong(), settings.retention);
+        head.finish(step, clock.getAsLong(), settings.retention);
         return List.of();
     }
 
     /** Asks this server's ledger: after a failover, lanes may have written to different servers. */
-    private List<Lane> unfinishedLanes(Ledger ledger, Head head, Manifest batch, Stage stage) {
+    private List<Lane> unfinishedLanes(Ledger ledger, Head head, Stage stage) throws IOException {
         List<Lane> lanes = new ArrayList<>();
         for (int number = 0; number < stage.lanes(); number++) {
-            LanePosition position =
-                    ledger.lane(number).orElseGet(() -> LanePosition.start(batch.id(), head.stage(), owner));
-            ledger.put(number, position);
+            LanePosition position = ledger.lane(number, head);
             if (!position.isDone()) {
-                lanes.add(new Lane(batch, stage, number, position, settings.transactionChanges));
+                lanes.add(new Lane(stage, number, position, settings.transactionChanges));
             }
         }
         return lanes;
@@ -164,15 +174,5 @@ public final class CommitProtocol {
     private boolean isSmall(Volume volume) {
         return volume.changes() * SMALL_BATCH_DIVISOR <= settings.transactionChanges
                 && volume.bytes() * SMALL_BATCH_DIVISOR <= CommitSettings.TRANSACTION_BYTES;
-    }
-
-    private static final class Step {
-        final boolean reachedTarget;
-        final List<Lane> lanes;
-
-        Step(boolean reachedTarget, List<Lane> lanes) {
-            this.reachedTarget = reachedTarget;
-            this.lanes = lanes;
-        }
     }
 }

@@ -2,10 +2,10 @@ package io.github.mysqlexactlyonce.protocol;
 
 import io.github.mysqlexactlyonce.change.KeyChanges;
 import io.github.mysqlexactlyonce.change.KeyChangesReader;
+import io.github.mysqlexactlyonce.journal.Json;
 import io.github.mysqlexactlyonce.journal.Stage;
 import io.github.mysqlexactlyonce.ledger.Ledger;
 import java.io.IOException;
-import java.util.Base64;
 import java.util.BitSet;
 import java.util.List;
 import java.util.Locale;
@@ -18,7 +18,7 @@ final class DeferredChanges {
     private DeferredChanges() {}
 
     /** The slot that records these chains, which are of one lane and in order. */
-    static Map<String, String> slot(int lane, List<KeyChanges> chains) {
+    static Map<String, String> slot(int lane, List<KeyChanges> chains) throws IOException {
         if (chains.isEmpty()) {
             return Map.of();
         }
@@ -27,7 +27,7 @@ final class DeferredChanges {
         chains.forEach(chain -> offsets.set((int) (chain.ordinal() - first)));
         return Map.of(
                 String.format(Locale.ROOT, "%s%d/%019d", Ledger.DEFERRED_PREFIX, lane, first),
-                Base64.getEncoder().encodeToString(offsets.toByteArray()));
+                Json.write(offsets.toByteArray()));
     }
 
     /** Reads the recorded chains from the journal. */
@@ -54,8 +54,8 @@ final class DeferredChanges {
     private static void visit(
             KeyChangesReader reader, long first, String encodedOffsets, KeyChangesSource.Visitor visitor)
             throws IOException {
-        for (int offset : BitSet.valueOf(Base64.getDecoder().decode(encodedOffsets)).stream()
-                .toArray()) {
+        for (int offset :
+                BitSet.valueOf(Json.read(encodedOffsets, byte[].class)).stream().toArray()) {
             reader.skipTo(first + offset);
             if (!reader.hasNext()) {
                 throw new IOException("The ledger names a change that its batch in the journal does not hold.");

@@ -1,13 +1,13 @@
 package io.github.mysqlexactlyonce.protocol;
 
-import io.github.mysqlexactlyonce.change.Change;
 import io.github.mysqlexactlyonce.change.KeyChanges;
 import io.github.mysqlexactlyonce.change.KeyChangesReader;
 import io.github.mysqlexactlyonce.change.RowLayout;
-import io.github.mysqlexactlyonce.journal.Manifest;
+import io.github.mysqlexactlyonce.journal.Json;
 import io.github.mysqlexactlyonce.journal.Stage;
 import io.github.mysqlexactlyonce.ledger.LanePosition;
 import io.github.mysqlexactlyonce.ledger.Ledger;
+import io.github.mysqlexactlyonce.mysql.schema.TableName;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
@@ -16,7 +16,7 @@ import java.util.function.BooleanSupplier;
 
 /** Applies one lane of a stage from a known position, a slice at a time. */
 final class Lane {
-    private final Manifest batch;
+
     private final Stage stage;
     private final int number;
     private final LanePosition start;
@@ -27,8 +27,8 @@ final class Lane {
         Optional<LanePosition> handle(LanePosition before, List<KeyChanges> slice, boolean isLast) throws IOException;
     }
 
-    Lane(Manifest batch, Stage stage, int number, LanePosition start, int sliceChanges) {
-        this.batch = batch;
+    Lane(Stage stage, int number, LanePosition start, int sliceChanges) {
+
         this.stage = stage;
         this.number = number;
         this.start = start;
@@ -44,13 +44,13 @@ final class Lane {
         forEachSlice((before, slice, isLast) -> stop.getAsBoolean()
                 ? Optional.empty()
                 : destination.transact(transaction -> {
-                    if (!transaction.lockSlot(sinkId, slot).equals(Optional.of(before.format()))) {
+                    if (!transaction.lockSlot(sinkId, slot).equals(Optional.of(Json.write(before)))) {
                         return Optional.empty();
                     }
-                    List<KeyChanges> putOff = apply(transaction, before, slice);
-                    LanePosition after = advance(before, slice, isLast, putOff);
-                    transaction.updateSlot(sinkId, slot, after.format());
-                    transaction.insertSlots(sinkId, DeferredChanges.slot(number, putOff));
+                    List<KeyChanges> deferred = apply(transaction, before, slice);
+                    LanePosition after = advance(before, slice, isLast, deferred);
+                    transaction.updateSlot(sinkId, slot, Json.write(after));
+                    transaction.insertSlots(sinkId, DeferredChanges.slot(number, deferred));
                     return Optional.of(after);
                 }));
     }
@@ -58,17 +58,17 @@ final class Lane {
     /** Applies the whole lane in the transaction that holds the ledger. */
     void runWithin(Transaction transaction, Ledger ledger) throws IOException {
         forEachSlice((before, slice, isLast) -> {
-            List<KeyChanges> putOff = apply(transaction, before, slice);
-            LanePosition after = advance(before, slice, isLast, putOff);
+            List<KeyChanges> deferred = apply(transaction, before, slice);
+            LanePosition after = advance(before, slice, isLast, deferred);
             ledger.put(number, after);
-            ledger.putAll(DeferredChanges.slot(number, putOff));
+            ledger.deferred().putAll(DeferredChanges.slot(number, deferred));
             return Optional.of(after);
         });
     }
 
     private void forEachSlice(SliceHandler handler) throws IOException {
         try (KeyChangesReader reader = stage.open(number)) {
-            reader.skipTo(start.chains());
+            reader.skipTo(start.keys());
             Optional<LanePosition> position = Optional.of(start);
             while (position.isPresent() && !position.get().isDone()) {
                 List<KeyChanges> slice = reader.nextSlice(sliceChanges, CommitSettings.TRANSACTION_BYTES);
@@ -79,35 +79,31 @@ final class Lane {
 
     private List<KeyChanges> apply(Transaction transaction, LanePosition before, List<KeyChanges> slice)
             throws IOException {
-        return apply(
-                transaction,
-                batch.layout(),
-                slice,
-                before.putsOffNext(),
-                batch.has(Change.Kind.DELETE) || batch.has(Change.Kind.RETRACT));
+        return apply(transaction, stage.table(), stage.layout(), slice, before.defersNext(), stage.hasRemovals());
     }
 
-    /** Returns the chains that are put off. */
+    /** Returns the chains that are deferred. */
     static List<KeyChanges> apply(
             Transaction transaction,
+            TableName table,
             RowLayout layout,
             List<KeyChanges> slice,
-            boolean putsOffFirst,
+            boolean defersFirst,
             boolean batchHasDeletes)
             throws IOException {
-        int waiting = putsOffFirst ? 1 : 0;
-        List<KeyChanges> putOff = new ArrayList<>(slice.subList(0, waiting));
-        putOff.addAll(transaction.apply(layout, slice.subList(waiting, slice.size()), batchHasDeletes));
-        return putOff;
+        int waiting = defersFirst ? 1 : 0;
+        List<KeyChanges> deferred = new ArrayList<>(slice.subList(0, waiting));
+        deferred.addAll(transaction.apply(table, layout, slice.subList(waiting, slice.size()), batchHasDeletes));
+        return deferred;
     }
 
-    /** Whether the chain after a slice continues one that was put off. */
-    static boolean putsOffNext(List<KeyChanges> putOff) {
-        return !putOff.isEmpty() && putOff.get(putOff.size() - 1).isCut();
+    /** Whether the chain after a slice continues one that was deferred. */
+    static boolean defersNext(List<KeyChanges> deferred) {
+        return !deferred.isEmpty() && deferred.get(deferred.size() - 1).isCut();
     }
 
     private static LanePosition advance(
-            LanePosition before, List<KeyChanges> slice, boolean isLast, List<KeyChanges> putOff) {
-        return before.advance(slice.size(), isLast, putsOffNext(putOff));
+            LanePosition before, List<KeyChanges> slice, boolean isLast, List<KeyChanges> deferred) {
+        return before.advance(slice.size(), isLast, defersNext(deferred));
     }
 }

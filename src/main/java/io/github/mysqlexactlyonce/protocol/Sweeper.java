@@ -1,8 +1,10 @@
 package io.github.mysqlexactlyonce.protocol;
 
 import io.github.mysqlexactlyonce.journal.BatchId;
+import io.github.mysqlexactlyonce.journal.Journal;
 import io.github.mysqlexactlyonce.journal.JournalFolder;
 import io.github.mysqlexactlyonce.ledger.Head;
+import io.github.mysqlexactlyonce.ledger.Ledger;
 import java.io.IOException;
 import java.util.List;
 import java.util.Optional;
@@ -14,34 +16,36 @@ import java.util.function.LongSupplier;
  */
 public final class Sweeper {
     private final Destination destination;
+    private final Journal journal;
     private final String tableFolder;
     private final LongSupplier clock;
 
-    public Sweeper(Destination destination, String tableFolder, LongSupplier clock) {
+    public Sweeper(Destination destination, Journal journal, String tableFolder, LongSupplier clock) {
         this.destination = destination;
+        this.journal = journal;
         this.tableFolder = tableFolder;
         this.clock = clock;
     }
 
     /** Call it only after a commit, which shows that the caller still owns its sink. */
     public void sweep() throws IOException {
-        for (JournalFolder folder : JournalFolder.allIn(tableFolder)) {
+        for (JournalFolder folder : JournalFolder.allIn(journal, tableFolder)) {
             JournalFolder.Listing listing = folder.list();
             Optional<String> sinkId = listing.sinkId();
             if (sinkId.isPresent()) {
                 // Before the ledger is read: by a later time, a failover may have undone what it said.
                 long now = clock.getAsLong();
-                Optional<String> head =
-                        destination.transact(transaction -> transaction.peekSlot(sinkId.get(), Head.SLOT));
+                Optional<Head> head = destination.transact(transaction -> Ledger.peekHead(transaction, sinkId.get()));
                 if (head.isPresent()) {
-                    sweep(folder, listing.batches(), Head.parse(head.get()), now);
+                    sweep(folder, listing.batches(), head.get(), now);
                 }
             }
         }
     }
 
     private void sweep(JournalFolder folder, List<BatchId> batches, Head head, long now) throws IOException {
-        boolean hasEnded = head.hasEnded(folder.run()) && head.inProgress().isEmpty() && head.isOld(head.last(), now);
+        boolean hasEnded =
+                head.hasEnded(folder.run()) && head.inProgress().isEmpty() && head.isOld(head.applied(), now);
         if (hasEnded || (isLeftBehind(folder, head) && batches.stream().allMatch(batch -> head.isOld(batch, now)))) {
             folder.deleteAll();
             return;
@@ -55,7 +59,7 @@ public final class Sweeper {
 
     /** Whether the sink has gone on in another folder, so that what is not applied from this one never will be. */
     private static boolean isLeftBehind(JournalFolder folder, Head head) {
-        return JournalFolder.of(head.last())
+        return JournalFolder.at(folder.journal(), head.applied().folder())
                 .filter(current -> current.run().equals(folder.run())
                         ? current.restoredCheckpoint() > folder.restoredCheckpoint()
                         : current.run().equals(head.owner().run()) && head.hasSuperseded(folder.run()))

@@ -3,6 +3,7 @@ package io.github.mysqlexactlyonce.protocol;
 import io.github.mysqlexactlyonce.change.KeyChanges;
 import io.github.mysqlexactlyonce.change.RowLayout;
 import io.github.mysqlexactlyonce.ledger.Slots;
+import io.github.mysqlexactlyonce.mysql.schema.TableName;
 import java.io.IOException;
 import java.util.List;
 
@@ -15,10 +16,11 @@ public interface Transaction extends Slots {
      * Applies each chain whole or not at all.
      *
      * @param batchHasDeletes whether these or other chains of the batch delete rows
-     * @return the chains that are put off, since they may only fit once the others are applied
+     * @return the chains that are deferred, since they may only fit once the others are applied
      */
-    List<KeyChanges> apply(RowLayout layout, List<KeyChanges> chains, boolean batchHasDeletes) throws IOException;
+    List<KeyChanges> apply(TableName table, RowLayout layout, List<KeyChanges> chains, boolean batchHasDeletes)
+            throws IOException;
 
-    /** Applies all the chains that were put off, or fails. */
-    void settle(RowLayout layout, KeyChangesSource putOff) throws IOException;
+    /** Applies all the chains that were deferred, or fails. */
+    void settle(TableName table, RowLayout layout, KeyChangesSource deferred) throws IOException;
 }

@@ -2,9 +2,9 @@ package io.github.mysqlexactlyonce.sink;
 
 import static java.util.Objects.requireNonNull;
 
-import io.github.mysqlexactlyonce.journal.Binary;
-import io.github.mysqlexactlyonce.journal.Committable;
-import io.github.mysqlexactlyonce.journal.Segment;
+import io.github.mysqlexactlyonce.journal.Part;
+import io.github.mysqlexactlyonce.journal.SinkState;
+import io.github.mysqlexactlyonce.journal.StoredFormat;
 import io.github.mysqlexactlyonce.sink.committer.MySqlCommitter;
 import io.github.mysqlexactlyonce.sink.committer.Sequencer;
 import io.github.mysqlexactlyonce.sink.config.JobSettings;
@@ -39,8 +39,8 @@ import org.jspecify.annotations.Nullable;
  */
 final class ExactlyOnceSink<T> extends MySqlSink<T>
         implements SupportsWriterState<T, ColumnHistory>,
-                SupportsPreCommitTopology<Segment, Committable>,
-                SupportsCommitter<Committable> {
+                SupportsPreCommitTopology<Part, SinkState>,
+                SupportsCommitter<SinkState> {
     private static final long serialVersionUID = 1L;
 
     /** Set while the job graph is made, which is before Flink serializes the sink. */
@@ -51,8 +51,8 @@ final class ExactlyOnceSink<T> extends MySqlSink<T>
     }
 
     @Override
-    public DataStream<CommittableMessage<Committable>> addPreCommitTopology(
-            DataStream<CommittableMessage<Segment>> written) {
+    public DataStream<CommittableMessage<SinkState>> addPreCommitTopology(
+            DataStream<CommittableMessage<Part>> written) {
         // Two uses would share one identity, and take each other's batches for their own.
         long uses = written.getExecutionEnvironment().getTransformations().stream()
                 .filter(step ->
@@ -64,7 +64,7 @@ final class ExactlyOnceSink<T> extends MySqlSink<T>
         return written.global()
                 .transform(
                         "Sequencer",
-                        CommittableMessageTypeInfo.of(Sequencer::serializer),
+                        CommittableMessageTypeInfo.of(() -> SinkState.FORMAT),
                         new Sequencer(spec, settings))
                 .forceNonParallel()
                 .global();
@@ -83,7 +83,7 @@ final class ExactlyOnceSink<T> extends MySqlSink<T>
     }
 
     @Override
-    public Committer<Committable> createCommitter(CommitterInitContext context) {
+    public Committer<SinkState> createCommitter(CommitterInitContext context) {
         return new MySqlCommitter(spec, requireNonNull(job), context);
     }
 
@@ -93,12 +93,12 @@ final class ExactlyOnceSink<T> extends MySqlSink<T>
     }
 
     @Override
-    public SimpleVersionedSerializer<Segment> getWriteResultSerializer() {
-        return Binary.serializer("A segment", Segment::write, Segment::read);
+    public SimpleVersionedSerializer<Part> getWriteResultSerializer() {
+        return new StoredFormat<>("A writer's part", Part.class);
     }
 
     @Override
-    public SimpleVersionedSerializer<Committable> getCommittableSerializer() {
-        return Sequencer.serializer();
+    public SimpleVersionedSerializer<SinkState> getCommittableSerializer() {
+        return SinkState.FORMAT;
     }
 }

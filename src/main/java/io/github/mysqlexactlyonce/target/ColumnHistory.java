@@ -1,7 +1,5 @@
 package io.github.mysqlexactlyonce.target;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-import static java.util.stream.Collectors.joining;
 import static java.util.stream.Collectors.toList;
 
 import io.github.mysqlexactlyonce.mysql.Session;
@@ -9,8 +7,6 @@ import io.github.mysqlexactlyonce.mysql.Sql;
 import io.github.mysqlexactlyonce.mysql.schema.TableDefinition;
 import io.github.mysqlexactlyonce.target.encoding.Binding;
 import java.io.IOException;
-import java.net.URLDecoder;
-import java.net.URLEncoder;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
@@ -19,7 +15,6 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.TreeMap;
 import java.util.stream.Collectors;
-import java.util.stream.Stream;
 
 /** What a sink has seen of its table's columns, so that it can tell a dropped column from a renamed or misspelt one. */
 public final class ColumnHistory {
@@ -98,26 +93,6 @@ public final class ColumnHistory {
                 before.stream().filter(column -> !now.contains(column)).collect(toList()),
                 now.stream().filter(column -> !before.contains(column)).collect(toList()),
                 look(table).keySet()));
-    }
-
-    /** A line for each column. Names may hold any character, so they are URL-encoded. */
-    public String format() {
-        return Stream.concat(lines("has", lastLook), lines("had", gone)).collect(joining("\n"));
-    }
-
-    public static ColumnHistory parse(String text) {
-        ColumnHistory history = new ColumnHistory(new LinkedHashMap<>(), new TreeMap<>());
-        text.lines()
-                .map(line -> line.split(" ", 3))
-                .forEach(words -> (words[0].equals("has") ? history.lastLook : history.gone)
-                        .put(URLDecoder.decode(words[1], UTF_8), URLDecoder.decode(words[2], UTF_8)));
-        return history;
-    }
-
-    private static Stream<String> lines(String verb, Map<String, String> columns) {
-        return columns.entrySet().stream()
-                .map(column -> verb + " " + java.net.URLEncoder.encode(column.getKey(), UTF_8) + " "
-                        + URLEncoder.encode(column.getValue(), UTF_8));
     }
 
     private static Map<String, String> look(TableDefinition table) {

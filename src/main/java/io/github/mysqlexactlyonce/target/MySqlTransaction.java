@@ -5,6 +5,7 @@ import io.github.mysqlexactlyonce.change.RowLayout;
 import io.github.mysqlexactlyonce.mysql.MySqlException;
 import io.github.mysqlexactlyonce.mysql.Session;
 import io.github.mysqlexactlyonce.mysql.schema.TableDefinition;
+import io.github.mysqlexactlyonce.mysql.schema.TableName;
 import io.github.mysqlexactlyonce.protocol.KeyChangesSource;
 import io.github.mysqlexactlyonce.protocol.Transaction;
 import io.github.mysqlexactlyonce.target.bookkeeping.LedgerTable;
@@ -83,14 +84,14 @@ final class MySqlTransaction implements Transaction {
     }
 
     @Override
-    public List<KeyChanges> apply(RowLayout layout, List<KeyChanges> chains, boolean batchHasDeletes)
+    public List<KeyChanges> apply(TableName table, RowLayout layout, List<KeyChanges> chains, boolean batchHasDeletes)
             throws IOException {
         return applier(layout).apply(chains, batchHasDeletes);
     }
 
     @Override
-    public void settle(RowLayout layout, KeyChangesSource putOff) throws IOException {
-        new ConflictResolver(applier(layout), putOff).settle();
+    public void settle(TableName table, RowLayout layout, KeyChangesSource deferred) throws IOException {
+        new ConflictResolver(applier(layout), deferred).settle();
     }
 
     void verifyDefinition() throws MySqlException {

@@ -114,7 +114,7 @@ public final class Preflight implements Inspector {
         ask(session -> {
             Binding binding = bindLeniently(session);
             if (!binding.missing().isEmpty()) {
-                ColumnHistory history = stored.peek(session).orElse(ColumnHistory.EMPTY);
+                ColumnHistory history = stored.peek(session);
                 refuse(binding.missing().stream()
                         .filter(column -> isNew(column, history))
                         .findFirst()

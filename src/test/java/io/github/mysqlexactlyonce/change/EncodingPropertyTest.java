@@ -9,10 +9,10 @@ import io.github.mysqlexactlyonce.mysql.Sql;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.Arrays;
-import java.util.BitSet;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.TreeMap;
 import java.util.stream.LongStream;
 import net.jqwik.api.Arbitraries;
@@ -83,7 +83,7 @@ class EncodingPropertyTest {
                 List.of("id", "v"),
                 List.of(RowLayout.FieldType.OTHER, RowLayout.FieldType.TEXT),
                 List.of(0),
-                new MergeRules(new BitSet(), true, MergeRules.NO_VERSION));
+                new MergeRules(Set.of(), true, MergeRules.NO_VERSION));
         ChangeCompactor folder = new ChangeCompactor(layout, ChangeCompactor.NO_AUTO_INCREMENT, false);
         ChangeBuffer buffer = new ChangeBuffer(() -> 1 << 20);
         changes.forEach(change -> buffer.addFolded(change, folder));

@@ -10,7 +10,6 @@ import io.github.mysqlexactlyonce.change.ChangeBuffer;
 import io.github.mysqlexactlyonce.change.KeyChanges;
 import io.github.mysqlexactlyonce.change.KeyChangesReader;
 import java.io.IOException;
-import java.net.URI;
 import java.nio.ByteBuffer;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -38,9 +37,15 @@ class StageTest {
     private Sealer inFiles;
     private Sealer inline;
 
+    @TempDir
+    private Path root;
+
+    private Journal journal;
+
     @BeforeEach
-    void makeSealers(@TempDir Path journal) {
-        inFiles = new Sealer(JournalFolder.of(journal.toUri().toString(), "a", 0), 0, CROWD);
+    void makeSealers() {
+        journal = new Journal(List.of(root.toUri().toString()));
+        inFiles = new Sealer(new JournalFolder(journal, "t", "a", 0), 0, CROWD);
         inline = new Sealer(null, 0, 1);
     }
 
@@ -51,7 +56,7 @@ class StageTest {
         for (int i = 0; i < segments; i++) {
             seal(inline, true, changesInEach, () -> random.nextInt(3000));
         }
-        Stage stage = new Stage(inline.handOver(), true, lanes);
+        Stage stage = stage(inline.handOver(), lanes);
 
         List<KeyChanges> chains = chains(stage);
         assertThat(stage.lanes()).isEqualTo(lanes);
@@ -69,7 +74,7 @@ class StageTest {
         for (int changes : new int[] {30_000, 10, 10_000}) {
             seal(inFiles, sorted, changes, () -> random.nextInt(1 << 16));
         }
-        Stage stage = new Stage(inFiles.handOver(), sorted, 4);
+        Stage stage = stage(inFiles.handOver(), 4);
 
         for (int lane = 0; lane < 4; lane++) {
             assertThat(numbers(chains(stage, lane))).hasSizeBetween(9000, 11_000);
@@ -82,14 +87,14 @@ class StageTest {
             seal(inline, false, 700, () -> random.nextInt(5));
         }
 
-        assertThat(numbers(chains(new Stage(inline.handOver(), false, 7)))).isEqualTo(allNumbers());
+        assertThat(numbers(chains(stage(inline.handOver(), 7)))).isEqualTo(allNumbers());
     }
 
     @Test
     void oneKeyIsNeverSplitHoweverManyChangesItHas() throws IOException {
         seal(inline, true, 10_000, () -> 7);
         seal(inline, true, 10_000, () -> 7);
-        Stage stage = new Stage(inline.handOver(), true, 4);
+        Stage stage = stage(inline.handOver(), 4);
 
         assertThat(numbers(chains(stage, stage.lanes() - 1))).isEqualTo(allNumbers());
         assertThat(numbers(chains(stage))).hasSameSizeAs(keys);
@@ -104,7 +109,7 @@ class StageTest {
             inline.seal(buffer, true, i < 29 ? 7 : ofLast);
         }
 
-        assertThat(chains(new Stage(inline.handOver(), true, 1)))
+        assertThat(chains(stage(inline.handOver(), 1)))
                 .hasSize(30)
                 .allMatch(chain -> chain.changes().get(0).checkedAgainst() == expected);
     }
@@ -145,10 +150,10 @@ class StageTest {
         seal(inFiles, true, 1, () -> 1);
         List<Segment> segments = inFiles.handOver();
         byte[] block = Files.readAllBytes(fileOf(segments));
-        ByteBuffer.wrap(block).putInt(8, 2).putInt(4, Binary.checksum(block, 8, block.length));
+        ByteBuffer.wrap(block).putInt(8, 3).putInt(4, StoredFormat.checksum(block, 8, block.length));
         Files.write(fileOf(segments), block);
 
-        assertUnreadable(segments, "has format version 2, but this connector knows only 1");
+        assertUnreadable(segments, "has format version 3, but this connector knows none above 2");
     }
 
     private void seal(Sealer sealer, boolean sorted, int changes, IntSupplier key) throws IOException {
@@ -170,12 +175,16 @@ class StageTest {
         return IntStream.range(0, keys.size()).boxed().collect(toList());
     }
 
-    private static Path fileOf(List<Segment> segments) {
-        return Path.of(URI.create(segments.get(0).file().orElseThrow())).normalize();
+    private Path fileOf(List<Segment> segments) {
+        return root.resolve(segments.get(0).file().orElseThrow());
     }
 
-    private static void assertUnreadable(List<Segment> segments, String message) {
-        assertThatThrownBy(() -> chains(new Stage(segments, true, 1)))
+    private Stage stage(List<Segment> segments, int lanes) {
+        return new Step(journal, List.of(Batches.of(segments, lanes))).stages().get(0);
+    }
+
+    private void assertUnreadable(List<Segment> segments, String message) {
+        assertThatThrownBy(() -> chains(stage(segments, 1)))
                 .isInstanceOf(JournalException.class)
                 .hasMessageContaining(message);
     }

@@ -3,17 +3,15 @@ package io.github.mysqlexactlyonce.protocol;
 import io.github.mysqlexactlyonce.change.ByteBuilder;
 import io.github.mysqlexactlyonce.change.Change;
 import io.github.mysqlexactlyonce.change.ChangeBuffer;
-import io.github.mysqlexactlyonce.change.MergeRules;
-import io.github.mysqlexactlyonce.change.RowLayout;
-import io.github.mysqlexactlyonce.change.RowLayout.FieldType;
 import io.github.mysqlexactlyonce.journal.BatchId;
 import io.github.mysqlexactlyonce.journal.BatchMaker;
-import io.github.mysqlexactlyonce.journal.Binary;
-import io.github.mysqlexactlyonce.journal.Committable;
+import io.github.mysqlexactlyonce.journal.Batches;
+import io.github.mysqlexactlyonce.journal.Journal;
 import io.github.mysqlexactlyonce.journal.JournalFolder;
 import io.github.mysqlexactlyonce.journal.Manifest.Flag;
+import io.github.mysqlexactlyonce.journal.Part;
 import io.github.mysqlexactlyonce.journal.Sealer;
-import io.github.mysqlexactlyonce.journal.Segment;
+import io.github.mysqlexactlyonce.journal.SinkState;
 import io.github.mysqlexactlyonce.ledger.Owner;
 import io.github.mysqlexactlyonce.protocol.Simulation.Event;
 import java.io.IOException;
@@ -28,11 +26,8 @@ import java.util.TreeMap;
 
 /** The writers, sequencer and committer of one attempt, driven as Flink drives them. */
 final class SimulatedAttempt implements Destination {
-    private static final RowLayout LAYOUT = new RowLayout(
-            List.of("key", "offset"),
-            List.of(FieldType.OTHER, FieldType.OTHER),
-            List.of(0),
-            new MergeRules(new BitSet(), false, MergeRules.NO_VERSION));
+    static final Journal JOURNAL = new Journal(List.of(MemoryFileSystem.ROOT));
+
     private static final int[] TRANSACTION_SIZES = {1, 2, 5, 16, 200};
 
     /** A writer that believes in this many others has no room for inline segments. */
@@ -41,15 +36,15 @@ final class SimulatedAttempt implements Destination {
     /** A checkpoint or savepoint. */
     static final class Snapshot {
         static final Snapshot NONE =
-                new Snapshot(0, 0, new Committable("sink", BatchId.ROOT), new TreeMap<>(), new BitSet());
+                new Snapshot(0, 0, Batches.start("sink", MemoryFileSystem.ROOT), new TreeMap<>(), new BitSet());
 
         final long id;
         final int offset;
-        final Committable position;
+        final SinkState position;
         final TreeMap<Long, Pending> uncommitted;
         final BitSet barrierOffsets;
 
-        Snapshot(long id, int offset, Committable position, Map<Long, Pending> uncommitted, BitSet barrierOffsets) {
+        Snapshot(long id, int offset, SinkState position, Map<Long, Pending> uncommitted, BitSet barrierOffsets) {
             this.id = id;
             this.offset = offset;
             this.position = position;
@@ -95,14 +90,14 @@ final class SimulatedAttempt implements Destination {
         this.offset = restored.offset;
         this.uncommitted = new TreeMap<>(restored.uncommitted);
         this.barrierOffsets = (BitSet) restored.barrierOffsets.clone();
-        this.folder = scenario.journaled ? JournalFolder.of(MemoryFileSystem.ROOT, job.run, restored.id) : null;
+        this.folder = scenario.journaled ? new JournalFolder(JOURNAL, "t", job.run, restored.id) : null;
         int writers = 1 + world.random.nextInt(3);
         for (int writer = 0; writer < writers; writer++) {
             sealers.add(new Sealer(folder, writer, scenario.journaled && world.oneIn(2) ? CROWD : writers));
         }
         Owner owner = scenario.attemptsAreOrdered
-                ? new Owner(job.run, restored.id, number, number)
-                : new Owner(job.run, restored.id, world.random.nextInt(3), world.random.nextLong());
+                ? new Owner(job.run, restored.id, number, number, "", "")
+                : new Owner(job.run, restored.id, world.random.nextInt(3), world.random.nextLong(), "", "");
         int transactionSize = TRANSACTION_SIZES[world.random.nextInt(TRANSACTION_SIZES.length)];
         var settings =
                 new CommitSettings(scenario.allowReplay, scenario.checkpointed, Simulation.RETENTION, transactionSize);
@@ -117,7 +112,7 @@ final class SimulatedAttempt implements Destination {
     /** As in Flink, a restore commits all that the state holds. */
     void startIfNew() throws IOException {
         if (batches == null) {
-            batches = new BatchMaker(job.run, restored.position, folder, LAYOUT);
+            batches = new BatchMaker(job.run, restored.position, folder);
             commitUpTo(restored.id);
         }
     }
@@ -141,23 +136,26 @@ final class SimulatedAttempt implements Destination {
     }
 
     Snapshot barrier(long id, boolean isLast) throws IOException {
-        List<Segment> segments = new ArrayList<>();
-        sealers.forEach(sealer -> segments.addAll(sealer.handOver()));
-        Collections.shuffle(segments, world.random);
+        List<Part> parts = new ArrayList<>();
+        for (Sealer sealer : sealers) {
+            parts.add(new Part(Batches.TABLE, Batches.LAYOUT, "", 1 + world.random.nextInt(4), sealer.handOver()));
+        }
+        parts.removeIf(part -> part.segments().isEmpty());
+        Collections.shuffle(parts, world.random);
         Set<Flag> flags = world.scenario.atomic ? EnumSet.of(Flag.ATOMIC) : EnumSet.noneOf(Flag.class);
         if (isLast) {
             flags.add(Flag.LAST);
         }
-        Committable committable = batches.next(segments, 1 + world.random.nextInt(4), flags);
-        uncommitted.put(id, new Pending(Binary.seal(committable, Committable::write), offset));
+        SinkState committable = batches.next(parts, flags);
+        uncommitted.put(id, new Pending(SinkState.FORMAT.serialize(committable), offset));
         barrierOffsets.set(offset);
-        return new Snapshot(id, offset, batches.position(), uncommitted, barrierOffsets);
+        return new Snapshot(id, offset, batches.state(), uncommitted, barrierOffsets);
     }
 
     void commitUpTo(long checkpoint) throws IOException {
         while (!uncommitted.isEmpty() && uncommitted.firstKey() <= checkpoint) {
             Pending pending = uncommitted.firstEntry().getValue();
-            Set<BatchId> workedOn = protocol.commit(Binary.unseal("State", pending.committable, Committable::read));
+            Set<BatchId> workedOn = protocol.commit(SinkState.FORMAT.deserialize(2, pending.committable));
             world.model.checkHasAllBefore(pending.offset, world.mySql.lastSeen);
             if (workedOn.size() > 1) {
                 world.count(Event.GAP_REPLAYED);
@@ -167,7 +165,7 @@ final class SimulatedAttempt implements Destination {
     }
 
     void sweep() throws IOException {
-        new Sweeper(this, MemoryFileSystem.ROOT, () -> world.now).sweep();
+        new Sweeper(this, JOURNAL, "t", () -> world.now).sweep();
     }
 
     /** A lane may be stopped after any slice and leave the rest to the next round, so the lanes' slices interleave. */

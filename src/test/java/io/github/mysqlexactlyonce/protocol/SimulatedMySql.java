@@ -4,6 +4,7 @@ import static io.github.mysqlexactlyonce.protocol.Model.require;
 
 import io.github.mysqlexactlyonce.change.KeyChanges;
 import io.github.mysqlexactlyonce.change.RowLayout;
+import io.github.mysqlexactlyonce.mysql.schema.TableName;
 import io.github.mysqlexactlyonce.protocol.Simulation.Event;
 import java.io.IOException;
 import java.util.ArrayList;
@@ -142,7 +143,8 @@ final class SimulatedMySql {
         }
 
         @Override
-        public List<KeyChanges> apply(RowLayout layout, List<KeyChanges> chains, boolean batchHasDeletes) {
+        public List<KeyChanges> apply(
+                TableName table, RowLayout layout, List<KeyChanges> chains, boolean batchHasDeletes) {
             List<KeyChanges> putOff = new ArrayList<>();
             for (KeyChanges chain : chains) {
                 if (chain.isCut() ? world.happens(Event.CUT_CHAIN_PUT_OFF, 2) : world.happens(Event.PUT_OFF, 8)) {
@@ -155,7 +157,7 @@ final class SimulatedMySql {
         }
 
         @Override
-        public void settle(RowLayout layout, KeyChangesSource putOff) throws IOException {
+        public void settle(TableName table, RowLayout layout, KeyChangesSource putOff) throws IOException {
             putOff.forEach(this::write);
         }
 

@@ -5,13 +5,13 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.github.mysqlexactlyonce.change.Change;
 import io.github.mysqlexactlyonce.change.ChangeBuffer;
-import io.github.mysqlexactlyonce.journal.BatchId;
 import io.github.mysqlexactlyonce.journal.BatchMaker;
-import io.github.mysqlexactlyonce.journal.Committable;
+import io.github.mysqlexactlyonce.journal.Batches;
+import io.github.mysqlexactlyonce.journal.Journal;
 import io.github.mysqlexactlyonce.journal.JournalFolder;
+import io.github.mysqlexactlyonce.journal.Part;
 import io.github.mysqlexactlyonce.journal.Sealer;
-import io.github.mysqlexactlyonce.journal.Segment;
-import io.github.mysqlexactlyonce.sink.committer.Sequencer;
+import io.github.mysqlexactlyonce.journal.SinkState;
 import io.github.mysqlexactlyonce.sink.config.SinkSpec;
 import io.github.mysqlexactlyonce.sink.writer.HistoryState;
 import io.github.mysqlexactlyonce.target.ColumnHistory;
@@ -23,7 +23,6 @@ import java.io.IOException;
 import java.net.URI;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;
 import java.util.concurrent.CancellationException;
@@ -54,15 +53,15 @@ class MakeSamples extends SinkCase {
             return found;
         });
         encoder = new RowEncoder(spec.input().fields, binding, spec.preflight());
-        JournalFolder folder = JournalFolder.of(Samples.JOURNAL + "/shop.t", "a1", 0);
-        BatchMaker batches = new BatchMaker("a1", new Committable("sample", BatchId.ROOT), folder, spec.layout());
+        JournalFolder folder = new JournalFolder(new Journal(List.of(Samples.JOURNAL)), "shop.t", "a1", 0);
+        BatchMaker batches = new BatchMaker("a1", Batches.start("sample", Samples.JOURNAL), folder);
         Sealer inline = new Sealer(folder, 0, 2);
         Sealer inFiles = new Sealer(folder, 1, Integer.MAX_VALUE);
 
         IntStream.rangeClosed(1, 12)
                 .forEach(id -> db.execute("INSERT INTO t VALUES (" + id + ", " + id + ", 'old', 0, x'00')"));
         seal(inline, true, upsert(13, 13));
-        Samples.commit(db, batches.next(inline.handOver(), 1, Set.of()), "a1", Samples::runToTheEnd);
+        Samples.commit(db, batches.next(List.of(part(inline, 1)), Set.of()), "a1", Samples::runToTheEnd);
 
         // Rows 1 and 2 swap seats, so both are put off.
         seal(inline, true, upsert(1, 2), upsert(2, 1), upsert(3, 3), upsert(4, 4), upsert(5, 5), upsert(6, 6));
@@ -75,9 +74,8 @@ class MakeSamples extends SinkCase {
                 upsert(10, 10),
                 change(Change.Kind.DELETE, 11, 0));
         seal(inFiles, false, upsert(0, 20));
-        List<Segment> segments = new ArrayList<>(inline.handOver());
-        segments.addAll(inFiles.handOver());
-        Committable half = batches.next(segments, 2, Set.of());
+
+        SinkState half = batches.next(List.of(part(inline, 2), part(inFiles, 2)), Set.of());
         assertThatThrownBy(() -> Samples.commit(db, half, "a1", lanes -> {
                     for (var lane : lanes) {
                         AtomicInteger slices = new AtomicInteger();
@@ -91,11 +89,8 @@ class MakeSamples extends SinkCase {
 
         Samples.dump(db, Samples.CREATE_TABLE, Samples.STORED.resolve("half-applied.sql"));
         Samples.copy(Path.of(Samples.JOURNAL), Samples.STORED.resolve("journal"));
-        Files.write(
-                Samples.STORED.resolve("committable"), Sequencer.serializer().serialize(half));
-        Files.write(
-                Samples.STORED.resolve("sequencer-state"),
-                Sequencer.serializer().serialize(batches.position()));
+        Files.write(Samples.STORED.resolve("committable"), SinkState.FORMAT.serialize(half));
+        Files.write(Samples.STORED.resolve("sequencer-state"), SinkState.FORMAT.serialize(batches.state()));
         Files.write(
                 Samples.STORED.resolve("writer-state"),
                 HistoryState.serializer().serialize(ColumnHistory.startingWith(binding)));
@@ -109,6 +104,10 @@ class MakeSamples extends SinkCase {
             Samples.copy(Path.of(URI.create(flink.stopWithSavepoint())), Samples.STORED.resolve("savepoint"));
         }
         Samples.dump(db, Samples.CREATE_NUMBERS, Samples.STORED.resolve("at-savepoint.sql"));
+    }
+
+    private Part part(Sealer sealer, int lanes) {
+        return new Part(Batches.TABLE, encoder.binding().layout(), "", lanes, sealer.handOver());
     }
 
     private void seal(Sealer sealer, boolean sorted, Change... changes) throws IOException {

@@ -2,7 +2,7 @@ package io.github.mysqlexactlyonce.sink;
 
 import static java.util.stream.Collectors.joining;
 
-import io.github.mysqlexactlyonce.journal.Committable;
+import io.github.mysqlexactlyonce.journal.SinkState;
 import io.github.mysqlexactlyonce.ledger.Owner;
 import io.github.mysqlexactlyonce.mysql.Sql;
 import io.github.mysqlexactlyonce.protocol.CommitProtocol;
@@ -49,12 +49,17 @@ final class Samples {
     }
 
     /** In transactions of three changes. */
-    static void commit(TestDatabase db, Committable committable, String run, CommitProtocol.LaneRunner lanes)
+    static void commit(TestDatabase db, SinkState committable, String run, CommitProtocol.LaneRunner lanes)
             throws IOException {
         try (var destination =
                 MySqlDestination.withLedger(spec(db).target(), committable.sinkId(), 1, new ApplyStats())) {
             var settings = new CommitSettings(false, true, Duration.ofMinutes(15), 3);
-            new CommitProtocol(destination, new Owner(run, 0, 0, 0), settings, lanes, () -> 1_800_000_000_000L)
+            new CommitProtocol(
+                            destination,
+                            new Owner(run, 0, 0, 0, "sample", run),
+                            settings,
+                            lanes,
+                            () -> 1_800_000_000_000L)
                     .commit(committable);
         }
     }

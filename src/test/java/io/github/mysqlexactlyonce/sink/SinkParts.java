@@ -1,12 +1,13 @@
 package io.github.mysqlexactlyonce.sink;
 
-import io.github.mysqlexactlyonce.journal.BatchId;
 import io.github.mysqlexactlyonce.journal.BatchMaker;
-import io.github.mysqlexactlyonce.journal.Committable;
+import io.github.mysqlexactlyonce.journal.Batches;
+import io.github.mysqlexactlyonce.journal.Journal;
 import io.github.mysqlexactlyonce.journal.JournalFolder;
 import io.github.mysqlexactlyonce.journal.Manifest;
+import io.github.mysqlexactlyonce.journal.Part;
 import io.github.mysqlexactlyonce.journal.Sealer;
-import io.github.mysqlexactlyonce.journal.Segment;
+import io.github.mysqlexactlyonce.journal.SinkState;
 import io.github.mysqlexactlyonce.ledger.Owner;
 import io.github.mysqlexactlyonce.mysql.ConnectionOptions;
 import io.github.mysqlexactlyonce.mysql.schema.TableName;
@@ -43,6 +44,7 @@ import org.apache.flink.table.data.RowData;
 final class SinkParts implements AutoCloseable {
     private static final String RUN = "abc";
 
+    private final SinkSpec spec;
     private final Random random;
     private final boolean disturbed;
     private final List<RowIntake> intakes = new ArrayList<>();
@@ -52,16 +54,18 @@ final class SinkParts implements AutoCloseable {
     private int attempt;
 
     private SinkParts(SinkSpec spec, Path journal, Random random, boolean disturbed) throws IOException {
+        this.spec = spec;
         this.random = random;
         this.disturbed = disturbed;
         int writers = disturbed ? 1 + random.nextInt(3) : 1;
         String sinkId = UUID.randomUUID().toString().replace("-", "");
-        JournalFolder folder = JournalFolder.of(journal.resolve(sinkId).toUri().toString(), RUN, 0);
+        JournalFolder folder =
+                new JournalFolder(new Journal(List.of(journal.toUri().toString())), sinkId, RUN, 0);
         for (int writer = 0; writer < writers; writer++) {
             intakes.add(new RowIntake(spec, context(writer, writers), ColumnHistory.EMPTY));
             sealers.add(new Sealer(folder, writer, writers));
         }
-        batches = new BatchMaker(RUN, new Committable(sinkId, BatchId.ROOT), folder, spec.layout());
+        batches = new BatchMaker(RUN, Batches.start(sinkId, journal.toUri().toString()), folder);
         destination = MySqlDestination.withLedger(spec.target(), sinkId, 1, new ApplyStats());
     }
 
@@ -99,14 +103,20 @@ final class SinkParts implements AutoCloseable {
 
     /** Commits what was written, in transactions of a random size, crashing before and after some of their commits. */
     void checkpoint() throws IOException {
-        List<Segment> segments = new ArrayList<>();
+        List<Part> parts = new ArrayList<>();
         for (int writer = 0; writer < intakes.size(); writer++) {
             intakes.get(writer).retractions().releaseAll();
             intakes.get(writer).drainTo(sealers.get(writer)::seal);
-            segments.addAll(sealers.get(writer).handOver());
+            parts.add(new Part(
+                    spec.target().table(),
+                    spec.layout(),
+                    intakes.get(writer).sortKeyScheme(),
+                    disturbed ? 1 + random.nextInt(3) : 1,
+                    sealers.get(writer).handOver()));
         }
         Set<Manifest.Flag> flags = random.nextInt(5) == 0 ? Set.of(Manifest.Flag.ATOMIC) : Set.of();
-        Committable committable = batches.next(segments, disturbed ? 1 + random.nextInt(3) : 1, flags);
+        parts.removeIf(part -> part.segments().isEmpty());
+        SinkState state = batches.next(parts, flags);
         while (true) {
             attempt++;
             CommitSettings settings = new CommitSettings(
@@ -117,11 +127,11 @@ final class SinkParts implements AutoCloseable {
             try {
                 new CommitProtocol(
                                 this::transactOrCrash,
-                                new Owner(RUN, 0, attempt, attempt),
+                                new Owner(RUN, 0, attempt, attempt, "", ""),
                                 settings,
                                 this::runInAnyOrder,
                                 () -> 0)
-                        .commit(committable);
+                        .commit(state);
                 return;
             } catch (Crash restart) {
                 // The next attempt finds out from the ledger how far this one came.

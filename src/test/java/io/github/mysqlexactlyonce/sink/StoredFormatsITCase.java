@@ -1,14 +1,14 @@
 package io.github.mysqlexactlyonce.sink;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assumptions.assumeThat;
 
-import io.github.mysqlexactlyonce.journal.Binary;
-import io.github.mysqlexactlyonce.journal.Committable;
-import io.github.mysqlexactlyonce.journal.JournalFolder;
+import io.github.mysqlexactlyonce.journal.Journal;
+import io.github.mysqlexactlyonce.journal.Json;
 import io.github.mysqlexactlyonce.journal.Manifest;
-import io.github.mysqlexactlyonce.sink.committer.Sequencer;
+import io.github.mysqlexactlyonce.journal.SinkState;
 import io.github.mysqlexactlyonce.sink.writer.HistoryState;
 import io.github.mysqlexactlyonce.testing.FlinkJob;
 import java.io.IOException;
@@ -33,17 +33,22 @@ class StoredFormatsITCase extends SinkCase {
     @ParameterizedTest
     @ValueSource(strings = {"committable", "sequencer-state", "writer-state"})
     void stateIsReadWhole(String name) throws IOException {
-        assertThat(rewritten(serializer(name), sample(name))).isEqualTo(sample(name));
+        byte[] upgraded = rewritten(serializer(name), sample(name));
+
+        assertThat(new String(upgraded, UTF_8))
+                .contains(name.equals("writer-state") ? "decimal(6,2)" : "a1_a1e630bda01be109");
+        assertThat(rewritten(serializer(name), upgraded)).isEqualTo(upgraded);
     }
 
     @Test
     void theJournalsManifestIsTheCommittables() throws IOException {
-        Committable position = committable("sequencer-state");
-        Manifest manifest = JournalFolder.load(position.batch()).orElseThrow();
+        SinkState position = committable("sequencer-state");
+        Manifest manifest = Journal.NONE.load(position.batch()).orElseThrow();
 
         assertThat(manifest.volume().changes()).isEqualTo(12);
-        assertThat(Binary.seal(new Committable(position.sinkId(), manifest), Committable::write))
-                .isEqualTo(sample("committable"));
+        assertThat(Json.write(manifest))
+                .isEqualTo(Json.write(
+                        committable("committable").manifest(position.batch()).orElseThrow()));
     }
 
     /** The sequencer's state carries no manifest, so that one is read from the journal. */
@@ -85,23 +90,23 @@ class StoredFormatsITCase extends SinkCase {
     @ValueSource(strings = {"committable", "sequencer-state", "writer-state"})
     void stateOfAnUnknownVersionIsRefused(String name) throws IOException {
         byte[] bytes = sample(name);
-        ByteBuffer.wrap(bytes).putInt(4, 2);
+        ByteBuffer.wrap(bytes).putInt(4, 3);
         assertThatThrownBy(() -> serializer(name).deserialize(2, bytes)).hasMessageContaining("is damaged");
 
         CRC32C checksum = new CRC32C();
         checksum.update(bytes, 4, bytes.length - 4);
         ByteBuffer.wrap(bytes).putInt(0, (int) checksum.getValue());
         assertThatThrownBy(() -> serializer(name).deserialize(2, bytes))
-                .hasMessageContainingAll("has format version 2", "Use the release that wrote it");
+                .hasMessageContainingAll("has format version 3", "Use the release that wrote it");
     }
 
     @Test
     void aLedgerOfAnUnknownVersionIsRefused() throws IOException {
         Samples.load(db, "half-applied.sql");
-        db.execute("UPDATE flink_sink_ledger SET format_version = 2 WHERE slot = 'head'");
+        db.execute("UPDATE flink_sink_ledger SET format_version = 3 WHERE slot = 'head'");
 
         assertThatThrownBy(() -> commit("committable"))
-                .hasMessageContainingAll("has format version 2", "Use the release that wrote it");
+                .hasMessageContainingAll("has format version 3", "Use the release that wrote it");
     }
 
     /** SQL jobs have no operator uids, so this fails at any change to the sink's topology. */
@@ -124,12 +129,12 @@ class StoredFormatsITCase extends SinkCase {
         Samples.commit(db, committable(name), "b2", Samples::runToTheEnd);
     }
 
-    private static Committable committable(String name) throws IOException {
-        return Sequencer.serializer().deserialize(1, sample(name));
+    private static SinkState committable(String name) throws IOException {
+        return SinkState.FORMAT.deserialize(1, sample(name));
     }
 
     private static SimpleVersionedSerializer<?> serializer(String name) {
-        return name.equals("writer-state") ? HistoryState.serializer() : Sequencer.serializer();
+        return name.equals("writer-state") ? HistoryState.serializer() : SinkState.FORMAT;
     }
 
     private static <T> byte[] rewritten(SimpleVersionedSerializer<T> serializer, byte[] bytes) throws IOException {

@@ -1,9 +1,9 @@
 package io.github.mysqlexactlyonce.sink.committer;
 
 import io.github.mysqlexactlyonce.journal.BatchId;
-import io.github.mysqlexactlyonce.journal.Committable;
 import io.github.mysqlexactlyonce.journal.JournalFolder;
 import io.github.mysqlexactlyonce.journal.Manifest;
+import io.github.mysqlexactlyonce.journal.SinkState;
 import io.github.mysqlexactlyonce.ledger.Owner;
 import io.github.mysqlexactlyonce.protocol.CommitProtocol;
 import io.github.mysqlexactlyonce.protocol.CommitSettings;
@@ -30,7 +30,7 @@ import org.slf4j.LoggerFactory;
  * Brings MySQL up to each completed checkpoint. It assumes that Flink gives it committables in order, gives some of them
  * again after a restore, and gives them to one subtask at a time; the others never connect.
  */
-public final class MySqlCommitter implements Committer<Committable> {
+public final class MySqlCommitter implements Committer<SinkState> {
     private static final Logger LOG = LoggerFactory.getLogger(MySqlCommitter.class);
 
     /** Well below the time after which Flink kills a TaskManager whose task does not stop. */
@@ -54,7 +54,9 @@ public final class MySqlCommitter implements Committer<Committable> {
                 job.run(jobId),
                 context.getRestoredCheckpointId().orElse(0),
                 context.getTaskInfo().getAttemptNumber(),
-                System.currentTimeMillis());
+                System.currentTimeMillis(),
+                context.getJobInfo().getJobName(),
+                jobId.toString());
         this.connections = spec.connections(Integer.MAX_VALUE);
         this.folder = job.folder(jobId, context.getRestoredCheckpointId());
         this.metrics = new CommitMetrics(isFirst ? context.metricGroup() : new UnregisteredMetricsGroup());
@@ -68,9 +70,9 @@ public final class MySqlCommitter implements Committer<Committable> {
     }
 
     @Override
-    public void commit(Collection<CommitRequest<Committable>> requests) throws IOException, InterruptedException {
-        for (CommitRequest<Committable> request : requests) {
-            Committable committable = request.getCommittable();
+    public void commit(Collection<CommitRequest<SinkState>> requests) throws IOException, InterruptedException {
+        for (CommitRequest<SinkState> request : requests) {
+            SinkState committable = request.getCommittable();
             if (connected == null) {
                 connected = new Connected(committable.sinkId());
             }
@@ -111,17 +113,19 @@ public final class MySqlCommitter implements Committer<Committable> {
             protocol = new CommitProtocol(destination, owner, settings, threads, System::currentTimeMillis);
             housekeeping = new Housekeeping(
                     folder,
-                    job.tableFolder().map(root -> new Sweeper(destination, root, System::currentTimeMillis)),
+                    Optional.ofNullable(folder)
+                            .map(own -> new Sweeper(
+                                    destination, own.journal(), job.tableFolder(), System::currentTimeMillis)),
                     retention);
         }
 
-        void commit(Committable committable) throws IOException {
+        void commit(SinkState committable) throws IOException {
             long start = System.nanoTime();
             long stalledBefore = metrics.stats().stalledNanos();
             long changesBefore = metrics.stats().changes();
             Set<BatchId> workedOn = protocol.commit(committable);
             metrics.committed(start);
-            Optional<Manifest> batch = committable.manifest();
+            Optional<Manifest> batch = committable.manifest(committable.batch());
             long replayed = workedOn.stream()
                     .filter(id -> batch.isEmpty() || !id.equals(committable.batch()))
                     .count();

@@ -4,10 +4,10 @@ import static java.util.Objects.requireNonNull;
 
 import io.github.mysqlexactlyonce.journal.BatchId;
 import io.github.mysqlexactlyonce.journal.BatchMaker;
-import io.github.mysqlexactlyonce.journal.Binary;
-import io.github.mysqlexactlyonce.journal.Committable;
+import io.github.mysqlexactlyonce.journal.Journal;
 import io.github.mysqlexactlyonce.journal.Manifest.Flag;
-import io.github.mysqlexactlyonce.journal.Segment;
+import io.github.mysqlexactlyonce.journal.Part;
+import io.github.mysqlexactlyonce.journal.SinkState;
 import io.github.mysqlexactlyonce.sink.SinkOptions;
 import io.github.mysqlexactlyonce.sink.config.FlinkRelease;
 import io.github.mysqlexactlyonce.sink.config.JobSettings;
@@ -21,7 +21,6 @@ import org.apache.flink.api.common.JobID;
 import org.apache.flink.api.common.state.ListState;
 import org.apache.flink.api.common.state.ListStateDescriptor;
 import org.apache.flink.api.common.typeinfo.PrimitiveArrayTypeInfo;
-import org.apache.flink.core.io.SimpleVersionedSerializer;
 import org.apache.flink.runtime.state.StateInitializationContext;
 import org.apache.flink.runtime.state.StateSnapshotContext;
 import org.apache.flink.streaming.api.connector.sink2.CommittableMessage;
@@ -36,8 +35,8 @@ import org.jspecify.annotations.Nullable;
  * Gathers all writers' segments into one batch for each checkpoint, and is the only owner of the sink's identity. It
  * emits a committable for an empty checkpoint too, so that an idle sink still notices a replica that lacks rows.
  */
-public final class Sequencer extends AbstractStreamOperator<CommittableMessage<Committable>>
-        implements OneInputStreamOperator<CommittableMessage<Segment>, CommittableMessage<Committable>> {
+public final class Sequencer extends AbstractStreamOperator<CommittableMessage<SinkState>>
+        implements OneInputStreamOperator<CommittableMessage<Part>, CommittableMessage<SinkState>> {
     private static final long serialVersionUID = 1L;
 
     private final SinkSpec spec;
@@ -50,10 +49,6 @@ public final class Sequencer extends AbstractStreamOperator<CommittableMessage<C
         this.job = job;
     }
 
-    public static SimpleVersionedSerializer<Committable> serializer() {
-        return Binary.serializer("The sink's state", Committable::write, Committable::read);
-    }
-
     @Override
     public void initializeState(StateInitializationContext context) throws Exception {
         super.initializeState(context);
@@ -61,15 +56,17 @@ public final class Sequencer extends AbstractStreamOperator<CommittableMessage<C
         ListState<byte[]> state = context.getOperatorStateStore()
                 .getListState(
                         new ListStateDescriptor<>("position", PrimitiveArrayTypeInfo.BYTE_PRIMITIVE_ARRAY_TYPE_INFO));
-        Committable start = new Committable(job.newSinkId(jobId), BatchId.ROOT);
+        SinkState start = new SinkState(job.newSinkId(jobId), "", BatchId.ROOT, List.of(), List.of());
         for (byte[] restored : state.get()) {
-            start = serializer().deserialize(serializer().getVersion(), restored);
+            start = SinkState.FORMAT.deserialize(SinkState.FORMAT.getVersion(), restored);
             spec.preflight().requireKnownColumns(start.sinkId());
         }
         running = new Running(
                 state,
                 new BatchMaker(
-                        job.run(jobId), start, job.folder(jobId, context.getRestoredCheckpointId()), spec.layout()));
+                        job.run(jobId),
+                        start.continuedIn(spec.target().table(), job.journalRoots()),
+                        job.folder(jobId, context.getRestoredCheckpointId())));
         running.lastCheckpoint = context.getRestoredCheckpointId().orElse(0);
         LOG.info(
                 "The sink for {} has the id {} and goes on from batch {}.",
@@ -79,12 +76,10 @@ public final class Sequencer extends AbstractStreamOperator<CommittableMessage<C
     }
 
     @Override
-    public void processElement(StreamRecord<CommittableMessage<Segment>> element) {
+    public void processElement(StreamRecord<CommittableMessage<Part>> element) {
         Running now = requireNonNull(running);
         if (element.getValue() instanceof CommittableWithLineage) {
-            now.segments.add(((CommittableWithLineage<Segment>) element.getValue()).getCommittable());
-        } else {
-            now.writers = ((CommittableSummary<Segment>) element.getValue()).getNumberOfSubtasks();
+            now.parts.add(((CommittableWithLineage<Part>) element.getValue()).getCommittable());
         }
     }
 
@@ -110,17 +105,19 @@ public final class Sequencer extends AbstractStreamOperator<CommittableMessage<C
         super.snapshotState(context);
         Running now = requireNonNull(running);
         now.tookSnapshot = true;
-        now.state.update(List.of(serializer().serialize(now.batches.position())));
+        now.state.update(List.of(SinkState.FORMAT.serialize(now.batches.state())));
     }
 
     private void emit(long checkpointId, boolean isLast) throws IOException {
         Running now = requireNonNull(running);
         if (job.isCheckpointed()) {
             // Once the checkpoint is complete, it is too late to find out.
-            Segment.requireReadable(now.segments);
+            for (Part part : now.parts) {
+                new Journal(job.journalRoots()).requireReadable(part.segments());
+            }
         }
-        Committable committable = now.batches.next(now.segments, spec.connections(now.writers), flags(isLast));
-        now.segments.clear();
+        SinkState committable = now.batches.next(now.parts, flags(isLast));
+        now.parts.clear();
         now.lastCheckpoint = checkpointId;
         output.collect(new StreamRecord<>(summary(checkpointId)));
         output.collect(new StreamRecord<>(new CommittableWithLineage<>(committable, checkpointId, 0)));
@@ -137,22 +134,22 @@ public final class Sequencer extends AbstractStreamOperator<CommittableMessage<C
         // With neither checkpoints nor a journal, a retry could not finish a batch that is half applied.
         if (spec.get(SinkOptions.ATOMIC_CHECKPOINTS)
                 || spec.input().overwrites
-                || (!job.isCheckpointed() && job.tableFolder().isEmpty())) {
+                || (!job.isCheckpointed() && job.journalRoots().isEmpty())) {
             flags.add(Flag.ATOMIC);
         }
         return flags;
     }
 
     @SuppressWarnings("deprecation") // The only constructor that Flink 1.20 and 2.x share.
-    private static CommittableSummary<Committable> summary(long checkpointId) {
+    private static CommittableSummary<SinkState> summary(long checkpointId) {
         return new CommittableSummary<>(0, 1, checkpointId, 1, 1, 0);
     }
 
     private static final class Running {
         final ListState<byte[]> state;
         final BatchMaker batches;
-        final List<Segment> segments = new ArrayList<>();
-        int writers = 1;
+        final List<Part> parts = new ArrayList<>();
+
         long lastCheckpoint;
         boolean tookSnapshot;
         boolean finished;

@@ -2,6 +2,7 @@ package io.github.mysqlexactlyonce.sink.config;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import io.github.mysqlexactlyonce.journal.Journal;
 import io.github.mysqlexactlyonce.journal.JournalFolder;
 import io.github.mysqlexactlyonce.ledger.RefusalException;
 import io.github.mysqlexactlyonce.mysql.schema.TableName;
@@ -42,7 +43,8 @@ public final class JobSettings implements Serializable {
     private final boolean checkpointed;
     private final Duration checkpointInterval;
     private final Duration checkpointTimeout;
-    private final @Nullable String tableFolder;
+    private final List<String> journalRoots;
+    private final String tableFolder;
     private final @Nullable String refusal;
 
     public JobSettings(SinkSpec spec, DataStream<?> stream) {
@@ -59,10 +61,11 @@ public final class JobSettings implements Serializable {
                         ? Math.max(checkpoints.getCheckpointInterval(), checkpoints.getMinPauseBetweenCheckpoints())
                         : 0);
         this.checkpointTimeout = Duration.ofMillis(checkpoints.getCheckpointTimeout());
-        this.tableFolder = spec.journalDir()
+        this.journalRoots = spec.journalDir()
                 .or(() -> defaultJournalDir(config))
-                .map(root -> new Path(root, folderName(spec.target().table())).toString())
-                .orElse(null);
+                .map(List::of)
+                .orElse(List.of());
+        this.tableFolder = folderName(spec.target().table());
         this.refusal = checkpointed
                 ? checkpointProblem(checkpoints, config)
                 : bounded || batch
@@ -91,8 +94,12 @@ public final class JobSettings implements Serializable {
         return checkpointTimeout;
     }
 
-    public Optional<String> tableFolder() {
-        return Optional.ofNullable(tableFolder);
+    public List<String> journalRoots() {
+        return journalRoots;
+    }
+
+    public String tableFolder() {
+        return tableFolder;
     }
 
     /** The id of a sink that restored none. It outlasts restarts, which a job without checkpoints relies on. */
@@ -109,7 +116,9 @@ public final class JobSettings implements Serializable {
 
     @Nullable
     public JournalFolder folder(JobID job, OptionalLong restoredCheckpoint) {
-        return tableFolder == null ? null : JournalFolder.of(tableFolder, run(job), restoredCheckpoint.orElse(0));
+        return journalRoots.isEmpty()
+                ? null
+                : new JournalFolder(new Journal(journalRoots), tableFolder, run(job), restoredCheckpoint.orElse(0));
     }
 
     private static boolean isBounded(List<Transformation<?>> ends) {

@@ -9,8 +9,8 @@ import io.github.mysqlexactlyonce.change.RowLayout;
 import io.github.mysqlexactlyonce.mysql.Sql;
 import io.github.mysqlexactlyonce.sink.SinkOptions;
 import io.github.mysqlexactlyonce.target.encoding.ColumnMapping;
-import java.util.BitSet;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
@@ -51,7 +51,7 @@ final class LayoutOptions {
         int version = options.getOptional(SinkOptions.VERSION_COLUMN)
                 .map(typed -> version(input, typed))
                 .orElse(MergeRules.NO_VERSION);
-        BitSet insertOnly = new BitSet();
+        Set<Integer> insertOnly = new HashSet<>();
         options.getOptional(SinkOptions.UPDATE_COLUMNS).ifPresent(typed -> {
             Set<String> updated = Sql.splitList(typed).stream()
                     .map(name -> declared(input, SinkOptions.UPDATE_COLUMNS, name))
@@ -61,7 +61,7 @@ final class LayoutOptions {
                     "'sink.update-columns' names no column. To leave existing rows as they are, name the key.");
             IntStream.range(0, written.size())
                     .filter(field -> field != version && !updated.contains(written.get(field)))
-                    .forEach(insertOnly::set);
+                    .forEach(insertOnly::add);
         });
         return input.fields.layout(
                 key, new MergeRules(insertOnly, options.get(SinkOptions.IGNORE_NULL_WHEN_UPDATE), version));

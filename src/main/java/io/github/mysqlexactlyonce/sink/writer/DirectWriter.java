@@ -4,6 +4,7 @@ import io.github.mysqlexactlyonce.change.ChangeBuffer;
 import io.github.mysqlexactlyonce.change.ChangeStream;
 import io.github.mysqlexactlyonce.change.KeyChangesReader;
 import io.github.mysqlexactlyonce.change.RowLayout;
+import io.github.mysqlexactlyonce.mysql.schema.TableName;
 import io.github.mysqlexactlyonce.protocol.AtLeastOnceApplier;
 import io.github.mysqlexactlyonce.sink.SinkOptions;
 import io.github.mysqlexactlyonce.sink.committer.CommitMetrics;
@@ -23,6 +24,7 @@ import org.apache.flink.table.data.RowData;
 
 /** Applies its rows itself, one transaction a flush. A restart, or a COMMIT without a reply, may repeat some. */
 public final class DirectWriter<T> implements StatefulSinkWriter<T, ColumnHistory> {
+    private final TableName table;
     private final RowLayout layout;
     private final Function<T, RowData> mapper;
     private final RowIntake intake;
@@ -40,6 +42,7 @@ public final class DirectWriter<T> implements StatefulSinkWriter<T, ColumnHistor
     public DirectWriter(
             SinkSpec spec, Function<T, RowData> mapper, WriterInitContext context, Optional<ColumnHistory> restored)
             throws IOException {
+        this.table = spec.target().table();
         this.layout = spec.layout();
         this.mapper = mapper;
         this.intake = new RowIntake(spec, context, restored.orElse(ColumnHistory.EMPTY));
@@ -114,8 +117,8 @@ public final class DirectWriter<T> implements StatefulSinkWriter<T, ColumnHistor
             return;
         }
         ChangeStream.Opener changes = sorted ? buffer.sorted(checkedAgainst) : buffer.inOrder(checkedAgainst);
-        destination.transact(transaction ->
-                AtLeastOnceApplier.apply(transaction, layout, new KeyChangesReader(changes.open(), sorted)));
+        destination.transact(transaction -> AtLeastOnceApplier.apply(
+                transaction, table, layout, new KeyChangesReader(changes.open(), sorted, source -> 0)));
         buffer.clear();
     }
 

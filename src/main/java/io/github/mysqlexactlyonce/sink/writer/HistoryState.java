@@ -1,9 +1,8 @@
 package io.github.mysqlexactlyonce.sink.writer;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
-import io.github.mysqlexactlyonce.journal.Binary;
+import io.github.mysqlexactlyonce.journal.StoredFormat;
 import io.github.mysqlexactlyonce.target.ColumnHistory;
+import io.github.mysqlexactlyonce.version1.Version1Journal;
 import org.apache.flink.api.common.TaskInfo;
 import org.apache.flink.api.connector.sink2.StatefulSinkWriter;
 import org.apache.flink.core.io.SimpleVersionedSerializer;
@@ -21,9 +20,6 @@ public final class HistoryState {
     }
 
     public static SimpleVersionedSerializer<ColumnHistory> serializer() {
-        return Binary.serializer(
-                "A writer's state",
-                (history, out) -> Binary.writeBytes(history.format().getBytes(UTF_8), out),
-                in -> ColumnHistory.parse(new String(Binary.readBytes(in), UTF_8)));
+        return new StoredFormat<>("A writer's state", ColumnHistory.class, Version1Journal::writerState);
     }
 }

@@ -1,6 +1,7 @@
 package io.github.mysqlexactlyonce.sink.writer;
 
 import io.github.mysqlexactlyonce.journal.JournalFolder;
+import io.github.mysqlexactlyonce.journal.Part;
 import io.github.mysqlexactlyonce.journal.Sealer;
 import io.github.mysqlexactlyonce.journal.Segment;
 import io.github.mysqlexactlyonce.journal.Volume;
@@ -23,20 +24,25 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /** Seals its rows into segments, when its memory is full and at each checkpoint. It writes no row to MySQL. */
-public final class JournalWriter<T> implements CommittingSinkWriter<T, Segment>, StatefulSinkWriter<T, ColumnHistory> {
+public final class JournalWriter<T> implements CommittingSinkWriter<T, Part>, StatefulSinkWriter<T, ColumnHistory> {
     private static final Logger LOG = LoggerFactory.getLogger(JournalWriter.class);
 
     private final Function<T, RowData> mapper;
     private final RowIntake intake;
     private final Sealer sealer;
+    private final SinkSpec spec;
+    private final int lanes;
     private final int stateCopies;
     private final @Nullable Pacer pacer;
     private long followedFingerprint;
+    private String sealedScheme = "";
 
     public JournalWriter(SinkSpec spec, JobSettings job, Function<T, RowData> mapper, WriterInitContext context)
             throws IOException {
         TaskInfo task = context.getTaskInfo();
         JournalFolder folder = job.folder(context.getJobInfo().getJobId(), context.getRestoredCheckpointId());
+        this.spec = spec;
+        this.lanes = spec.connections(task.getNumberOfParallelSubtasks());
         this.mapper = mapper;
         this.intake = new RowIntake(spec, context, ColumnHistory.EMPTY);
         this.stateCopies = HistoryState.copies(task);
@@ -77,6 +83,7 @@ public final class JournalWriter<T> implements CommittingSinkWriter<T, Segment>,
         }
 
         intake.drainTo(sealer::seal);
+        sealedScheme = intake.sortKeyScheme();
         if (pacer != null && !endOfInput && pacer.progress().fingerprint() != followedFingerprint) {
             followedFingerprint = pacer.progress().fingerprint();
             intake.follow(followedFingerprint);
@@ -84,8 +91,11 @@ public final class JournalWriter<T> implements CommittingSinkWriter<T, Segment>,
     }
 
     @Override
-    public Collection<Segment> prepareCommit() {
-        return sealer.handOver();
+    public Collection<Part> prepareCommit() {
+        List<Segment> segments = sealer.handOver();
+        return segments.isEmpty()
+                ? List.of()
+                : List.of(new Part(spec.target().table(), spec.layout(), sealedScheme, lanes, segments));
     }
 
     /** The ledger keeps the history. But only to a writer with some state does Flink say that the job was restored. */

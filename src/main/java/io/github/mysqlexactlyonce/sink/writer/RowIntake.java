@@ -119,6 +119,10 @@ public final class RowIntake implements AutoCloseable {
         return sorted.footprint() + unsorted.footprint() >= heap.bytes();
     }
 
+    public String sortKeyScheme() {
+        return Long.toString(encoder.binding().fingerprint());
+    }
+
     public Binding binding() {
         return encoder.binding();
     }

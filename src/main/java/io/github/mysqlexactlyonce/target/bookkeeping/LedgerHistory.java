@@ -1,6 +1,6 @@
 package io.github.mysqlexactlyonce.target.bookkeeping;
 
-import io.github.mysqlexactlyonce.mysql.MySqlException;
+import io.github.mysqlexactlyonce.journal.Json;
 import io.github.mysqlexactlyonce.mysql.Session;
 import io.github.mysqlexactlyonce.target.ColumnHistory;
 import java.io.IOException;
@@ -19,19 +19,24 @@ public final class LedgerHistory implements ColumnHistory.Store {
         this.sinkId = sinkId;
     }
 
-    public Optional<ColumnHistory> peek(Session session) throws MySqlException {
-        return ledger.read(session, sinkId, SLOT, false).map(ColumnHistory::parse);
+    public ColumnHistory peek(Session session) throws IOException {
+        return parse(ledger.read(session, sinkId, SLOT, false));
     }
 
     @Override
     public ColumnHistory update(Session session, ColumnHistory.Update update) throws IOException {
         Optional<String> stored = ledger.read(session, sinkId, SLOT, true);
-        ColumnHistory updated = update.apply(stored.map(ColumnHistory::parse).orElse(ColumnHistory.EMPTY));
+        ColumnHistory updated = update.apply(parse(stored));
+        String json = Json.write(updated);
         if (stored.isEmpty()) {
-            ledger.insert(session, sinkId, Map.of(SLOT, updated.format()));
-        } else if (!stored.get().equals(updated.format())) {
-            ledger.update(session, sinkId, SLOT, updated.format());
+            ledger.insert(session, sinkId, Map.of(SLOT, json));
+        } else if (!stored.get().equals(json)) {
+            ledger.update(session, sinkId, SLOT, json);
         }
         return updated;
+    }
+
+    private static ColumnHistory parse(Optional<String> json) throws IOException {
+        return json.isEmpty() ? ColumnHistory.EMPTY : Json.read(json.get(), ColumnHistory.class);
     }
 }

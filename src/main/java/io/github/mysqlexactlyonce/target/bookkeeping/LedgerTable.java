@@ -2,11 +2,15 @@ package io.github.mysqlexactlyonce.target.bookkeeping;
 
 import static java.util.stream.Collectors.toList;
 
+import io.github.mysqlexactlyonce.journal.Json;
+import io.github.mysqlexactlyonce.journal.StoredFormat;
 import io.github.mysqlexactlyonce.mysql.ErrorClass;
 import io.github.mysqlexactlyonce.mysql.MySqlException;
 import io.github.mysqlexactlyonce.mysql.Session;
 import io.github.mysqlexactlyonce.mysql.Sql;
 import io.github.mysqlexactlyonce.mysql.schema.TableName;
+import io.github.mysqlexactlyonce.version1.Version1Ledger;
+import java.io.IOException;
 import java.util.Collection;
 import java.util.HashMap;
 import java.util.List;
@@ -15,7 +19,7 @@ import java.util.Optional;
 
 /** The ledger in MySQL: a row for each slot of each sink. */
 public final class LedgerTable extends OwnTable {
-    private static final int FORMAT_VERSION = 1;
+    private static final int FORMAT_VERSION = 2;
     private static final int SLOTS_PER_STATEMENT = 100;
 
     private final TableName target;
@@ -45,11 +49,11 @@ public final class LedgerTable extends OwnTable {
     }
 
     /** Only a locking read waits for a COMMIT whose reply was lost. */
-    public Map<String, String> lockAll(Session session, String sinkId) throws MySqlException {
+    public Map<String, String> lockAll(Session session, String sinkId) throws IOException {
         return read(session, where(sinkId) + " FOR UPDATE");
     }
 
-    public Optional<String> read(Session session, String sinkId, String slot, boolean lock) throws MySqlException {
+    public Optional<String> read(Session session, String sinkId, String slot, boolean lock) throws IOException {
         return Optional.ofNullable(
                 read(session, where(sinkId) + " AND slot = " + Sql.string(slot) + (lock ? " FOR UPDATE" : ""))
                         .get(slot));
@@ -68,8 +72,9 @@ public final class LedgerTable extends OwnTable {
     }
 
     public void update(Session session, String sinkId, String slot, String content) throws MySqlException {
-        session.execute(Sql.TAG + "UPDATE " + name.quoted() + " SET content = " + Sql.string(content) + where(sinkId)
-                + " AND slot = " + Sql.string(slot));
+        session.execute(Sql.TAG + "UPDATE " + name.quoted() + " SET format_version = " + FORMAT_VERSION
+                + ", target_table = " + Sql.string(target.toString()) + ", content = " + Sql.string(content)
+                + where(sinkId) + " AND slot = " + Sql.string(slot));
     }
 
     public void delete(Session session, String sinkId, Collection<String> slots) throws MySqlException {
@@ -80,19 +85,14 @@ public final class LedgerTable extends OwnTable {
                 ")");
     }
 
-    private Map<String, String> read(Session session, String condition) throws MySqlException {
+    private Map<String, String> read(Session session, String condition) throws IOException {
         Map<String, String> slots = new HashMap<>();
         String sql = Sql.TAG + "SELECT slot, content, format_version FROM " + name.quoted() + condition;
         for (List<String> row :
                 session.query(sql, row -> List.of(row.getString(1), row.getString(2), row.getString(3)))) {
-            if (Integer.parseInt(row.get(2)) != FORMAT_VERSION) {
-                throw new MySqlException(
-                        ErrorClass.FATAL,
-                        String.format(
-                                "The ledger %s has format version %s, but this connector knows only %d. Use the release that wrote it, or a later one.",
-                                name, row.get(2), FORMAT_VERSION));
-            }
-            slots.put(row.get(0), row.get(1));
+            int version = Integer.parseInt(row.get(2));
+            StoredFormat.requireKnown("The ledger " + name, version, FORMAT_VERSION);
+            slots.put(row.get(0), version == 1 ? Json.write(Version1Ledger.slot(row.get(0), row.get(1))) : row.get(1));
         }
         return slots;
     }

@@ -18,9 +18,9 @@ import java.sql.Connection;
 import java.time.Duration;
 import java.time.ZoneOffset;
 import java.util.Arrays;
-import java.util.BitSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.concurrent.FutureTask;
 import java.util.stream.IntStream;
 import org.apache.flink.table.types.logical.RowType;
@@ -271,7 +271,7 @@ class EvolverITCase {
                         new ConnectionOptions(db.url(), db.username(), db.password(), driverProperties, retryTimeout),
                         new TableName(db.name(), "t"),
                         mapping,
-                        input.layout(Arrays.asList(key), new MergeRules(new BitSet(), false, MergeRules.NO_VERSION)))
+                        input.layout(Arrays.asList(key), new MergeRules(Set.of(), false, MergeRules.NO_VERSION)))
                 .createOrExtend(row);
     }
 

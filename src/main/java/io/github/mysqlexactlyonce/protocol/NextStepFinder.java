@@ -1,72 +1,104 @@
 package io.github.mysqlexactlyonce.protocol;
 
 import io.github.mysqlexactlyonce.journal.BatchId;
-import io.github.mysqlexactlyonce.journal.Committable;
+import io.github.mysqlexactlyonce.journal.Journal;
 import io.github.mysqlexactlyonce.journal.JournalException;
-import io.github.mysqlexactlyonce.journal.JournalFolder;
 import io.github.mysqlexactlyonce.journal.Manifest;
-import io.github.mysqlexactlyonce.journal.Segment;
+import io.github.mysqlexactlyonce.journal.SinkState;
+import io.github.mysqlexactlyonce.journal.Step;
 import io.github.mysqlexactlyonce.ledger.Head;
 import io.github.mysqlexactlyonce.ledger.RefusalException;
 import java.io.IOException;
+import java.util.ArrayList;
+import java.util.Collections;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** Finds the next batch on the way from what the ledger says to what a committable asks for. */
-final class NextBatchFinder {
-    private static final Logger LOG = LoggerFactory.getLogger(NextBatchFinder.class);
+/** Finds the next step on the way from what the ledger says to the state that is asked for. */
+final class NextStepFinder {
+    private static final Logger LOG = LoggerFactory.getLogger(NextStepFinder.class);
 
-    private final Committable target;
+    private final SinkState target;
+    private final Journal journal;
     private final CommitSettings settings;
-    /** Of the ancestors seen so far, so that replaying a gap reads each manifest twice at most. */
+
+    /** Of the ancestors seen so far, so that a long backlog is walked only once. */
     private final Map<BatchId, BatchId> parents = new HashMap<>();
 
     private @Nullable Manifest loaded;
+    private @Nullable Step found;
 
-    NextBatchFinder(Committable target, CommitSettings settings) {
+    NextStepFinder(SinkState target, CommitSettings settings) {
         this.target = target;
+        this.journal = new Journal(target.journalRoots());
         this.settings = settings;
-        this.loaded = target.manifest().orElse(null);
     }
 
-    /** Empty when there is nothing left to do. The batch may be one that requires going back to its parent. */
-    Optional<Manifest> next(Head head) throws IOException {
+    /** Empty when there is nothing left to do. The step may be one that requires going back to its parent. */
+    Optional<Step> next(Head head) throws IOException {
         if (isApplied(target.batch(), head)) {
             return Optional.empty();
         }
+        Optional<BatchId> begun = head.inProgress();
         if (!settings.checkpointed && head.hasEnded(head.owner().run())) {
-            // A re-run writer may have made other segments of the same input. Only the batch that was begun counts.
-            Optional<BatchId> begun = head.inProgress();
-            return begun.isPresent() ? Optional.of(require(begun.get(), head)) : Optional.empty();
+            // A re-run writer may have made other segments of the same input. Only the step that was begun counts.
+            return begun.isPresent() ? Optional.of(begunStep(head)) : Optional.empty();
         }
-        BatchId first = target.batch();
-        for (BatchId parent = parentOf(first, head); !isApplied(parent, head); parent = parentOf(first, head)) {
-            first = parent;
+        List<BatchId> due = unappliedUpTo(target.batch(), head);
+        if (head.hasBegunWith(due.get(0))) {
+            // Even if it reaches past the target: starting over would repeat the rows that the two share.
+            return Optional.of(begunStep(head));
         }
-        Manifest batch = require(first, head);
-        if (!batch.parent().equals(head.last())
-                || !head.inProgress().orElse(first).equals(first)) {
-            requireSegmentsBackTo(batch.parent(), head);
-            permitReplay(head, batch);
+        List<Manifest> batches = new ArrayList<>(List.of(require(due.get(0), head)));
+        if (begun.isPresent() || !batches.get(0).parent().equals(head.applied())) {
+            requireSegments(due, head);
+            permitReplay(head, batches.get(0));
         }
-        return Optional.of(batch);
+        for (BatchId next : due.subList(1, due.size())) {
+            if (!Step.canTake(batches, require(next, head))) {
+                break;
+            }
+            batches.add(require(next, head));
+        }
+        found = new Step(journal, batches);
+        return Optional.of(found);
     }
 
-    private static boolean isApplied(BatchId batch, Head head) throws IOException {
-        return head.ancestry().contains(batch)
-                || (head.ancestry().predates(batch)
-                        && JournalFolder.load(batch).isEmpty()
-                        && !batch.folder().isEmpty());
+    private Step begunStep(Head head) throws IOException {
+        BatchId last = head.inProgress().orElseThrow();
+        if (found == null || !head.isUnderWay(found)) {
+            List<Manifest> batches = new ArrayList<>();
+            for (BatchId batch : unappliedUpTo(last, head)) {
+                batches.add(require(batch, head));
+            }
+            found = new Step(journal, batches);
+        }
+        return found;
+    }
+
+    /** The oldest first. */
+    private List<BatchId> unappliedUpTo(BatchId last, Head head) throws IOException {
+        List<BatchId> batches = new ArrayList<>();
+        for (BatchId batch = last; !isApplied(batch, head); batch = parentOf(batch, head)) {
+            batches.add(batch);
+        }
+        Collections.reverse(batches);
+        return batches;
+    }
+
+    private boolean isApplied(BatchId batch, Head head) throws IOException {
+        return head.ancestry().contains(batch) || (head.ancestry().predates(batch) && journal.hasSwept(batch));
     }
 
     /** Going back makes the ledger forget the later batches, so a job that cannot go on must not start to. */
-    private void requireSegmentsBackTo(BatchId ancestor, Head head) throws IOException {
-        for (BatchId batch = target.batch(); !batch.equals(ancestor); batch = parentOf(batch, head)) {
-            Optional<String> file = Segment.firstUnreadable(require(batch, head).segments());
+    private void requireSegments(List<BatchId> batches, Head head) throws IOException {
+        for (BatchId batch : batches) {
+            Optional<?> file = journal.firstUnreadable(require(batch, head).segments());
             if (file.isPresent()) {
                 throw new RefusalException(String.format(
                         "The job was restored from a state that the sink has since left behind, and whose file %s is"
@@ -80,7 +112,8 @@ final class NextBatchFinder {
     private void permitReplay(Head head, Manifest batch) throws RefusalException {
         String situation = String.format(
                 "The job was restored from a state at batch %d, but MySQL has since received batch %d, so the job will produce rows that the table already has.",
-                batch.parent().sequence(), head.inProgress().orElse(head.last()).sequence());
+                batch.parent().sequence(),
+                head.inProgress().orElse(head.applied()).sequence());
         if (head.appends() && !settings.allowReplay) {
             throw new RefusalException(
                     situation + " They have no key, or one that MySQL assigns, so they would be duplicated."
@@ -106,9 +139,8 @@ final class NextBatchFinder {
     private Manifest require(BatchId batch, Head head) throws IOException {
         Manifest manifest = loaded;
         if (manifest == null || !manifest.id().equals(batch)) {
-            Optional<Manifest> carried =
-                    target.manifest().filter(own -> own.id().equals(batch));
-            manifest = (carried.isPresent() ? carried : JournalFolder.load(batch)).orElseThrow(() -> gap(batch, head));
+            Optional<Manifest> carried = target.manifest(batch);
+            manifest = (carried.isPresent() ? carried : journal.load(batch)).orElseThrow(() -> gap(batch, head));
             loaded = manifest;
         }
         return manifest;
@@ -123,10 +155,10 @@ final class NextBatchFinder {
                         "MySQL's ledger ends at batch %d, as after a failover to a replica that was behind. The rows up to batch"
                                 + " %d are missing from the table and cannot be replayed, because %s. Bring back the server that"
                                 + " has them, or restore a savepoint from before batch %d.",
-                        head.last().sequence(),
+                        head.applied().sequence(),
                         missing.sequence(),
                         why,
-                        head.last().sequence() + 1),
+                        head.applied().sequence() + 1),
                 null);
     }
 }

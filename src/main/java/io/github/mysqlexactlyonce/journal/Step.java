@@ -1,0 +1,81 @@
+package io.github.mysqlexactlyonce.journal;
+
+import static java.util.stream.Collectors.toList;
+
+import io.github.mysqlexactlyonce.mysql.schema.TableName;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Stream;
+
+/**
+ * Consecutive batches that are applied together, as a list of stages. The ledger records a step by its last batch and
+ * counts its stages, so the rule that makes them is part of the ledger's format.
+ */
+public final class Step {
+    private static final int MOST_SEGMENTS = 96;
+    private static final int MOST_INLINE_BYTES = 4 << 20;
+
+    private final List<Manifest> batches;
+    private final List<Stage> stages = new ArrayList<>();
+
+    public Step(Journal journal, List<Manifest> batches) {
+        this.batches = batches;
+        List<List<Stage.Input>> groups = new ArrayList<>();
+        Map<TableName, List<Stage.Input>> latestGroups = new HashMap<>();
+        for (int batch = 0; batch < batches.size(); batch++) {
+            for (Part part : batches.get(batch).parts()) {
+                List<Stage.Input> group = latestGroups.get(part.table());
+                if (group == null || !group.get(0).part.canMergeWith(part)) {
+                    group = new ArrayList<>();
+                    groups.add(group);
+                    latestGroups.put(part.table(), group);
+                }
+                for (Segment segment : part.segments()) {
+                    group.add(new Stage.Input(batch, part, segment));
+                }
+            }
+        }
+        for (List<Stage.Input> group : groups) {
+            // Changes with a key come first, so that none overwrites a row to which MySQL has just assigned its id.
+            for (boolean sorted : new boolean[] {true, false}) {
+                List<Stage.Input> inputs = group.stream()
+                        .filter(input -> input.segment.isSorted() == sorted)
+                        .collect(toList());
+                if (!inputs.isEmpty()) {
+                    stages.add(new Stage(journal, inputs));
+                }
+            }
+        }
+    }
+
+    public List<Manifest> batches() {
+        return batches;
+    }
+
+    /** The batch that the step follows. */
+    public BatchId parent() {
+        return batches.get(0).parent();
+    }
+
+    public Manifest last() {
+        return batches.get(batches.size() - 1);
+    }
+
+    public List<Stage> stages() {
+        return stages;
+    }
+
+    /** Whether a batch may join these. A step is bounded, since its manifests are in memory and its rows appear late. */
+    public static boolean canTake(List<Manifest> batches, Manifest next) {
+        List<Segment> segments = Stream.concat(batches.stream(), Stream.of(next))
+                .flatMap(batch -> batch.segments().stream())
+                .collect(toList());
+        boolean isAtomic = next.is(Manifest.Flag.ATOMIC) || batches.get(0).is(Manifest.Flag.ATOMIC);
+        return !isAtomic
+                && batches.size() < MOST_SEGMENTS
+                && segments.size() <= MOST_SEGMENTS
+                && segments.stream().mapToLong(Segment::inlineBytes).sum() <= MOST_INLINE_BYTES;
+    }
+}
