@@ -8,17 +8,22 @@ import io.github.mysqlexactlyonce.mysql.schema.TableDefinition;
 import io.github.mysqlexactlyonce.target.encoding.Binding;
 import java.io.IOException;
 import java.util.ArrayList;
-import java.util.HashMap;
+import java.util.Comparator;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.TreeMap;
+import java.util.function.Predicate;
 import java.util.stream.Collectors;
 
 /** What a sink has seen of its table's columns, so that it can tell a dropped column from a renamed or misspelt one. */
 public final class ColumnHistory {
     public static final ColumnHistory EMPTY = new ColumnHistory(Map.of(), Map.of());
+
+    /** No name in MySQL holds this character. */
+    private static final String SEPARATOR = "\0";
 
     /** Keeps a sink's history across restarts. */
     public interface Store {
@@ -33,7 +38,7 @@ public final class ColumnHistory {
 
     /** The columns at the last look, in order, by folded name, each with its type. */
     private final Map<String, String> lastLook;
-    /** Columns that are gone, each with the new column that stood in its place, or an empty name. */
+    /** Columns that are gone, each with the names that it may have been given, joined by {@link #SEPARATOR}. */
     private final Map<String, String> gone;
 
     private ColumnHistory(Map<String, String> lastLook, Map<String, String> gone) {
@@ -55,30 +60,47 @@ public final class ColumnHistory {
         Map<String, String> now = look(table);
         Map<String, String> allGone = new TreeMap<>(gone);
         allGone.keySet().removeAll(now.keySet());
-        Map<String, List<String>> arrivals = unmatchedByPredecessor(now, lastLook);
-        unmatchedByPredecessor(lastLook, now).forEach((predecessor, departures) -> {
-            List<String> inTheirPlace = arrivals.getOrDefault(predecessor, List.of());
-            for (int i = 0; i < departures.size(); i++) {
-                // With fewer arrivals than departures, any of those that left may be the renamed one.
-                allGone.put(
-                        departures.get(i),
-                        inTheirPlace.isEmpty() ? "" : inTheirPlace.get(Math.min(i, inTheirPlace.size() - 1)));
+        for (String column : lastLook.keySet()) {
+            if (!now.containsKey(column)) {
+                allGone.put(column, String.join(SEPARATOR, possibleNewNames(column, now)));
             }
-        });
+        }
         return new ColumnHistory(now, allGone);
+    }
+
+    /**
+     * One ALTER can rename a column, move it and change its type, so any new name may be its own. So may the name of a
+     * column that was dropped to make way for it, which shows in a change of that name's type or place.
+     */
+    private List<String> possibleNewNames(String column, Map<String, String> now) {
+        List<String> orderBefore =
+                lastLook.keySet().stream().filter(now::containsKey).collect(toList());
+        List<String> orderNow =
+                now.keySet().stream().filter(lastLook::containsKey).collect(toList());
+        Predicate<String> hasItsType = name -> Objects.equals(now.get(name), lastLook.get(column));
+        Predicate<String> hasChanged = name -> !Objects.equals(now.get(name), lastLook.get(name))
+                || orderBefore.indexOf(name) != orderNow.indexOf(name);
+        return now.keySet().stream()
+                .filter(name -> !lastLook.containsKey(name) || (hasItsType.test(name) && hasChanged.test(name)))
+                .sorted(Comparator.comparing(name -> !hasItsType.test(name)))
+                .collect(toList());
     }
 
     boolean hasSeen(String column) {
         return lastLook.containsKey(Sql.fold(column)) || gone.containsKey(Sql.fold(column));
     }
 
-    /** The column that appeared where this one went missing, through any further renames. */
-    Optional<String> successor(String column) {
-        String name = Sql.fold(column);
-        for (int renames = gone.size(); renames > 0 && gone.containsKey(name); renames--) {
-            name = gone.getOrDefault(name, "");
+    /** The table's columns that this one may have become, through any further renames. Likelier ones come first. */
+    List<String> successors(String column) {
+        List<String> names = new ArrayList<>(List.of(Sql.fold(column)));
+        for (int i = 0; i < names.size(); i++) {
+            for (String next : gone.getOrDefault(names.get(i), "").split(SEPARATOR, -1)) {
+                if (!names.contains(next)) {
+                    names.add(next);
+                }
+            }
         }
-        return Optional.of(name).filter(lastLook::containsKey);
+        return names.stream().filter(lastLook::containsKey).collect(toList());
     }
 
     /** Empty if the table's columns are as at the last look, or there was none. */
@@ -107,22 +129,5 @@ public final class ColumnHistory {
         return columns.entrySet().stream()
                 .map(column -> column.getKey() + " " + column.getValue())
                 .collect(toList());
-    }
-
-    /** The columns that {@code other} lacks, by the nearest column before them that both have. */
-    private static Map<String, List<String>> unmatchedByPredecessor(
-            Map<String, String> columns, Map<String, String> other) {
-        Map<String, List<String>> unmatched = new HashMap<>();
-        String predecessor = "";
-        for (String name : columns.keySet()) {
-            if (other.containsKey(name)) {
-                predecessor = name;
-            } else {
-                unmatched
-                        .computeIfAbsent(predecessor, absent -> new ArrayList<>())
-                        .add(name);
-            }
-        }
-        return unmatched;
     }
 }

@@ -1,6 +1,7 @@
 package io.github.mysqlexactlyonce.target;
 
 import static java.util.Objects.requireNonNull;
+import static java.util.stream.Collectors.toList;
 
 import io.github.mysqlexactlyonce.change.Change;
 import io.github.mysqlexactlyonce.change.RowLayout;
@@ -8,11 +9,13 @@ import io.github.mysqlexactlyonce.ledger.RefusalException;
 import io.github.mysqlexactlyonce.mysql.ErrorClass;
 import io.github.mysqlexactlyonce.mysql.MySqlException;
 import io.github.mysqlexactlyonce.mysql.Session;
+import io.github.mysqlexactlyonce.mysql.schema.Column;
 import io.github.mysqlexactlyonce.mysql.schema.DefinitionReader;
 import io.github.mysqlexactlyonce.mysql.schema.TableDefinition;
 import io.github.mysqlexactlyonce.target.encoding.Binding;
 import io.github.mysqlexactlyonce.target.encoding.Mismatches;
 import java.io.IOException;
+import java.util.List;
 import java.util.Optional;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -125,13 +128,19 @@ final class TableWatcher {
                     .filter(history::hasSeen)
                     .findFirst()
                     .orElseThrow(() -> new IOException(Mismatches.unknownColumn(column, candidate.table())));
-            Optional<String> successor = history.successor(seenAs)
-                    .filter(name -> candidate.fieldOf(name).isEmpty());
-            if (successor.isPresent()) {
+            List<String> successors = history.successors(seenAs).stream()
+                    .filter(name -> candidate.fieldOf(name).isEmpty())
+                    .filter(name -> candidate
+                            .table()
+                            .column(name)
+                            .filter(Column::isGenerated)
+                            .isEmpty())
+                    .collect(toList());
+            if (!successors.isEmpty()) {
                 throw waitFor(String.format(
-                        "The column %1$s of %2$s is gone and %3$s stands in its place, which looks like a rename. Rename it back, or"
-                                + " restore the job with 'sink.column-mapping' = '%1$s:%3$s', or = '%1$s:' if the column was dropped.",
-                        column, target.table(), successor.get()));
+                        "The column %1$s of %2$s went when %3$s came, which looks like a rename. Rename it back, or"
+                                + " restore the job with 'sink.column-mapping' = '%1$s:%4$s', or = '%1$s:' if the column was dropped.",
+                        column, target.table(), String.join(", ", successors), successors.get(0)));
             }
         }
         Optional<String> mismatch = Mismatches.inStructure(candidate);

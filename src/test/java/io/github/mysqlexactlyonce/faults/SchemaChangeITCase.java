@@ -6,6 +6,7 @@ import static org.apache.flink.table.api.DataTypes.STRING;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.github.mysqlexactlyonce.sink.SinkOptions;
+import io.github.mysqlexactlyonce.testing.FlinkJob;
 import java.sql.Connection;
 import java.time.Duration;
 import java.util.List;
@@ -82,6 +83,19 @@ class SchemaChangeITCase extends FaultCase {
     }
 
     @Test
+    void waitsAtARenameThatAlsoMovesTheColumn() throws Exception {
+        job.start().write(Row.of(1, "a"));
+        db.execute("ALTER TABLE t CHANGE v w TEXT FIRST");
+        job.send(Row.of(2, "b"));
+        job.checkpoint();
+        job.awaitMetric("waitingForFix", 1);
+        db.execute("ALTER TABLE t RENAME COLUMN w TO v");
+
+        FlinkJob.await(() -> db.rows("SELECT id, v FROM t").equals(List.of("1|a", "2|b")));
+        assertThat(log.has("ERROR", "'sink.column-mapping' = 'v:w'")).isTrue();
+    }
+
+    @Test
     void aMappingGetsAJobPastARename() throws Exception {
         job.with(sink -> sink.setMaxRetryTimeout(Duration.ofSeconds(2))).start().write(Row.of(1, "a"));
         db.execute("ALTER TABLE t RENAME COLUMN v TO w");
@@ -94,9 +108,9 @@ class SchemaChangeITCase extends FaultCase {
     }
 
     @Test
-    void aColumnAddedElsewhereOrLaterIsNoRename() throws Exception {
+    void aColumnThatIsGeneratedOrAddedLaterIsNoRename() throws Exception {
         job.start().write(Row.of(1, "a"));
-        db.execute("ALTER TABLE t DROP v, ADD elsewhere INT FIRST");
+        db.execute("ALTER TABLE t DROP v, ADD computed INT AS (id + 1) FIRST");
         job.write(Row.of(2, "b"));
         db.execute("ALTER TABLE t ADD later VARCHAR(20)");
         job.write(Row.of(3, "c"));
