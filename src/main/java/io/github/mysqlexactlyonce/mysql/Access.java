@@ -2,8 +2,10 @@ package io.github.mysqlexactlyonce.mysql;
 
 /** What a pool's sessions are for. */
 public enum Access {
-    /** Any reachable host; each statement is its own transaction. */
+    /** The host that is not read-only, or else any that answers. Each statement is its own transaction. */
     READ,
+    /** Like {@link #READ}, but never a replica, which may lag: what is read here is written back. */
+    READ_FOR_UPDATE,
     /** Only a host that is not read-only; nothing takes effect before {@link Session#commit()}. */
     WRITE
 }

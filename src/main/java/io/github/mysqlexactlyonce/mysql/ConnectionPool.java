@@ -117,7 +117,7 @@ public final class ConnectionPool implements AutoCloseable {
         config.setPoolName("mysql-exactly-once");
         config.setDataSource(lifeline);
         config.setScheduledExecutor(timer);
-        config.setAutoCommit(access == Access.READ);
+        config.setAutoCommit(access != Access.WRITE);
         config.setMaximumPoolSize(size);
         config.setMinimumIdle(1);
         // Takes the first connection on this thread. Hikari's own would rest for 30 ms, and hold up the close.

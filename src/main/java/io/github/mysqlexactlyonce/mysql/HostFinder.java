@@ -17,6 +17,8 @@ import java.util.Set;
 import java.util.StringJoiner;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicLong;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /**
  * Connects to one host of the URL at a time. The driver's own failover would move an open transaction to another
@@ -27,6 +29,8 @@ final class HostFinder {
         // That thread would outlive the job and pin its class loader. Every connection here is closed by its pool.
         System.getProperties().putIfAbsent(PropertyDefinitions.SYSP_disableAbandonedConnectionCleanup, "true");
     }
+
+    private static final Logger LOG = LoggerFactory.getLogger(HostFinder.class);
 
     private final List<HostInfo> hosts;
     private final Access access;
@@ -53,13 +57,24 @@ final class HostFinder {
     }
 
     JdbcConnection connect() throws SQLException {
+        if (access == Access.READ && hosts.size() > 1) {
+            try {
+                return connect(true);
+            } catch (SQLException noPrimary) {
+                LOG.info("Reading from any host that answers: {}", noPrimary.getMessage());
+            }
+        }
+        return connect(access != Access.READ);
+    }
+
+    private JdbcConnection connect(boolean writable) throws SQLException {
         List<SQLException> failures = new ArrayList<>();
         StringJoiner tried = new StringJoiner("; ");
         int first = lastGood;
         for (int i = 0; i < hosts.size(); i++) {
             int index = (first + i) % hosts.size();
             try {
-                JdbcConnection connection = connect(hosts.get(index));
+                JdbcConnection connection = connect(hosts.get(index), writable);
                 lastGood = index;
                 if (hasLostServer.getAndSet(false)) {
                     reconnects.incrementAndGet();
@@ -83,7 +98,7 @@ final class HostFinder {
                 decisive);
     }
 
-    private JdbcConnection connect(HostInfo host) throws SQLException {
+    private JdbcConnection connect(HostInfo host, boolean writable) throws SQLException {
         WatchedConnection connection;
         try {
             connection = new WatchedConnection(impatient(host));
@@ -93,8 +108,10 @@ final class HostFinder {
         try (Statement statement = connection.createStatement()) {
             requireSupported(connection);
             connection.sqlModes = SessionSettings.apply(statement, access);
-            if (access == Access.WRITE) {
+            if (writable) {
                 requireWritable(statement);
+            }
+            if (access == Access.WRITE) {
                 abandoned.opened(connection, statement);
             }
             connection.setNetworkTimeout(Runnable::run, socketTimeoutMillis);

@@ -3,6 +3,7 @@ package io.github.mysqlexactlyonce.source;
 import static java.util.stream.Collectors.joining;
 
 import io.github.mysqlexactlyonce.mysql.Session;
+import io.github.mysqlexactlyonce.mysql.Sql;
 import io.github.mysqlexactlyonce.mysql.schema.Column;
 import io.github.mysqlexactlyonce.mysql.schema.DefinitionReader;
 import io.github.mysqlexactlyonce.mysql.schema.TableDefinition;
@@ -15,23 +16,20 @@ import org.apache.flink.table.types.logical.RowType;
 
 /** A {@link TableRead} matched with the table as MySQL has it now. */
 public final class BoundTable {
+    /** Lets a query sort long keys and wide rows. */
+    private static final String SORT_HINTS =
+            "/*+ SET_VAR(max_sort_length = 65536) SET_VAR(sort_buffer_size = 33554432) */ ";
+
     private final TableRead read;
     private final TableDefinition definition;
-    private final Dialect dialect;
 
     BoundTable(Session session, TableRead read) throws IOException {
         this.read = read;
         this.definition = DefinitionReader.require(session, read.table());
-        this.dialect = new Dialect(
-                session, definition, read.flinkZone(), read.connection().readsZeroDatesAsNull());
     }
 
     public TableDefinition definition() {
         return definition;
-    }
-
-    Dialect dialect() {
-        return dialect;
     }
 
     /** The fields of the rows that the query gets. */
@@ -51,7 +49,8 @@ public final class BoundTable {
     }
 
     public Field field(Column column, LogicalType type) throws IOException {
-        return new Field(read.table(), column, type, dialect);
+        return new Field(
+                definition, column, type, read.flinkZone(), read.connection().readsZeroDatesAsNull());
     }
 
     public Column column(String name, String remedy) throws IOException {
@@ -72,11 +71,11 @@ public final class BoundTable {
 
     public String select(List<String> expressions, String condition) {
         String list = expressions.isEmpty() ? "1" : String.join(", ", expressions);
-        return "SELECT " + dialect.hints() + list + from(condition);
+        return "SELECT " + SORT_HINTS + Sql.TAG + list + from(condition);
     }
 
     String delete(String condition) {
-        return "DELETE " + dialect.hints().strip() + from(condition);
+        return "DELETE " + Sql.TAG.strip() + from(condition);
     }
 
     private String from(String condition) {

@@ -2,7 +2,10 @@ package io.github.mysqlexactlyonce.source;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import io.github.mysqlexactlyonce.mysql.FloatSql;
+import io.github.mysqlexactlyonce.mysql.TimestampSql;
 import io.github.mysqlexactlyonce.mysql.schema.Column;
+import io.github.mysqlexactlyonce.mysql.schema.TableDefinition;
 import io.github.mysqlexactlyonce.mysql.schema.TableName;
 import io.github.mysqlexactlyonce.mysql.schema.TypeFamily;
 import io.github.mysqlexactlyonce.types.Decoder;
@@ -15,13 +18,16 @@ import io.github.mysqlexactlyonce.types.ValueKind;
 import java.io.IOException;
 import java.time.ZoneId;
 import java.time.ZoneOffset;
+import java.util.Arrays;
 import java.util.function.Function;
 import org.apache.flink.table.types.logical.LogicalType;
+import org.apache.flink.table.types.logical.utils.LogicalTypeChecks;
 import org.jspecify.annotations.Nullable;
 
 /** A MySQL column read as a Flink type: what to select, and how to decode it. */
 public final class Field {
     private static final int SHOWN_BYTES = 60;
+    private static final byte[] AMBIGUOUS = TimestampSql.AMBIGUOUS.getBytes(UTF_8);
 
     private final TableName table;
     private final Column column;
@@ -32,8 +38,9 @@ public final class Field {
     private final String expression;
     private final Function<byte[], @Nullable Object> decoder;
 
-    Field(TableName table, Column column, LogicalType type, Dialect dialect) throws IOException {
-        this.table = table;
+    Field(TableDefinition definition, Column column, LogicalType type, ZoneId flinkZone, boolean zeroDateIsNull)
+            throws IOException {
+        this.table = definition.name();
         this.column = column;
         this.type = type;
         this.kind = ValueKind.of(type);
@@ -45,21 +52,21 @@ public final class Field {
                     type.asSummaryString(),
                     FlinkTypes.of(column, false).nullable()));
         }
-        this.zone = column.family() == TypeFamily.TIMESTAMP || column.family() == TypeFamily.JSON
-                ? ZoneOffset.UTC
-                : dialect.flinkZone();
+        this.zone = column.family() == TypeFamily.JSON ? ZoneOffset.UTC : flinkZone;
         this.zeroDateIsNull =
-                dialect.zeroDateIsNull() && kind.hasDate() && column.family().hasDate();
-        this.expression = expression(column, kind, dialect);
+                zeroDateIsNull && kind.hasDate() && column.family().hasDate();
+        this.expression = expression(column, kind, definition.engine().isEmpty());
         this.decoder = kind == ValueKind.NESTED ? new JsonDecoder(type)::decode : decoder(column, type, zone)::decode;
     }
 
-    private static String expression(Column column, ValueKind kind, Dialect dialect) {
+    private static String expression(Column column, ValueKind kind, boolean isView) {
         String name = column.quotedName();
         switch (column.family()) {
             case FLOAT:
-                // MySQL prints only six digits of a FLOAT.
-                return "CAST(" + name + " AS DOUBLE)";
+                if (kind == ValueKind.STRING && column.scale() >= 0) {
+                    return name;
+                }
+                return kind == ValueKind.FLOAT ? FloatSql.allDigits(name) : FloatSql.fewestDigits(name);
             case BIT:
                 int hexDigits = (column.bits() + 7) / 8 * 2;
                 return kind == ValueKind.BYTES
@@ -70,7 +77,10 @@ public final class Field {
             case JSON:
                 return fromJson(name, kind);
             case TIMESTAMP:
-                return kind == ValueKind.INSTANT ? dialect.inUtc(name) : dialect.inSessionZone(name);
+                if (kind != ValueKind.INSTANT) {
+                    return name;
+                }
+                return isView ? TimestampSql.secondsThroughView(name) : TimestampSql.seconds(name);
             default:
                 return name;
         }
@@ -99,6 +109,9 @@ public final class Field {
         if (kind == ValueKind.DOUBLE && family != TypeFamily.DOUBLE && family != TypeFamily.FLOAT) {
             return NumberText::toDoubleExactly;
         }
+        if (kind == ValueKind.INSTANT && family == TypeFamily.TIMESTAMP) {
+            return TimeText.epochSeconds(LogicalTypeChecks.getPrecision(type));
+        }
         Decoder decoder = Decoder.of(type, zone);
         return kind == ValueKind.STRING && family == TypeFamily.BINARY ? decoder.checkingUtf8() : decoder;
     }
@@ -120,7 +133,7 @@ public final class Field {
         return expression;
     }
 
-    /** For an instant, the zone in which {@link #expression()} is a wall clock. */
+    /** For an instant from any column but a TIMESTAMP, the zone in which {@link #expression()} is a wall clock. */
     public ZoneId zone() {
         return zone;
     }
@@ -139,6 +152,12 @@ public final class Field {
                         table, column, type.asSummaryString()));
             }
             return null;
+        }
+        if (column.family() == TypeFamily.TIMESTAMP && Arrays.equals(text, AMBIGUOUS)) {
+            throw new IOException(String.format(
+                    "Cannot read %s.%s as %s: a value lies in a repeated daylight-saving hour, and through a view MySQL does"
+                            + " not tell which of the two instants it is. Add sessionVariables=time_zone='+00:00' to 'url', or read the table itself.",
+                    table, column, type.asSummaryString()));
         }
         try {
             return decoder.apply(text);

@@ -1,6 +1,5 @@
 package io.github.mysqlexactlyonce.source;
 
-import io.github.mysqlexactlyonce.mysql.Access;
 import io.github.mysqlexactlyonce.mysql.ConnectionPool;
 import io.github.mysqlexactlyonce.mysql.MySqlException;
 import io.github.mysqlexactlyonce.mysql.Retry;
@@ -26,7 +25,7 @@ public final class TableClient implements AutoCloseable {
 
     public TableClient(TableRead read, Retry retry) {
         this.read = read;
-        this.pool = new ConnectionPool(read.connection(), Access.READ, 1);
+        this.pool = new ConnectionPool(read.connection(), read.access(), 1);
         this.retry = retry;
     }
 

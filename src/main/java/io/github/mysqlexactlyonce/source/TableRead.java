@@ -1,5 +1,6 @@
 package io.github.mysqlexactlyonce.source;
 
+import io.github.mysqlexactlyonce.mysql.Access;
 import io.github.mysqlexactlyonce.mysql.ConnectionOptions;
 import io.github.mysqlexactlyonce.mysql.Session;
 import io.github.mysqlexactlyonce.mysql.schema.TableName;
@@ -22,6 +23,7 @@ public final class TableRead implements Serializable {
     private final RowType produced;
     private final Filter filter;
     private final boolean hasOperation;
+    private final Access access;
 
     /** All declared columns of all rows. */
     public TableRead(ConnectionOptions connection, TableName table, ZoneId flinkZone, RowType declared) {
@@ -32,9 +34,10 @@ public final class TableRead implements Serializable {
         this.produced = declared;
         this.filter = Filter.allOf(List.of());
         this.hasOperation = false;
+        this.access = Access.READ;
     }
 
-    private TableRead(TableRead base, RowType produced, Filter filter, boolean hasOperation) {
+    private TableRead(TableRead base, RowType produced, Filter filter, boolean hasOperation, Access access) {
         this.connection = base.connection;
         this.table = base.table;
         this.flinkZone = base.flinkZone;
@@ -42,6 +45,7 @@ public final class TableRead implements Serializable {
         this.produced = produced;
         this.filter = filter;
         this.hasOperation = hasOperation;
+        this.access = access;
     }
 
     /** Each path is one position among the declared columns. */
@@ -50,16 +54,26 @@ public final class TableRead implements Serializable {
         for (int[] path : paths) {
             fields.add(declared.getFields().get(path[0]));
         }
-        return new TableRead(this, new RowType(false, fields), filter, hasOperation);
+        return new TableRead(this, new RowType(false, fields), filter, hasOperation, access);
     }
 
     public TableRead where(List<Filter> filters) {
-        return new TableRead(this, produced, Filter.allOf(List.of(filter, Filter.allOf(filters))), hasOperation);
+        return new TableRead(
+                this, produced, Filter.allOf(List.of(filter, Filter.allOf(filters))), hasOperation, access);
     }
 
     /** Whether each row ends in the metadata column {@code op}, which always says INSERT. */
     public TableRead withOperation(boolean wanted) {
-        return new TableRead(this, produced, filter, wanted);
+        return new TableRead(this, produced, filter, wanted, access);
+    }
+
+    /** For the scan of an UPDATE or DELETE, which waits for the primary rather than read a replica. */
+    public TableRead forUpdate() {
+        return new TableRead(this, produced, filter, hasOperation, Access.READ_FOR_UPDATE);
+    }
+
+    Access access() {
+        return access;
     }
 
     /** Deletes just the rows that this read would give. */

@@ -136,6 +136,7 @@ final class MySqlTableSink
 
     @Override
     public RowLevelDeleteInfo applyRowLevelDelete(@Nullable RowLevelModificationScanContext scan) {
+        MySqlTableSource.StatementSources.readFromPrimary(scan, connection);
         statement = RowLevelStatement.delete(table, schema);
         return statement;
     }
@@ -143,6 +144,7 @@ final class MySqlTableSink
     @Override
     public RowLevelUpdateInfo applyRowLevelUpdate(
             List<Column> assigned, @Nullable RowLevelModificationScanContext scan) {
+        MySqlTableSource.StatementSources.readFromPrimary(scan, connection);
         statement = RowLevelStatement.update(table, schema, assigned);
         return statement;
     }

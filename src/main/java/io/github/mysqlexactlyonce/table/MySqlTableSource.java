@@ -1,5 +1,6 @@
 package io.github.mysqlexactlyonce.table;
 
+import io.github.mysqlexactlyonce.mysql.ConnectionOptions;
 import io.github.mysqlexactlyonce.source.TableRead;
 import io.github.mysqlexactlyonce.source.filter.Filter;
 import io.github.mysqlexactlyonce.source.filter.FilterTranslator;
@@ -12,6 +13,7 @@ import java.util.Optional;
 import org.apache.flink.configuration.ReadableConfig;
 import org.apache.flink.table.api.DataTypes;
 import org.apache.flink.table.connector.ChangelogMode;
+import org.apache.flink.table.connector.RowLevelModificationScanContext;
 import org.apache.flink.table.connector.source.DynamicTableSource;
 import org.apache.flink.table.connector.source.LookupTableSource;
 import org.apache.flink.table.connector.source.LookupTableSource.LookupRuntimeProvider;
@@ -21,9 +23,11 @@ import org.apache.flink.table.connector.source.abilities.SupportsFilterPushDown;
 import org.apache.flink.table.connector.source.abilities.SupportsLimitPushDown;
 import org.apache.flink.table.connector.source.abilities.SupportsProjectionPushDown;
 import org.apache.flink.table.connector.source.abilities.SupportsReadingMetadata;
+import org.apache.flink.table.connector.source.abilities.SupportsRowLevelModificationScan;
 import org.apache.flink.table.expressions.ResolvedExpression;
 import org.apache.flink.table.factories.FactoryUtil;
 import org.apache.flink.table.types.DataType;
+import org.jspecify.annotations.Nullable;
 
 /** What the planner sees of a table that is scanned or looked up. */
 class MySqlTableSource
@@ -31,7 +35,8 @@ class MySqlTableSource
                 LookupTableSource,
                 SupportsProjectionPushDown,
                 SupportsLimitPushDown,
-                SupportsReadingMetadata {
+                SupportsReadingMetadata,
+                SupportsRowLevelModificationScan {
     private final ReadableConfig options;
     private TableRead read;
     private long limit = Scan.NO_LIMIT;
@@ -92,6 +97,16 @@ class MySqlTableSource
     }
 
     @Override
+    public RowLevelModificationScanContext applyRowLevelModificationScan(
+            RowLevelModificationType type, @Nullable RowLevelModificationScanContext earlier) {
+        RowLevelModificationScanContext context = earlier == null ? new StatementSources() : earlier;
+        if (context instanceof StatementSources) {
+            ((StatementSources) context).sources.add(this);
+        }
+        return context;
+    }
+
+    @Override
     public DynamicTableSource copy() {
         MySqlTableSource copy = create(options, read);
         copy.limit = limit;
@@ -101,6 +116,21 @@ class MySqlTableSource
     @Override
     public String asSummaryString() {
         return "MySQL " + read.table();
+    }
+
+    /** The tables that one UPDATE or DELETE reads. Only its sink knows which of them are on the servers that it changes. */
+    static final class StatementSources implements RowLevelModificationScanContext {
+        private final List<MySqlTableSource> sources = new ArrayList<>();
+
+        static void readFromPrimary(@Nullable RowLevelModificationScanContext context, ConnectionOptions changed) {
+            if (context instanceof StatementSources) {
+                for (MySqlTableSource source : ((StatementSources) context).sources) {
+                    if (source.read.connection().addresses().equals(changed.addresses())) {
+                        source.read = source.read.forUpdate();
+                    }
+                }
+            }
+        }
     }
 
     /** A class of its own, since Flink rewrites the conditions of any source that has this ability. */

@@ -15,6 +15,8 @@ public final class TimeText {
     private static final long NANOS_PER_MILLI = 1_000_000;
     private static final long MILLIS_PER_DAY = 86_400_000;
 
+    private static final String ZERO_DATE_REMEDY = " (zeroDateTimeBehavior=CONVERT_TO_NULL in 'url' reads it as NULL)";
+
     private TimeText() {}
 
     static int toDate(byte[] text) {
@@ -35,15 +37,7 @@ public final class TimeText {
 
     static Decoder wallClock(int precision) {
         long tick = NumberText.powerOfTen(NANO_DIGITS - precision);
-        return text -> {
-            long day = epochDay(text);
-            long nanos = nanoOfDayAfterDate(text);
-            if (nanos % tick != 0) {
-                throw new UnreadableValueException("a fraction of a second would be lost");
-            }
-            return TimestampData.fromEpochMillis(
-                    day * MILLIS_PER_DAY + nanos / NANOS_PER_MILLI, (int) (nanos % NANOS_PER_MILLI));
-        };
+        return text -> timestamp(epochDay(text) * MILLIS_PER_DAY, nanoOfDayAfterDate(text), tick);
     }
 
     /** A skipped or repeated wall clock takes the offset from before the change, as in Flink's CAST. */
@@ -60,6 +54,31 @@ public final class TimeText {
                     wall.getMillisecond() - rules.getOffset(local).getTotalSeconds() * 1000L,
                     wall.getNanoOfMillisecond());
         };
+    }
+
+    /** Reads seconds since 1970, such as {@code 1714564800.5}, of which 0 is MySQL's zero date. */
+    public static Decoder epochSeconds(int precision) {
+        long tick = NumberText.powerOfTen(NANO_DIGITS - precision);
+        return text -> {
+            if (isZeroDate(text)) {
+                throw new UnreadableValueException("there is no such day" + ZERO_DATE_REMEDY);
+            }
+            int point = 0;
+            long seconds = 0;
+            for (; point < text.length && text[point] != '.'; point++) {
+                seconds = seconds * 10 + digits(text, point, point + 1);
+            }
+            long nanos =
+                    digits(text, point + 1, text.length) * NumberText.powerOfTen(NANO_DIGITS + point + 1 - text.length);
+            return timestamp(seconds * 1000, nanos, tick);
+        };
+    }
+
+    private static TimestampData timestamp(long millis, long moreNanos, long tick) {
+        if (moreNanos % tick != 0) {
+            throw new UnreadableValueException("a fraction of a second would be lost");
+        }
+        return TimestampData.fromEpochMillis(millis + moreNanos / NANOS_PER_MILLI, (int) (moreNanos % NANOS_PER_MILLI));
     }
 
     public static boolean isZeroDate(byte[] text) {
@@ -79,7 +98,7 @@ public final class TimeText {
             return (int) LocalDate.of(digits(text, 0, 4), digits(text, 5, 7), digits(text, 8, 10))
                     .toEpochDay();
         } catch (DateTimeException e) {
-            String remedy = isZeroDate(text) ? " (zeroDateTimeBehavior=CONVERT_TO_NULL in 'url' reads it as NULL)" : "";
+            String remedy = isZeroDate(text) ? ZERO_DATE_REMEDY : "";
             throw (UnreadableValueException) new UnreadableValueException("there is no such day" + remedy).initCause(e);
         }
     }

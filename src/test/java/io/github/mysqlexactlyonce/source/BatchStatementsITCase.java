@@ -75,6 +75,57 @@ class BatchStatementsITCase extends ReadFixture {
     }
 
     @Test
+    void aSimpleDeleteRunsInTheSessionOfAnyClient() {
+        db.execute(
+                "SET sql_mode = '', time_zone = '+00:00'",
+                "ALTER TABLE t ADD at TIMESTAMP NULL",
+                "CREATE TABLE audit (zone TEXT)",
+                "UPDATE t SET at = ELT(id, '2024-10-27 00:30:00', '2024-10-27 01:30:00', '0000-00-00')",
+                "CREATE TRIGGER log AFTER DELETE ON t FOR EACH ROW INSERT INTO audit (zone) VALUES (@@time_zone)");
+        job.declare(
+                "t",
+                "id INT, `at` TIMESTAMP_LTZ(0)",
+                options("url", BerlinZone.in(db.url()) + "&zeroDateTimeBehavior=CONVERT_TO_NULL"));
+
+        assertThat(deleteWithoutAJob("WHERE `at` > TO_TIMESTAMP_LTZ(1729991000, 0)"))
+                .isOne();
+        assertThat(db.rows("SELECT id FROM t ORDER BY id")).containsExactly("1", "3");
+        assertThat(deleteWithoutAJob("WHERE `at` IS NULL")).isOne();
+        assertThat(db.rows("SELECT zone FROM audit")).containsExactly("Test/Berlin", "Test/Berlin");
+    }
+
+    @Test
+    @SuppressWarnings("try") // The primary goes before the test ends.
+    void whatIsWrittenBackIsNeverReadFromAReplica() throws Exception {
+        try (var replica = MySqlServer.start();
+                var primary = new TcpProxy(MySqlServer.shared().port())) {
+            replica.execute(
+                    "CREATE DATABASE " + db.name(),
+                    "CREATE USER " + db.username() + " IDENTIFIED BY '" + db.password() + "'",
+                    "GRANT ALL ON " + db.name() + ".* TO " + db.username());
+            db.on(replica)
+                    .execute(
+                            "CREATE TABLE t (id INT PRIMARY KEY, v TEXT, n INT)",
+                            "INSERT INTO t VALUES (1, 'stale', 0)",
+                            "SET GLOBAL super_read_only = ON");
+            String url = db.url(primary.port()).replace("//", "//127.0.0.1:" + replica.port() + ",");
+            job.declare("t", KEYED, options("url", url));
+            job.declare("lagging", KEYED, options("url", db.url(replica.port())));
+
+            job.run("INSERT OVERWRITE t SELECT * FROM t");
+            // For a while the primary fails only the sessions that read.
+            primary.loseRepliesTo(request -> primary.lostReplies() < 8
+                    && request.contains("SET sql_mode")
+                    && !request.contains("completion_type"));
+            job.run("UPDATE t SET n = n + 1 WHERE id NOT IN (SELECT id FROM lagging)");
+            assertThat(db.rows("SELECT n FROM t ORDER BY id")).containsExactly("10", "21", "31");
+
+            primary.close();
+            assertThat(job.select("SELECT v FROM t")).containsExactly("stale");
+        }
+    }
+
+    @Test
     void anyOtherDeleteGoesByKeyAndWithinTheScansBounds() throws Exception {
         job.declare("t", KEYED, options("sink.ignore-delete", "true"));
         job.run("DELETE FROM t WHERE id IN (SELECT MIN(id) FROM t)");

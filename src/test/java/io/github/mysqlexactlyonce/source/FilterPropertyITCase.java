@@ -21,9 +21,11 @@ import org.junit.jupiter.params.provider.MethodSource;
 /** Random filters over awkward values give the same rows whether MySQL or Flink evaluates them. */
 class FilterPropertyITCase extends ReadFixture {
     private static final int ROWS = 60;
-    private static final int FILTERS = 60;
+    private static final int FILTERS = 64;
 
-    private static final String TEXTS = "'a';'A';'a ';'';'ä';'ab';'Ab';'ß';'ss';'1';'01';'?';'%';'it''s'";
+    /** No other is as long as the padded one: Flink trims a list of equally long texts before it offers the filter. */
+    private static final String TEXTS = "'a';'A';'a  ';'';'ä';'ab';'Ab';'ß';'ss';'1';'01';'?';'%';'it''s'";
+
     private static final String TIMES = "'2024-10-27 00:30:00';'2024-10-27 01:30:00';'2024-10-27 02:30:00';"
             + "'2024-10-27 03:00:00';'2024-03-31 01:30:00';'2024-03-31 02:30:00';'2024-03-31 03:15:00';"
             + "'2024-03-31 03:30:00.5';'1999-01-01 00:00:00'";
@@ -44,7 +46,9 @@ class FilterPropertyITCase extends ReadFixture {
             new Kind("DOUBLE", "DOUBLE", "0.1;-0e0;0.30000000000000004e0;1e300", "0.1;0.3;0;1e300;1e-1;2"),
             new Kind("DOUBLE(6, 2)", "DOUBLE", "0.1;0.12;5", "0.1;0.121;0.119e0;5"),
             new Kind("FLOAT", "FLOAT", "0.1;16777216;-1.5", "0.1;CAST(0.1 AS FLOAT);16777217;-1.5"),
-            new Kind("FLOAT", "DOUBLE", "0.1;2.5", "0.1;2.5;0.10000000149011612e0"),
+            new Kind("FLOAT", "DOUBLE", "0.1;2.5;0;3.402823466e38", "0.1;2.5;0.10000000149011612e0"),
+            new Kind("FLOAT", "DECIMAL(12, 7)", "19.99;1.2345678;0", "19.99;1.2345678;1.23457;0"),
+            new Kind("FLOAT", "STRING", "123.99;16777216;-1.5", "'123.99';'16777216';'13'"),
             new Kind("VARCHAR(9)", "STRING", TEXTS + ";'😀'", TEXTS + ";'😀'"),
             new Kind("VARCHAR(9) CHARSET latin1", "VARCHAR(9)", TEXTS, TEXTS + ";'😀'"),
             new Kind("CHAR(4) CHARSET utf8mb3", "CHAR(4)", TEXTS, TEXTS + ";'😀'"),
@@ -56,7 +60,7 @@ class FilterPropertyITCase extends ReadFixture {
             new Kind("TIME(3)", "TIME(3)", "'00:00:00';'12:00:00.5';'12:00:00'", "TIME '00:00:00';TIME '12:00:00'"),
             new Kind("DATETIME(3)", "TIMESTAMP(3)", TIMES + ";0", WALL_CLOCKS),
             new Kind("TIMESTAMP(3) NULL", "TIMESTAMP(3)", TIMES + ";0", WALL_CLOCKS),
-            new Kind("TIMESTAMP(3) NULL", "TIMESTAMP_LTZ(3)", TIMES, INSTANTS),
+            new Kind("TIMESTAMP(3) NULL", "TIMESTAMP_LTZ(3)", TIMES + ";0", INSTANTS),
             new Kind("DATETIME(3)", "TIMESTAMP_LTZ(3)", TIMES, INSTANTS));
 
     static LongStream seeds() {

@@ -11,6 +11,7 @@ import org.apache.flink.util.StringUtils;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** Values that were stored in UTC, read by a session and a job in Berlin, from a JVM in New York. */
 class ValuesITCase extends ReadFixture {
@@ -26,6 +27,15 @@ class ValuesITCase extends ReadFixture {
                 "INT | 7 | DECIMAL(30, 2) | 7.00",
                 "VARCHAR(9) | '12' | INT | 12",
                 "FLOAT | 1.2345678 | FLOAT | 1.2345678",
+                "FLOAT | 123.99 | STRING | 123.99",
+                "FLOAT | 123.99 | DOUBLE | 123.99",
+                "FLOAT | 19.99 | DECIMAL(10, 2) | 19.99",
+                "FLOAT | -1.2345678 | STRING | -1.2345678",
+                "FLOAT | 1.2345678e-30 | DOUBLE | 1.2345678E-30",
+                "FLOAT | 3.402823466e38 | DOUBLE | 3.4028235E38",
+                "FLOAT | 0 | STRING | 0",
+                "FLOAT(10, 2) | 123.9 | STRING | 123.90",
+                "FLOAT(20, 10) | 123.99 | DECIMAL(5, 2) | 123.99",
                 "DOUBLE | 0.1 | FLOAT | 0.1",
                 "BIT(1) | 1 | BOOLEAN | true",
                 "BIT(12) | 2 | BYTES | 0002",
@@ -39,7 +49,10 @@ class ValuesITCase extends ReadFixture {
                 "DATETIME(6) | '1582-10-10 00:00:00.000001' | TIMESTAMP(6) | 1582-10-10T00:00:00.000001",
                 "DATETIME | '2024-03-31 02:30:00' | TIMESTAMP_LTZ(0) | 2024-03-31T01:30",
                 "DATETIME | '2024-10-27 02:30:00' | TIMESTAMP_LTZ(0) | 2024-10-27T00:30",
-                "TIMESTAMP(3) | '2024-10-27 00:30:00.5' | TIMESTAMP_LTZ(3) | 2024-10-27T00:30:00.500",
+                "TIMESTAMP(3) | '2024-10-26 23:59:59.5' | TIMESTAMP_LTZ(3) | 2024-10-26T23:59:59.500",
+                "TIMESTAMP | '2024-10-27 02:00:00' | TIMESTAMP_LTZ(0) | 2024-10-27T02:00",
+                "TIMESTAMP | '2024-03-31 01:00:00' | TIMESTAMP_LTZ(0) | 2024-03-31T01:00",
+                "TIMESTAMP | '1970-01-01 00:00:01' | TIMESTAMP_LTZ(0) | 1970-01-01T00:00:01",
                 "TIMESTAMP | '2024-10-27 01:30:00' | TIMESTAMP(0) | 2024-10-27T02:30",
                 "TIMESTAMP | '2024-07-01 00:00:00' | STRING | 2024-07-01 02:00:00",
                 "JSON | JSON_OBJECT('A', 1, 'z', JSON_ARRAY(2)) | ROW<a INT, b STRING> | +I(1,null)"
@@ -85,10 +98,22 @@ class ValuesITCase extends ReadFixture {
         assertFails(() -> value(flinkType, ""), db.name() + ".t.v ", message);
     }
 
+    @ParameterizedTest
+    @ValueSource(strings = {"2024-10-27T00:30", "2024-10-27T01:30"})
+    void aTableTellsTwoInstantsWithOneWallClockApartAndAViewSaysThatItCannot(String instant) throws IOException {
+        store("TIMESTAMP", "'" + instant + "'");
+        assertThat(value("TIMESTAMP_LTZ(0)", "")).isEqualTo(instant);
+
+        db.execute("RENAME TABLE t TO base", "CREATE VIEW t AS SELECT v FROM base");
+        assertFails(() -> value("TIMESTAMP_LTZ(0)", ""), "repeated daylight-saving hour", "time_zone='+00:00'");
+    }
+
     @Test
-    void aTableKeepsTheSecondOfTwoInstantsWithOneWallClock() throws IOException {
-        store("TIMESTAMP", "'2024-10-27 01:30:00'");
-        assertThat(value("TIMESTAMP_LTZ(0)", "")).isEqualTo("2024-10-27T01:30");
+    void aVirtualColumnIsComputedInTheSessionsZone() throws IOException {
+        db.execute(
+                "CREATE TABLE t (ts TIMESTAMP, v INT AS (HOUR(ts)))",
+                "INSERT INTO t (ts) VALUES ('2024-07-01 10:00:00+00:00')");
+        assertThat(value("INT", "")).isEqualTo("12");
     }
 
     @Test

@@ -1,5 +1,6 @@
 package io.github.mysqlexactlyonce.mysql.schema;
 
+import io.github.mysqlexactlyonce.journal.Part;
 import java.util.List;
 
 /** A primary or unique key. */

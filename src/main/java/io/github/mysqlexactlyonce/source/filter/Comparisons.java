@@ -37,7 +37,7 @@ import org.apache.flink.table.types.logical.DecimalType;
 public final class Comparisons {
     private static final Pattern WHOLE_NUMBER = Pattern.compile("-?\\d{1,20}");
     private static final Duration DAY = Duration.ofDays(1);
-    private static final LocalDateTime EARLIEST = LocalDateTime.of(1, 1, 1, 0, 0);
+
     private static final LocalDateTime LATEST = LocalDateTime.of(9999, 12, 31, 23, 59, 59, 999_999_000);
 
     private final Field field;
@@ -58,7 +58,7 @@ public final class Comparisons {
         String value = field.expression();
         // An ENUM or SET in a numeric cast would give its position.
         String text = "CONVERT(" + value + " USING utf8mb4)";
-        boolean isBareFloat = family == TypeFamily.FLOAT && field.column().scale() < 0;
+
         switch (field.kind()) {
             case EXACT:
             case BOOLEAN:
@@ -68,11 +68,13 @@ public final class Comparisons {
                 int scale = field.type() instanceof DecimalType ? ((DecimalType) field.type()).getScale() : 0;
                 return "CAST(" + text + " AS DECIMAL(65, " + Math.min(scale, 30) + "))";
             case FLOAT:
+                boolean isBareFloat =
+                        family == TypeFamily.FLOAT && field.column().scale() < 0;
                 return isBareFloat ? field.column().quotedName() : "CAST(" + text + " AS FLOAT)";
             case DOUBLE:
                 boolean isBareDouble =
                         family == TypeFamily.DOUBLE && field.column().scale() < 0;
-                return isBareFloat || isBareDouble ? field.column().quotedName() : "CAST(" + text + " AS DOUBLE)";
+                return isBareDouble ? field.column().quotedName() : "CAST(" + text + " AS DOUBLE)";
             case STRING:
             case BYTES:
                 if (family == TypeFamily.BINARY) {
@@ -151,8 +153,7 @@ public final class Comparisons {
     /** The pattern's only wildcard is %, which means the same on bytes as on characters. */
     String like(String pattern, boolean negated) {
         String exact = operand + (negated ? " NOT LIKE " : " LIKE ") + literal(pattern);
-        boolean indexed = !negated && column.family() == TypeFamily.TEXT && isAscii(pattern);
-        return all(indexed ? name + " LIKE " + Sql.string(pattern) : TRUE, exact);
+        return all(negated ? TRUE : PrefixRange.of(column, pattern.split("%", -1)[0]), exact);
     }
 
     /** A literal that equals at least the stored values that are read as {@code value}, if the operand needs one. */
@@ -167,7 +168,7 @@ public final class Comparisons {
             boolean comparesAsText = family == TypeFamily.TEXT
                     || (family == TypeFamily.ENUM && text.chars().anyMatch(Character::isLetter));
             if (comparesAsText) {
-                return Optional.of(isAscii(text) ? Sql.string(text) : column.comparable(Sql.string(text)));
+                return Optional.of(column.comparable(Sql.string(text)));
             }
         } else if (family == TypeFamily.BIT && value instanceof byte[] && ((byte[]) value).length <= Long.BYTES) {
             return Optional.of(new BigInteger(1, (byte[]) value).toString());
@@ -179,6 +180,9 @@ public final class Comparisons {
 
     /** Wall clocks before a change of offset stand for instants by the old offset, and later ones by the new. */
     private String compareInstant(Operator operator, Instant value) {
+        if (column.family() == TypeFamily.TIMESTAMP) {
+            return all(notZeroDate(), DateConditions.instant(column, operator, value));
+        }
         ZoneRules rules = field.zone().getRules();
         ZoneOffsetTransition change = rules.nextTransition(value.minus(DAY.multipliedBy(2)));
         if (change == null || change.getInstant().isAfter(value.plus(DAY.multipliedBy(2)))) {
@@ -198,17 +202,11 @@ public final class Comparisons {
         if (value.isAfter(LATEST)) {
             return operator.boundsBelow() ? FALSE : isNotNull();
         }
-        List<String> parts = new ArrayList<>(List.of(notZeroDate(), operator.apply(operand, literal(value))));
-        if (column.family() == TypeFamily.TIMESTAMP && !operand.equals(name)) {
-            // No two zones are further apart from UTC than a day.
-            if (operator.boundsBelow() && value.minus(DAY).isAfter(EARLIEST)) {
-                parts.add(Operator.GREATER.apply(name, literal(value.minus(DAY))));
-            }
-            if (operator.boundsAbove() && value.plus(DAY).isBefore(LATEST)) {
-                parts.add(Operator.LESS.apply(name, literal(value.plus(DAY))));
-            }
-        }
-        return all(parts);
+        return all(
+                notZeroDate(),
+                column.family() == TypeFamily.TIMESTAMP
+                        ? DateConditions.wallClock(column, operator, value)
+                        : operator.apply(operand, literal(value)));
     }
 
     private String notZeroDate() {
@@ -230,9 +228,5 @@ public final class Comparisons {
             return "TIMESTAMP '" + time.toLocalDate() + " " + DateTimeFormatter.ISO_LOCAL_TIME.format(time) + "'";
         }
         return Conditions.hex(value instanceof String ? ((String) value).getBytes(UTF_8) : (byte[]) value);
-    }
-
-    private static boolean isAscii(String text) {
-        return text.chars().allMatch(c -> c < 0x80);
     }
 }

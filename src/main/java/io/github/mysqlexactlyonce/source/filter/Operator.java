@@ -1,5 +1,7 @@
 package io.github.mysqlexactlyonce.source.filter;
 
+import java.util.stream.Stream;
+
 /** A comparison of a field, on the left, with a value. */
 public enum Operator {
     EQUAL("="),
@@ -13,6 +15,13 @@ public enum Operator {
 
     Operator(String symbol) {
         this.symbol = symbol;
+    }
+
+    public static Operator of(String symbol) {
+        return Stream.of(values())
+                .filter(operator -> operator.symbol.equals(symbol))
+                .findFirst()
+                .orElseThrow();
     }
 
     public String apply(String left, String right) {

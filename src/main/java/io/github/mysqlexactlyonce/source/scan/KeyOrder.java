@@ -5,12 +5,15 @@ import static java.util.stream.Collectors.joining;
 import static java.util.stream.Collectors.toList;
 
 import io.github.mysqlexactlyonce.mysql.Sql;
+import io.github.mysqlexactlyonce.mysql.TimestampSql;
 import io.github.mysqlexactlyonce.mysql.schema.Column;
 import io.github.mysqlexactlyonce.mysql.schema.TableDefinition;
 import io.github.mysqlexactlyonce.mysql.schema.TypeFamily;
 import io.github.mysqlexactlyonce.source.Selection;
 import io.github.mysqlexactlyonce.source.filter.Conditions;
+import io.github.mysqlexactlyonce.source.filter.DateConditions;
 import io.github.mysqlexactlyonce.source.filter.Operator;
+import java.math.BigDecimal;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
@@ -73,13 +76,23 @@ final class KeyOrder {
         List<String> cases = new ArrayList<>();
         for (int i = 0; i < columns.size(); i++) {
             Column column = columns.get(i);
-            String operand = column.family() == TypeFamily.SET ? expression(column) : column.quotedName();
-            String literal = literal(column, row[positions[i]]);
+            byte[] cell = row[positions[i]];
             Operator operator = i == columns.size() - 1 ? onLast : onLeading;
-            cases.add(Conditions.all(Conditions.all(equalSoFar), operator.apply(operand, literal)));
-            equalSoFar.add(Operator.EQUAL.apply(operand, literal));
+            cases.add(Conditions.all(Conditions.all(equalSoFar), compare(column, operator, cell)));
+            equalSoFar.add(compare(column, Operator.EQUAL, cell));
         }
         return Conditions.any(cases);
+    }
+
+    private static String compare(Column column, Operator operator, byte[] cell) {
+        if (column.family() == TypeFamily.TIMESTAMP) {
+            return DateConditions.instant(column, operator, new BigDecimal(new String(cell, US_ASCII)));
+        }
+        if (column.family().hasDate()) {
+            return DateConditions.stored(column, operator, new String(cell, US_ASCII));
+        }
+        return operator.apply(
+                column.family() == TypeFamily.SET ? expression(column) : column.quotedName(), literal(column, cell));
     }
 
     /** Gives the column's value without loss, in a form that compares as it sorts. */
@@ -90,6 +103,9 @@ final class KeyOrder {
         }
         if (column.family() == TypeFamily.FLOAT) {
             return "CAST(" + name + " AS DOUBLE)";
+        }
+        if (column.family() == TypeFamily.TIMESTAMP) {
+            return TimestampSql.seconds(name);
         }
         boolean isConverted = !column.characterSet().orElse("utf8").startsWith("utf8");
         return isConverted ? "CAST(" + name + " AS BINARY)" : name;
@@ -107,8 +123,7 @@ final class KeyOrder {
             case TIME:
                 return "TIME " + Sql.string(new String(cell, US_ASCII));
             default:
-                String text = new String(cell, US_ASCII);
-                return column.family().hasDate() ? Sql.string(text) : text;
+                return new String(cell, US_ASCII);
         }
     }
 

@@ -6,6 +6,7 @@ import static java.math.BigDecimal.ONE;
 import io.github.mysqlexactlyonce.mysql.MySqlException;
 import io.github.mysqlexactlyonce.mysql.Session;
 import io.github.mysqlexactlyonce.mysql.Sql;
+import io.github.mysqlexactlyonce.mysql.TimestampSql;
 import io.github.mysqlexactlyonce.mysql.schema.Column;
 import io.github.mysqlexactlyonce.mysql.schema.TypeFamily;
 import io.github.mysqlexactlyonce.source.BoundTable;
@@ -61,9 +62,8 @@ final class PartitionColumn {
             }
         } else {
             String time = "CAST(" + Sql.string(text) + " AS DATETIME(6))";
-            String utc =
-                    column.family() == TypeFamily.TIMESTAMP ? "CONVERT_TZ(" + time + ", @@time_zone, '+00:00')" : time;
-            value = session.queryOne("SELECT " + seconds(utc), row -> row.getBigDecimal(1));
+
+            value = session.queryOne("SELECT " + seconds(time), row -> row.getBigDecimal(1));
             if (session.warningCount() > 0) {
                 value = null;
             }
@@ -136,7 +136,9 @@ final class PartitionColumn {
                 column.family() == TypeFamily.TIMESTAMP ? instant : LocalDateTime.ofInstant(instant, ZoneOffset.UTC));
     }
 
-    private static String seconds(String time) {
-        return "TIMESTAMPDIFF(MICROSECOND, '1970-01-01', " + time + ") * 0.000001";
+    private String seconds(String time) {
+        return column.family() == TypeFamily.TIMESTAMP
+                ? TimestampSql.secondsUnbounded(time)
+                : TimestampSql.secondsInUtc(time);
     }
 }

@@ -124,10 +124,10 @@ public final class ScanCursor implements AutoCloseable {
             Selection selection =
                     new Selection(table.producedFields(), scan.read().hasOperation());
             Optional<KeyOrder> order = requireSameKey(table, KeyOrder.of(table.definition(), selection), split);
-            String sql =
-                    table.select(selection.expressions(), Conditions.all(split.after(), split.range(), table.filter()))
-                            + order.map(KeyOrder::orderBy).orElse("")
-                            + scan.limitClause();
+            String unread = UtcConditions.translate(Conditions.all(split.after(), split.range()), table.definition());
+            String sql = table.select(selection.expressions(), Conditions.all(unread, table.filter()))
+                    + order.map(KeyOrder::orderBy).orElse("")
+                    + scan.limitClause();
             Query started = new Query(session, stream(session, sql, order.isPresent()), selection, order.orElse(null));
             opened = true;
             return started;

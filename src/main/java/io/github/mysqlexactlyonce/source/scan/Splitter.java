@@ -62,7 +62,7 @@ public final class Splitter {
                 return finished(axis.ranges(extent.get(0), extent.get(1), (int) (rows / splitRows)));
             }
         }
-        String sql = table.select(keyOnly.expressions(), uncut.after())
+        String sql = table.select(keyOnly.expressions(), UtcConditions.translate(uncut.after(), table.definition()))
                 + order.get().orderBy() + " LIMIT 1 OFFSET " + (splitRows - 1);
         List<byte[][]> last = session.query(sql, keyOnly::cells);
         if (last.isEmpty()) {

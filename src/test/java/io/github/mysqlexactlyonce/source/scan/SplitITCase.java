@@ -63,6 +63,10 @@ class SplitITCase extends ReadFixture {
                 "k DATE | k | IF(n = 0, '0000-00-00', CONCAT(2000 + n, '-00-00'))",
                 "k DATETIME(6) | k | '2024-03-31 02:30:00' + INTERVAL n MICROSECOND",
                 "k TIMESTAMP(3) | k | '2024-10-27 00:00:00.5' + INTERVAL n * 5 MINUTE",
+                "k TIMESTAMP | k | IF(n = 0, 0, FROM_UNIXTIME(IF(n < 12, n, 2147483624 + n)))",
+                "j TIMESTAMP, k INT | j, k | '2024-10-27 00:30:00' + INTERVAL n % 4 * 30 MINUTE, n",
+                "j TIMESTAMP, k INT | k DESC, j | '2024-10-27 00:00:00' + INTERVAL n * 5 MINUTE, n % 2",
+                "j DATETIME, k INT | j, k | ELT(n % 3 + 1, '0000-00-00', '2024-00-01 01:00:00', '2024-01-01'), n",
                 "j ENUM('z', 'a', '1'), k INT | j, k | n % 3 + 1, n",
                 "k SET('z', 'y', 'x', 'w', 'v') | k | n",
                 "j INT, k INT | j DESC, k | n % 5, n"
@@ -136,6 +140,24 @@ class SplitITCase extends ReadFixture {
         db.execute("CREATE TABLE t (n INT, s TEXT, d DATE)");
         var scan = new Scan(read("n INT", db.url()), new Partitioning(column, 2, lower, upper), 0, Scan.NO_LIMIT);
         assertFails(() -> splits(scan, 1), message);
+    }
+
+    @Test
+    void conditionsOfTheFirstStateFormatAreStillInUtc() throws IOException {
+        db.execute("CREATE TABLE t (n INT, k TIMESTAMP PRIMARY KEY, d DATE)");
+        db.execute(
+                "SET sql_mode = '', time_zone = '+00:00'",
+                "INSERT INTO t VALUES (1, '2024-10-27 00:30:00', '2001-00-00'), (2, '2024-10-27 01:10:00', '2001-00-00'),"
+                        + " (3, '2024-10-27 01:20:00', '2000-00-00'), (4, '2024-10-27 01:30:00', '2001-00-00')");
+        var scan = new Scan(read("n INT", BerlinZone.in(db.url())), null, 0, Scan.NO_LIMIT);
+        var split = new ScanSplit(
+                1,
+                "(`k` < TIMESTAMP '2024-10-27 01:30:00' AND `d` > '2000-00-00')",
+                "k TIMESTAMP",
+                "`k` > '2024-10-27 00:30:00'",
+                false);
+
+        assertThat(numbers(scan, split)).containsExactly(2);
     }
 
     @Test

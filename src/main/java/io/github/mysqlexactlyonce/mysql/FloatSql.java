@@ -1,0 +1,33 @@
+package io.github.mysqlexactlyonce.mysql;
+
+import java.util.List;
+
+/** MySQL prints six digits of a FLOAT, which may need nine. These expressions lose none. */
+public final class FloatSql {
+    private FloatSql() {}
+
+    /** The binary value in full: 123.99 gives 123.98999786376953. */
+    public static String allDigits(String column) {
+        return "CAST(" + column + " AS DOUBLE)";
+    }
+
+    /** The shortest decimal that stands for the value: 123.99 gives 123.99, and 1.2345678 gives 1.2345678. */
+    public static String fewestDigits(String column) {
+        String value = allDigits(column);
+        String printed = "CAST(CONCAT(CAST(" + value + " AS FLOAT)) AS DOUBLE)";
+        StringBuilder cases = new StringBuilder("CASE");
+        for (String candidate : List.of(printed, rounded(value, 7), rounded(value, 8))) {
+            // Rounding the largest FLOAT up gives a number that CAST refuses.
+            cases.append(String.format(
+                    " WHEN CAST(LEAST(ABS(%1$s), %3$s) AS FLOAT) = ABS(%2$s) THEN %1$s",
+                    candidate, value, (double) Float.MAX_VALUE));
+        }
+        return cases + " ELSE " + rounded(value, 9) + " END";
+    }
+
+    /** By way of text, since ROUND is not exact for very large and very small numbers. */
+    private static String rounded(String value, int digits) {
+        String exponent = "FLOOR(LOG10(ABS(" + value + "))) - " + (digits - 1);
+        return String.format("CAST(CONCAT(ROUND(%1$s / POW(10, %2$s)), 'e', %2$s) AS DOUBLE)", value, exponent);
+    }
+}

@@ -1,0 +1,53 @@
+package io.github.mysqlexactlyonce.mysql;
+
+/** Expressions that get at the instant of a TIMESTAMP without changing the session's time zone. */
+public final class TimestampSql {
+    /** What {@link #secondsThroughView} gives where the instant is not known. */
+    public static final String AMBIGUOUS = "-1";
+
+    private TimestampSql() {}
+
+    /** Seconds since 1970, or 0 for the zero date. For a column of a base table this is the stored value itself. */
+    public static String seconds(String timestamp) {
+        return "UNIX_TIMESTAMP(" + timestamp + ")";
+    }
+
+    /** Like {@link #seconds}, but a wall clock beyond the range of TIMESTAMP is taken for UTC, not for 0. */
+    public static String secondsUnbounded(String time) {
+        return "IF(" + seconds(time) + " > 0, " + seconds(time) + ", " + secondsInUtc(time) + ")";
+    }
+
+    /** Seconds since 1970 of a wall clock in UTC. */
+    public static String secondsInUtc(String time) {
+        return "TIMESTAMPDIFF(MICROSECOND, '1970-01-01', " + time + ") * 0.000001";
+    }
+
+    /** A view passes on only the wall clock, which in a repeated daylight-saving hour stands for two instants. */
+    public static String secondsThroughView(String column) {
+        String seconds = seconds(column);
+        String shift = shift(seconds);
+        return String.format(
+                "IF(%2$s > 0 AND %3$s IN (FROM_UNIXTIME(%1$s - %2$s), FROM_UNIXTIME(%1$s + %2$s)), %4$s, %1$s)",
+                seconds, shift, column, AMBIGUOUS);
+    }
+
+    /**
+     * The wall clock of an instant. Near a change of the zone's offset it is an earlier one, which lies before both the
+     * instant and any other with its wall clock, however MySQL reads it.
+     */
+    public static String notAfter(String seconds) {
+        return "FROM_UNIXTIME(" + seconds + " - 2 * " + shift(seconds) + ")";
+    }
+
+    /** The mirror image of {@link #notAfter}. */
+    public static String notBefore(String seconds) {
+        return "FROM_UNIXTIME(" + seconds + " + 2 * " + shift(seconds) + ")";
+    }
+
+    /** By how many seconds the zone's offset changes within a day of an instant. */
+    private static String shift(String seconds) {
+        return String.format(
+                "ABS(TIMESTAMPDIFF(SECOND, FROM_UNIXTIME(%1$s - 86400), FROM_UNIXTIME(%1$s + 86400)) - 172800)",
+                seconds);
+    }
+}
