@@ -26,6 +26,9 @@ public enum ErrorClass {
     BAD_ROW,
     FATAL;
 
+    /** MySQL leaves the numbers from here on to its users. */
+    private static final int FIRST_FREE_CODE = 5000;
+
     private static final Set<Integer> BUSY = Set.of(
             1021, // disk full
             1040, // too many connections
@@ -40,17 +43,20 @@ public enum ErrorClass {
             1412, // table rebuilt during the transaction
             1637, // too many concurrent transactions
             3024, // max_execution_time
-            3101); // group replication conflict
+            3101, // group replication conflict
+            3989); // the database is read-only
 
     private static final Set<Integer> GONE = Set.of(
             1053, // shutting down
             1290, // read_only
             1792, // read-only transaction
             1836, // read-only mode
+            2003, // MySQL Router has no server to route to
             3032, // offline_mode
             3100, // a replication hook refused the commit
             3169, // session killed
             4031, // wait_timeout
+            4094, // group replication is changing its primary
             9001); // ProxySQL found no server
 
     private static final Set<Integer> ALTERED = Set.of(
@@ -73,6 +79,8 @@ public enum ErrorClass {
     /** Errors about a value whose SQL state does not say so. */
     private static final Set<Integer> BAD_VALUE = Set.of(
             1118, // row too large
+            1139, // a regular expression is invalid
+            1172, // a trigger finds more than one row
             1265, // data truncated
             1267, // a key that the column's character set cannot hold
             1270, // the same, with three operands
@@ -88,9 +96,55 @@ public enum ErrorClass {
             3854, // cannot convert a string
             3988); // cannot convert a literal's collation
 
+    /** Errors that the account, the table or the server would give any row, although their SQL state does not say so. */
+    private static final Set<Integer> ANY_ROW = Set.of(
+            1015, // cannot lock a file
+            1016, // cannot open a file
+            1024, // cannot read a file
+            1026, // cannot write a file
+            1030, // the storage engine failed
+            1031, // the storage engine lacks a feature
+            1034, // an index is corrupt
+            1036, // the table is read-only
+            1037, // out of memory
+            1038, // out of sort memory
+            1093, // the target of an update is in its FROM clause
+            1136, // a trigger's statement has too few or too many values
+            1175, // sql_safe_updates
+            1180, // an error at a commit
+            1194, // the table has crashed
+            1197, // max_binlog_cache_size
+            1206, // too many locks
+            1241, // an operand has the wrong number of columns
+            1288, // not updatable
+            1356, // a view is invalid
+            1436, // thread_stack is too small
+            1442, // a trigger writes its own table
+            1449, // a trigger's definer does not exist
+            1471, // not insertable
+            1598, // the binary log failed
+            1665, // binlog_format
+            1666, // the same
+            1712, // an index is corrupt
+            1785, // enforce_gtid_consistency
+            1812, // a tablespace is missing
+            1814, // a tablespace is discarded
+            1877, // the table is corrupt
+            1881, // innodb_force_recovery
+            3098, // group replication refuses the table
+            3170, // a memory limit
+            4082); // connection_memory_limit
+
+    /** The classes of SQL state in which MySQL and its driver report anything but a value. */
+    private static final Set<String> OWN_STATES =
+            Set.of("08", "0A", "21", "25", "28", "3D", "40", "41", "42", "70", "HY", "S0", "S1", "XA");
+
     public static ErrorClass of(SQLException error) {
         int code = error.getErrorCode();
         String state = Objects.toString(error.getSQLState(), "");
+        if (isAboutAValue(error)) {
+            return BAD_ROW;
+        }
         if (BUSY.contains(code)) {
             return RETRY;
         }
@@ -106,19 +160,48 @@ public enum ErrorClass {
         if (ALTERED.contains(code)) {
             return SCHEMA_CHANGED;
         }
-        if (isConflict(code) || BAD_VALUE.contains(code) || state.startsWith("22") || state.startsWith("23")) {
+        if (CONFLICT.contains(code) || BAD_VALUE.contains(code)) {
             return BAD_ROW;
         }
         return error instanceof SQLTransientConnectionException ? RETRY : FATAL;
     }
 
-    /** Whether a bad row clashes with other rows, and so may fit once they have changed. */
-    static boolean isConflict(int code) {
-        return CONFLICT.contains(code) || isForeignKeyConflict(code);
+    /** A trigger may SIGNAL any number, even that of a deadlock, so the state decides. */
+    private static boolean isAboutAValue(SQLException error) {
+        String state = stateClass(error);
+        return state.equals("22")
+                || state.equals("23")
+                || (error.getErrorCode() != 0 && !state.isEmpty() && !OWN_STATES.contains(state));
     }
 
-    static boolean isForeignKeyConflict(int code) {
-        return FOREIGN_KEY.contains(code);
+    /**
+     * For an error of a statement that writes rows. Functions, indexes and triggers have hundreds of ways to refuse a
+     * value, so only what is known to strike any row is no bad row.
+     */
+    static boolean mayBeCausedByARow(SQLException error) {
+        int code = error.getErrorCode();
+        ErrorClass sorted = of(error);
+        return sorted == BAD_ROW
+                || (sorted == FATAL
+                        && code != 0
+                        && !ANY_ROW.contains(code)
+                        && (code >= FIRST_FREE_CODE || Set.of("HY", "S1", "21").contains(stateClass(error))));
+    }
+
+    /** Whether a bad row clashes with other rows, and so may fit once they have changed. */
+    static boolean isConflict(SQLException error) {
+        return isForeignKeyConflict(error)
+                || (CONFLICT.contains(error.getErrorCode())
+                        && (stateClass(error).equals("23") || !isAboutAValue(error)));
+    }
+
+    static boolean isForeignKeyConflict(SQLException error) {
+        return FOREIGN_KEY.contains(error.getErrorCode()) && stateClass(error).equals("23");
+    }
+
+    private static String stateClass(SQLException error) {
+        String state = Objects.toString(error.getSQLState(), "");
+        return state.substring(0, Math.min(2, state.length()));
     }
 
     /** In the middle of a streamed result the driver reports these as general errors. */

@@ -3,6 +3,7 @@ package io.github.mysqlexactlyonce.mysql;
 import java.io.IOException;
 import java.sql.SQLException;
 import java.util.Objects;
+import java.util.function.Predicate;
 
 /** A failure on the way to or inside MySQL, sorted into its {@link ErrorClass}. */
 public final class MySqlException extends IOException {
@@ -52,19 +53,44 @@ public final class MySqlException extends IOException {
         return code;
     }
 
+    /** Whether a statement that writes rows may succeed without one of them. */
+    public boolean mayBeCausedByARow() {
+        return errorClass == ErrorClass.BAD_ROW || causeIs(ErrorClass::mayBeCausedByARow);
+    }
+
     /** Whether a unique or foreign key rejected a row. */
     public boolean isConflict() {
-        return ErrorClass.isConflict(code);
+        return causeIs(ErrorClass::isConflict);
     }
 
     /** Whether a foreign key rejected a row. */
     public boolean isForeignKeyConflict() {
-        return ErrorClass.isForeignKeyConflict(code);
+        return causeIs(ErrorClass::isForeignKeyConflict);
     }
 
     /** Whether a statement exceeds max_allowed_packet. */
     public boolean isTooLarge() {
         return code == PACKET_TOO_LARGE;
+    }
+
+    /** Whether a table would have rows or columns wider than MySQL allows. */
+    public boolean isTooWide() {
+        return code == 1074 || code == 1118;
+    }
+
+    /** Whether a table, or its database, does not exist. */
+    public boolean isMissingTable() {
+        return code == 1146 || code == 1049;
+    }
+
+    /** Whether a table cannot be truncated because a foreign key refers to it. */
+    public boolean isReferencedTable() {
+        return code == 1701;
+    }
+
+    /** Whether the server or a proxy does not allow LOAD DATA LOCAL. */
+    public boolean isLoadDataRefused() {
+        return code == 1047 || code == 1148 || code == 3948;
     }
 
     /** Whether the account lacks a right on a database, table or column. */
@@ -75,6 +101,10 @@ public final class MySqlException extends IOException {
     /** Whether the same work may succeed later without a change to the job. */
     public boolean isTransient() {
         return errorClass != ErrorClass.BAD_ROW && errorClass != ErrorClass.FATAL;
+    }
+
+    private boolean causeIs(Predicate<SQLException> test) {
+        return getCause() instanceof SQLException && test.test((SQLException) getCause());
     }
 
     @Override

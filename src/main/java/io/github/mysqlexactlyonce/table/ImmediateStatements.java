@@ -12,7 +12,6 @@ import org.apache.flink.table.api.TableException;
 
 /** Statements that need no job: Flink's client sends them to MySQL. Repeating one after a lost reply is harmless. */
 final class ImmediateStatements {
-    private static final int REFERENCED_BY_FOREIGN_KEY = 1701;
 
     private ImmediateStatements() {}
 
@@ -32,7 +31,7 @@ final class ImmediateStatements {
                 return session.executeWithoutTimeout(
                         Sql.TAG + "TRUNCATE TABLE " + table.table().quoted());
             } catch (MySqlException e) {
-                if (e.isDenied() || e.code() == REFERENCED_BY_FOREIGN_KEY) {
+                if (e.isDenied() || e.isReferencedTable()) {
                     throw new IOException(e.getMessage() + ". DELETE FROM without WHERE empties the table too.", e);
                 }
                 throw e;

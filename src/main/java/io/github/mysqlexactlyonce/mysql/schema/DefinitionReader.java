@@ -31,7 +31,7 @@ public final class DefinitionReader {
             }
             return definition;
         } catch (MySqlException e) {
-            if (e.code() == 1146 || e.code() == 1049) {
+            if (e.isMissingTable()) {
                 return Optional.empty();
             }
             // The right to read a view, or some columns, does not cover SHOW CREATE TABLE.

@@ -21,7 +21,6 @@ import java.io.IOException;
 import java.io.InterruptedIOException;
 import java.util.List;
 import java.util.Optional;
-import java.util.Set;
 import java.util.UUID;
 import java.util.function.IntFunction;
 import java.util.function.Predicate;
@@ -36,8 +35,6 @@ public final class Evolver {
 
     /** Only MySQL knows exactly what fits in a row. While it says no, ever shorter strings are stored outside. */
     private static final List<Integer> LONGEST_INLINE = List.of(16_383, 1024, 255, 0);
-
-    private static final Set<Integer> ROW_TOO_LARGE = Set.of(1074, 1118);
 
     private final ConnectionOptions connection;
     private final TableName table;
@@ -161,7 +158,7 @@ public final class Evolver {
                 }
                 return;
             } catch (MySqlException e) {
-                if (longestInline == 0 || !ROW_TOO_LARGE.contains(e.code())) {
+                if (longestInline == 0 || !e.isTooWide()) {
                     throw e.isTransient() ? e : refused(statement.orElseThrow(), rights, e);
                 }
             }

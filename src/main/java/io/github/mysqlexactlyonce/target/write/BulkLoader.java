@@ -3,14 +3,12 @@ package io.github.mysqlexactlyonce.target.write;
 import io.github.mysqlexactlyonce.change.ByteBuilder;
 import io.github.mysqlexactlyonce.change.Change;
 import io.github.mysqlexactlyonce.change.RowLayout.FieldType;
-import io.github.mysqlexactlyonce.mysql.ErrorClass;
 import io.github.mysqlexactlyonce.mysql.MySqlException;
 import io.github.mysqlexactlyonce.mysql.Session;
 import io.github.mysqlexactlyonce.mysql.schema.TypeFamily;
 import io.github.mysqlexactlyonce.target.encoding.Binding;
 import java.io.ByteArrayInputStream;
 import java.util.List;
-import java.util.Set;
 import java.util.concurrent.atomic.AtomicInteger;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -25,7 +23,6 @@ public final class BulkLoader {
     private static final int FEWEST_ROWS = 500;
     private static final int SAMPLE_ROWS = 100;
     private static final int SKIPS_AFTER_A_MISS = 16;
-    private static final Set<Integer> SERVER_REFUSES = Set.of(1047, 1148, 3948);
 
     private final AtomicInteger skips = new AtomicInteger();
     private volatile boolean allowed;
@@ -69,10 +66,10 @@ public final class BulkLoader {
                 return true;
             }
         } catch (MySqlException e) {
-            if (SERVER_REFUSES.contains(e.code())) {
+            if (e.isLoadDataRefused()) {
                 LOG.info("The URL allows LOAD DATA LOCAL but the server does not, so rows are written with INSERT.");
                 allowed = false;
-            } else if (e.errorClass() != ErrorClass.BAD_ROW) {
+            } else if (!e.mayBeCausedByARow()) {
                 throw e;
             }
         }

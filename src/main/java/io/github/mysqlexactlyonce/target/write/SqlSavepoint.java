@@ -1,6 +1,5 @@
 package io.github.mysqlexactlyonce.target.write;
 
-import io.github.mysqlexactlyonce.mysql.ErrorClass;
 import io.github.mysqlexactlyonce.mysql.MySqlException;
 import io.github.mysqlexactlyonce.mysql.Session;
 import java.util.Optional;
@@ -29,7 +28,7 @@ public final class SqlSavepoint {
             statements.run();
             return Optional.empty();
         } catch (MySqlException e) {
-            if (e.errorClass() != ErrorClass.BAD_ROW) {
+            if (!e.mayBeCausedByARow()) {
                 throw e;
             }
             return Optional.of(e);
