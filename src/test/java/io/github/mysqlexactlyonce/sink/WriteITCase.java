@@ -121,12 +121,12 @@ class WriteITCase {
                         .changes("+U 1|q", "+U 2|p")
                         .leaves("1|q", "2|p"),
                 new SqlCase(
-                                "values are swapped although the column has no spare one",
-                                "CREATE TABLE t (id INT PRIMARY KEY, v ENUM('l','r') NOT NULL UNIQUE, own JSON, made TIMESTAMP(6) NULL, f FLOAT)",
-                                "INSERT INTO t VALUES (1,'l','[1]','2024-01-02 03:04:05.678901',1.2345678), (2,'r',NULL,NULL,NULL)")
+                                "a swap is refused if the column has no spare value",
+                                "CREATE TABLE t (id INT PRIMARY KEY, v ENUM('l','r') NOT NULL UNIQUE)",
+                                "INSERT INTO t VALUES (1,'l'), (2,'r')")
                         .changes("+U 1|r", "+U 2|l")
-                        .query("SELECT id, v, own, made, f = CAST(1.2345678 AS FLOAT) FROM t ORDER BY id")
-                        .leaves("1|r|[1]|2024-01-02 03:04:05.678901|1", "2|l|NULL|NULL|NULL"),
+                        .fails("Duplicate", "id=1")
+                        .leaves("1|l", "2|r"),
                 new SqlCase(
                                 "a ranking shifts by one",
                                 "CREATE TABLE t (id INT PRIMARY KEY, boss INT NOT NULL UNIQUE)",

@@ -80,6 +80,21 @@ public final class DefinitionReader {
         return foreignKeys(session, "unique_constraint_schema", "referenced_table_name", name);
     }
 
+    /** Whether the account has a right on a whole database, so that no foreign key in it is hidden. */
+    public static boolean seesAllTables(Session session, String database) throws MySqlException {
+        try {
+            // MySQL admits that a table is missing only to an account that could use it. Unlike a list of grants, this
+            // covers roles.
+            ddl(session, new TableName(database, "mysql-exactly-once: no such table"));
+            return true;
+        } catch (MySqlException e) {
+            if (!e.isMissingTable() && !e.isDenied()) {
+                throw e;
+            }
+            return e.isMissingTable();
+        }
+    }
+
     private static Optional<TableDefinition> describe(Session session, TableName name, String ddl)
             throws MySqlException {
         String where = " WHERE " + name.informationSchemaFilter();

@@ -195,7 +195,9 @@ public final class RowIntake implements AutoCloseable {
         }
         if (!hasPlace) {
             unsorted.add(change);
-        } else if (!keyed || spec.target().hasDeadLetters()) {
+        } else if (!keyed
+                || spec.target().hasDeadLetters()
+                || binding().constraints().updatesReachChildren()) {
             sorted.add(change);
         } else {
             int before = sorted.count();

@@ -1,159 +1,152 @@
 package io.github.mysqlexactlyonce.target.conflict;
 
-import io.github.mysqlexactlyonce.change.Change;
-import io.github.mysqlexactlyonce.change.ChangeCompactor;
+import static io.github.mysqlexactlyonce.target.conflict.Arrangement.without;
+
 import io.github.mysqlexactlyonce.change.KeyChanges;
+import io.github.mysqlexactlyonce.mysql.MySqlException;
+import io.github.mysqlexactlyonce.mysql.schema.ForeignKey;
+import io.github.mysqlexactlyonce.mysql.schema.TableDefinition;
 import io.github.mysqlexactlyonce.protocol.KeyChangesSource;
-import io.github.mysqlexactlyonce.target.encoding.Binding;
 import io.github.mysqlexactlyonce.target.write.ChangeApplier;
-import io.github.mysqlexactlyonce.target.write.ChangeApplier.Effort;
 import io.github.mysqlexactlyonce.target.write.SqlSavepoint;
 import java.io.IOException;
 import java.util.BitSet;
+import java.util.HashMap;
 import java.util.List;
-import java.util.function.Function;
+import java.util.Map;
+import java.util.function.IntFunction;
 import java.util.function.UnaryOperator;
-import org.apache.flink.util.function.ThrowingConsumer;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
 
 /**
- * Applies the chains that a unique or foreign key rejected, once all others are in. Folding and sorting lose the order
- * between keys, so a chain may be fine and still clash. In a constant number of passes, all in one transaction:
- *
- * <ol>
- *   <li>In a table that refers to itself, rows leave their old parents, and rows that are created anew go.
- *   <li>The chains are tried again. Those that still clash step aside, which breaks any cycle, and are tried once more.
- *   <li>In a table that refers to itself, deletes come last, so that they cascade only to rows that stayed.
- * </ol>
- *
- * <p>A chain that clashes even then is a bad row. It must not stay aside, so all is undone and repeated without it.
+ * Applies the keys that a unique or foreign key refused, once all others are in, and all in one transaction. An {@link
+ * Arrangement} in which a key still clashes is undone, and repeated without that key and those that relied on it. Such
+ * keys are first offered to the waiting rows. Of those that may not wait, only the changes that clash are bad rows.
  */
 public final class ConflictResolver {
+    /** After these, a key that clashes is no longer searched for earlier changes that fit, unless they fit on their own. */
+    private static final int MOST_CAREFUL_ROUNDS = 16;
+
     private final ChangeApplier applier;
-    private final PendingChanges chains;
-    private final Binding binding;
-    private final ChangeCompactor folder;
-    private final TemporaryUniqueValues parking;
-    private final SelfReferenceBreaker detaching;
+    private final TableDefinition table;
+    private final PendingChanges pending;
 
-    private final BitSet all = new BitSet();
-    private final BitSet recreated = new BitSet();
-    private final BitSet doomed = new BitSet();
+    private final Arrangement arrangement;
+    private final RowDependencies dependencies;
 
-    public ConflictResolver(ChangeApplier applier, KeyChangesSource putOff) {
+    /** The keys of which nothing is applied. */
+    private final BitSet blocked = new BitSet();
+
+    /** Those among them that another table is in the way of. */
+    private final BitSet foreign = new BitSet();
+
+    public ConflictResolver(ChangeApplier applier, KeyChangesSource deferred) {
         this.applier = applier;
-        this.chains = new PendingChanges(putOff);
-        this.binding = applier.writer().binding();
-        this.folder = binding.folder();
-        this.parking = new TemporaryUniqueValues(applier.writer());
-        this.detaching = new SelfReferenceBreaker(applier.writer());
+        this.table = applier.writer().binding().table();
+        this.pending = new PendingChanges(deferred, applier);
+
+        this.arrangement = new Arrangement(applier, pending);
+        this.dependencies = new RowDependencies(pending, applier.writer());
     }
 
     public void settle() throws IOException {
-        chains.forEach(chain -> {
-            applier.accountForLeftOut(chain);
-            int number = (int) chain.ordinal();
-            Lifetime lifetime = lifetime(chain);
-            all.set(number);
-            recreated.set(number, !lifetime.oldRowGoes().isEmpty());
-            doomed.set(number, !lifetime.rowGoes().isEmpty());
+        BitSet all = new BitSet();
+        pending.forEach((number, key) -> all.set(number));
+        SqlSavepoint start = savepoint("before_resolving");
+        applyWholeKeys(all);
+        BitSet kept = new BitSet();
+        if (!kept.equals(blocked)) {
+            if (!applier.setsBadRowsAside()) {
+                // The first of them will most likely end the job, so spare the search.
+                pending.pass(
+                        without(foreign, kept),
+                        changes -> changes.subList(Math.max(0, changes.size() - 1), changes.size()),
+                        this::failUnlessTheyFit);
+            }
+            start.rollBack();
+            applyGoodChanges(without(all, kept));
+        }
+        pending.forEach((number, key) -> {
+            if (!kept.get(number)) {
+                pending.rejectBad(number, key);
+            }
         });
-        BitSet bad = new BitSet();
-        while (true) {
-            SqlSavepoint savepoint = new SqlSavepoint(applier.writer().session(), "before_settling", applier.counts());
-            // A row may need a parent that the others' deletes take away.
-            BitSet stillBad = write(bad, applier::prepare, Effort.AGAIN);
-            BitSet clashing = arrange(without(all, bad));
-            // A row that stepped aside for a change that was then refused has not come back.
-            clashing.or(without(without(applier.takeSetAside(), bad), either(recreated, doomed)));
-            if (clashing.isEmpty()) {
-                write(stillBad, applier::prepare, Effort.LAST);
+    }
+
+    private void applyWholeKeys(BitSet all) throws IOException {
+        foreign.or(pending.pass(all, UnaryOperator.identity(), applier::blockedByOtherTables));
+        blocked.or(foreign);
+        Failure failure;
+        do {
+            if (!blocked.isEmpty()
+                    && table.outgoingKeys().stream()
+                            .anyMatch(key -> key.isSelfReference() && key.onDelete() != ForeignKey.Action.RESTRICT)) {
+                // Any delete could reach a row that has yet to move away.
+                BitSet deleting = arrangement.deleting(all);
+                blocked.or(deleting);
+                foreign.or(foreign.isEmpty() ? foreign : deleting);
+            }
+            failure = attempt(without(all, blocked));
+            if (failure != null) {
+                foreign.or(pending.refusedByOtherTables(failure.clashing));
+                blocked.or(RowDependencies.closure(failure.clashing, failure.dependents, number -> true));
+            }
+        } while (failure != null);
+    }
+
+    private List<KeyChanges> failUnlessTheyFit(List<KeyChanges> keys) throws IOException {
+        applier.writeOrReject(keys);
+        return List.of();
+    }
+
+    private void applyGoodChanges(BitSet chosen) throws IOException {
+        Map<Integer, Integer> sizes = new HashMap<>();
+        pending.forEach((number, key) -> {
+            if (key.changes().size() > 1) {
+                sizes.put(number, applier.prepare(key).changes().size());
+            }
+        });
+        for (int round = 0; ; round++) {
+            Failure failure = attempt(chosen);
+            if (failure == null) {
                 return;
             }
+            boolean wholeKeys = round >= MOST_CAREFUL_ROUNDS;
+            RowDependencies.closure(failure.clashing, failure.dependents, number -> {
+                int changes = sizes.getOrDefault(number, 1);
+                pending.blame(number, changes, failure.clashing.get(number), wholeKeys);
+                return pending.goodChanges(number, changes) == 0;
+            });
+        }
+    }
+
+    /** Applies all the good changes of these keys and returns null, or else applies none. */
+    private @Nullable Failure attempt(BitSet chosen) throws IOException {
+        while (!chosen.isEmpty()) {
+            SqlSavepoint savepoint = savepoint("before_attempt");
+            long refusedValues = pending.refusedValues();
+            BitSet clashing = arrangement.apply(chosen);
+            if (pending.refusedValues() == refusedValues) {
+                return clashing.isEmpty() ? null : new Failure(clashing, dependencies.undo(savepoint, chosen));
+            }
+            // A row may have stepped aside for a change that has turned out to be bad.
             savepoint.rollBack();
-            bad.or(clashing);
         }
+        return null;
     }
 
-    /** Returns the chains that clash whatever the order. */
-    private BitSet arrange(BitSet chosen) throws IOException {
-        BitSet going = both(chosen, doomed);
-        if (chosen.intersects(recreated)) {
-            prepareRows(chosen, detaching::leaveParents);
-            BitSet undeletable = writeWhileItHelps(both(chosen, recreated), part(Lifetime::oldRowGoes));
-            if (!undeletable.isEmpty()) {
-                return undeletable;
-            }
+    private SqlSavepoint savepoint(String name) throws MySqlException {
+        return new SqlSavepoint(applier.writer().session(), name, applier.counts());
+    }
+
+    private static final class Failure {
+        final BitSet clashing;
+        final IntFunction<IntStream> dependents;
+
+        Failure(BitSet clashing, IntFunction<IntStream> dependents) {
+            this.clashing = clashing;
+            this.dependents = dependents;
         }
-        UnaryOperator<KeyChanges> upserts = part(Lifetime::rowIsWritten);
-        BitSet clashing = chains.pass(chosen, upserts, group -> applier.writeRoughly(group, Effort.AGAIN));
-        if (!clashing.isEmpty()) {
-            prepareRows(without(clashing, going), group -> parking.park(group, recreated));
-            prepareRows(going, parking::parkDoomed);
-            chains.pass(clashing, upserts, detaching::insertWithoutParents);
-            // What is deleted anyway need not fit.
-            clashing = without(writeWhileItHelps(clashing, upserts), going);
-            if (!clashing.isEmpty() && !going.isEmpty()) {
-                // If it did fit, it may have taken a value from a row that stays.
-                prepareRows(going, parking::parkDoomed);
-                clashing = writeWhileItHelps(clashing, upserts);
-            }
-            if (!clashing.isEmpty() && !binding.otherUniqueKeys().isEmpty()) {
-                Lifting lifting = new Lifting(applier.writer());
-                prepareRows(clashing, lifting::lift);
-                clashing = writeWhileItHelps(without(clashing, lifting.lifted()), upserts);
-                clashing.or(lifting.putBack(applier.counts()));
-            }
-        }
-        if (!clashing.isEmpty()) {
-            return clashing;
-        }
-        BitSet referenced = write(going, part(Lifetime::rowGoes), Effort.AGAIN);
-        prepareRows(referenced, detaching::leaveParents);
-        return writeWhileItHelps(referenced, part(Lifetime::rowGoes));
-    }
-
-    private BitSet writeWhileItHelps(BitSet chosen, UnaryOperator<KeyChanges> part) throws IOException {
-        BitSet clashing = write(chosen, part, Effort.AGAIN);
-        for (BitSet before = chosen; !clashing.equals(before); clashing = write(before, part, Effort.AGAIN)) {
-            before = clashing;
-        }
-        return clashing;
-    }
-
-    private BitSet write(BitSet chosen, UnaryOperator<KeyChanges> part, Effort effort) throws IOException {
-        return chains.pass(chosen, part, group -> applier.write(group, effort));
-    }
-
-    private void prepareRows(BitSet chosen, ThrowingConsumer<List<KeyChanges>, IOException> step) throws IOException {
-        chains.pass(chosen, applier::prepare, group -> {
-            step.accept(group);
-            return List.of();
-        });
-    }
-
-    private UnaryOperator<KeyChanges> part(Function<Lifetime, List<Change>> part) {
-        return chain -> chain.with(part.apply(lifetime(chain)));
-    }
-
-    private Lifetime lifetime(KeyChanges chain) {
-        return Lifetime.of(applier.prepare(chain).changes(), binding, folder);
-    }
-
-    private static BitSet both(BitSet first, BitSet second) {
-        BitSet result = (BitSet) first.clone();
-        result.and(second);
-        return result;
-    }
-
-    private static BitSet either(BitSet first, BitSet second) {
-        BitSet result = (BitSet) first.clone();
-        result.or(second);
-        return result;
-    }
-
-    private static BitSet without(BitSet first, BitSet second) {
-        BitSet result = (BitSet) first.clone();
-        result.andNot(second);
-        return result;
     }
 }

@@ -6,52 +6,74 @@ import io.github.mysqlexactlyonce.change.Change;
 import io.github.mysqlexactlyonce.change.Change.Kind;
 import io.github.mysqlexactlyonce.change.ChangeCompactor;
 import io.github.mysqlexactlyonce.target.encoding.Binding;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.HashSet;
 import java.util.List;
+import java.util.Set;
 
-/** A chain split for a table that refers to itself, where it matters when a row goes relative to the other rows. */
+/** The changes of a key, split where it matters when its row goes relative to the other rows. */
 final class Lifetime {
-    private final List<Change> oldRowGoes;
-    private final List<Change> rowIsWritten;
-    private final List<Change> rowGoes;
+    private final List<Change> changes;
+    private final List<Change> current = new ArrayList<>();
+    private int start;
+    private int end;
 
-    private Lifetime(List<Change> oldRowGoes, List<Change> rowIsWritten, List<Change> rowGoes) {
-        this.oldRowGoes = oldRowGoes;
-        this.rowIsWritten = rowIsWritten;
-        this.rowGoes = rowGoes;
+    Lifetime(List<Change> changes, Binding binding) {
+        this.changes = changes;
+        ChangeCompactor compactor = binding.compactorOfRefused();
+        int afterLastDelete = 0;
+        Change newest = null;
+        for (int i = 0; i < changes.size(); i++) {
+            Change change = changes.get(i);
+            List<Change> folded = newest == null || !binding.layout().rules().hasVersion()
+                    ? List.of(change)
+                    : compactor.fold(List.of(newest, change));
+            // A change that is older than the one before it does nothing.
+            if (!folded.equals(Collections.singletonList(newest))) {
+                newest = folded.get(folded.size() - 1);
+                current.add(change);
+                if (change.kind() == Kind.DELETE) {
+                    afterLastDelete = i + 1;
+                } else {
+                    start = afterLastDelete;
+                    end = i + 1;
+                }
+            }
+        }
+        if (afterLastDelete <= end) {
+            end = changes.size();
+        } else if (binding.table().selfReferences().isEmpty()) {
+            start = changes.size();
+            end = start;
+        }
     }
 
-    static Lifetime of(List<Change> chain, Binding binding, ChangeCompactor folder) {
-        if (binding.table().selfReferences().isEmpty()
-                || !chain.stream().allMatch(change -> folder.haveSameKey(chain.get(0), change))) {
-            return new Lifetime(List.of(), chain, List.of());
-        }
-        // A delete that is older than the change before it ends nothing.
-        List<Change> changes = binding.layout().rules().hasVersion() ? folder.fold(chain) : chain;
-        int end = changes.size();
-        while (end > 0 && changes.get(end - 1).kind() == Kind.DELETE) {
-            end--;
-        }
-        int start = end;
-        while (start > 0 && changes.get(start - 1).kind() != Kind.DELETE) {
-            start--;
-        }
-        List<Change> earlierDeletes = changes.subList(0, start).stream()
-                .filter(change -> change.kind() == Kind.DELETE)
-                .collect(toList());
-        return new Lifetime(earlierDeletes, changes.subList(start, end), changes.subList(end, changes.size()));
-    }
-
-    /** The deletes that an upsert follows. What was written before them no longer matters. */
+    /** Up to the last delete that can come before the other rows' updates. */
     List<Change> oldRowGoes() {
-        return oldRowGoes;
+        return changes.subList(0, start);
     }
 
     List<Change> rowIsWritten() {
-        return rowIsWritten;
+        return changes.subList(start, end);
     }
 
-    /** The deletes at the end. */
+    /** In a table that refers to itself, the deletes at the end. */
     List<Change> rowGoes() {
-        return rowGoes;
+        return changes.subList(end, changes.size());
+    }
+
+    /** Those of {@link #rowIsWritten()} that no earlier one outranks. */
+    List<Change> newValues() {
+        Set<Change> written = new HashSet<>(rowIsWritten());
+        return current.stream().filter(written::contains).collect(toList());
+    }
+
+    /** The updates of the stored row that other changes follow. */
+    List<Change> passingValues() {
+        return current.stream()
+                .limit(Math.max(0, current.size() - 1))
+                .takeWhile(change -> change.kind() == Kind.UPSERT)
+                .collect(toList());
     }
 }

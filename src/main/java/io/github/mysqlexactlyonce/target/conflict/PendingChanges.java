@@ -1,68 +1,232 @@
 package io.github.mysqlexactlyonce.target.conflict;
 
+import static java.util.Objects.requireNonNull;
+import static java.util.stream.Collectors.toList;
+
 import io.github.mysqlexactlyonce.change.Change;
 import io.github.mysqlexactlyonce.change.KeyChanges;
+import io.github.mysqlexactlyonce.mysql.MySqlException;
 import io.github.mysqlexactlyonce.protocol.KeyChangesSource;
+import io.github.mysqlexactlyonce.target.write.ChangeApplier;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.BitSet;
+import java.util.Collection;
+import java.util.Collections;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
+import java.util.NavigableMap;
+import java.util.Optional;
+import java.util.TreeMap;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.UnaryOperator;
-import org.apache.flink.util.function.FunctionWithException;
+import java.util.stream.IntStream;
+import org.apache.flink.util.function.ThrowingRunnable;
+import org.jspecify.annotations.Nullable;
 
-/** The put-off chains of a stage, numbered from 0. Only sets of those numbers are kept in memory. */
+/**
+ * The deferred keys of a stage, numbered from 0, with the changes that have turned out to be bad. Unless they are few,
+ * only sets of those numbers are kept in memory.
+ */
 final class PendingChanges {
-    private static final int GROUP_CHAINS = 500;
+    /** Takes the changes of a key as they were deferred. */
+    interface Visitor {
+        void visit(int number, KeyChanges key) throws IOException;
+    }
+
+    /** Takes prepared changes, whose ordinals are the keys' numbers, and gives some of the keys back. */
+    interface Action {
+        Collection<KeyChanges> run(List<KeyChanges> keys) throws IOException;
+    }
+
+    private static final int GROUP_KEYS = 500;
     private static final long GROUP_BYTES = 1 << 20;
 
     private final KeyChangesSource source;
+    private final ChangeApplier applier;
+    private @Nullable List<KeyChanges> inMemory;
 
-    PendingChanges(KeyChangesSource source) {
+    /** By key, and by position among its prepared changes. Empty where only another key's change was refused. */
+    private final Map<Integer, NavigableMap<Integer, Optional<MySqlException>>> bad = new HashMap<>();
+
+    private final Map<Integer, Clash> lastClashes = new HashMap<>();
+    private final Map<Integer, List<Change>> inGroup = new HashMap<>();
+    private long refusedValues;
+
+    PendingChanges(KeyChangesSource source, ChangeApplier applier) {
         this.source = source;
+        this.applier = applier;
     }
 
-    /** Visits all chains. The pieces of one that was cut are joined, since nothing here keeps them in order. */
-    void forEach(KeyChangesSource.Visitor visitor) throws IOException {
-        List<Change> pieces = new ArrayList<>();
-        AtomicInteger number = new AtomicInteger();
-        source.forEach(chain -> {
-            pieces.addAll(chain.changes());
-            if (!chain.isCut()) {
-                visitor.visit(new KeyChanges(number.getAndIncrement(), List.copyOf(pieces), false));
+    /** The pieces of a key that was cut are joined, since nothing here keeps them in order. */
+    void forEach(Visitor visitor) throws IOException {
+
+        List<KeyChanges> few = new ArrayList<>();
+        List<KeyChanges> pieces = new ArrayList<>();
+        AtomicInteger count = new AtomicInteger();
+        AtomicLong bytes = new AtomicLong();
+        source.forEach(piece -> {
+            pieces.add(piece);
+            if (!piece.isCut()) {
+                boolean isKept = bytes.addAndGet(
+                                pieces.stream().mapToLong(KeyChanges::size).sum())
+                        <= GROUP_BYTES;
+                KeyChanges key = new KeyChanges(
+                        pieces.get(0).ordinal(),
+                        pieces.stream().flatMap(each -> each.changes().stream()).collect(toList()),
+                        false);
                 pieces.clear();
+                if (isKept) {
+                    few.add(key.with(key.changes().stream().map(Change::copy).collect(toList())));
+                }
+                visitor.visit(count.getAndIncrement(), key);
             }
         });
+        inMemory = few.size() == count.get() ? few : null;
     }
 
-    /**
-     * Gives the chosen chains to {@code action}, many at a time, and returns the numbers of those that it gives back.
-     *
-     * @param part what to take of each chain
-     */
-    BitSet pass(
-            BitSet chosen,
-            UnaryOperator<KeyChanges> part,
-            FunctionWithException<List<KeyChanges>, List<KeyChanges>, IOException> action)
-            throws IOException {
+    /** Gives a part of each chosen key's good changes to {@code action}, many keys at a time, and returns what it gives back. */
+    BitSet pass(BitSet chosen, UnaryOperator<List<Change>> part, Action action) throws IOException {
         BitSet givenBack = new BitSet();
         if (chosen.isEmpty()) {
             return givenBack;
         }
         List<KeyChanges> group = new ArrayList<>();
         AtomicLong bytes = new AtomicLong();
-        forEach(chain -> {
-            if (chosen.get((int) chain.ordinal())) {
-                group.add(part.apply(chain));
-                if (bytes.addAndGet(chain.size()) > GROUP_BYTES || group.size() == GROUP_CHAINS) {
-                    action.apply(group).forEach(back -> givenBack.set((int) back.ordinal()));
-                    group.clear();
-                    bytes.set(0);
+        ThrowingRunnable<IOException> flush = () -> {
+            if (!group.isEmpty()) {
+                action.run(group).forEach(key -> givenBack.set((int) key.ordinal()));
+            }
+            group.clear();
+            inGroup.clear();
+            bytes.set(0);
+        };
+        forEachCopy((number, key) -> {
+            List<Change> prepared = chosen.get(number) ? applier.prepare(key).changes() : List.of();
+            List<Change> taken = prepared.isEmpty() ? prepared : part.apply(good(number, prepared));
+            if (!taken.isEmpty()) {
+                inGroup.put(number, prepared);
+                group.add(new KeyChanges(number, taken, false));
+                if (bytes.addAndGet(key.size()) > GROUP_BYTES || group.size() == GROUP_KEYS) {
+                    flush.run();
                 }
             }
         });
-        action.apply(group).forEach(back -> givenBack.set((int) back.ordinal()));
+        flush.run();
         return givenBack;
+    }
+
+    /** Notes what MySQL said to a change of the present pass. One that it refuses for its values is bad at once. */
+    void refused(KeyChanges key, Change change, MySqlException refusal) throws IOException {
+        int number = (int) key.ordinal();
+        List<Change> prepared = requireNonNull(inGroup.get(number));
+        int position = prepared.indexOf(change);
+        if (refusal.isConflict()) {
+            // A last change is tried once more, so the many refusals of those need not be kept.
+            lastClashes.put(
+                    number,
+                    new Clash(
+                            position,
+                            position < prepared.size() - 1 ? refusal : null,
+                            applier.writer().binding().constraints().isWithOtherTable(refusal)));
+        } else if (applier.setsBadRowsAside()) {
+            badOf(number).put(position, Optional.of(refusal));
+            refusedValues++;
+        } else {
+            applier.reject(change, refusal);
+        }
+    }
+
+    /** Grows with each change that is found bad for its values. */
+    long refusedValues() {
+        return refusedValues;
+    }
+
+    /** Those of these clashing keys that a foreign key with another table has refused. */
+    BitSet refusedByOtherTables(BitSet clashing) {
+        BitSet refused = new BitSet();
+        clashing.stream()
+                .filter(number ->
+                        lastClashes.containsKey(number) && requireNonNull(lastClashes.get(number)).withOtherTable)
+                .forEach(refused::set);
+        return refused;
+    }
+
+    /** Takes for bad the change that made a key clash, or else its last good one, or {@code all} of them. */
+    void blame(int number, int changes, boolean clashed, boolean all) {
+        NavigableMap<Integer, Optional<MySqlException>> its = badOf(number);
+        Clash clash = clashed ? lastClashes.get(number) : null;
+        if (clash != null && !all && its.putIfAbsent(clash.position, Optional.ofNullable(clash.refusal)) == null) {
+            return;
+        }
+        for (int position = changes - 1; position >= 0; position--) {
+            if (its.putIfAbsent(position, Optional.empty()) == null && !all) {
+                return;
+            }
+        }
+    }
+
+    int goodChanges(int number, int changes) {
+        return changes
+                - bad.getOrDefault(number, Collections.emptyNavigableMap()).size();
+    }
+
+    /** Rejects a key's bad changes. Those that only clashed, and that no good one follows, get a last try. */
+    void rejectBad(int number, KeyChanges key) throws IOException {
+        applier.accountForLeftOut(key);
+        if (!bad.containsKey(number)) {
+            return;
+        }
+        List<Change> prepared = applier.prepare(key).changes();
+        NavigableMap<Integer, Optional<MySqlException>> its = badOf(number);
+        for (Map.Entry<Integer, Optional<MySqlException>> entry : its.entrySet()) {
+            Change change = prepared.get(entry.getKey());
+            boolean isAtEnd = its.tailMap(entry.getKey()).size() == prepared.size() - entry.getKey();
+            Optional<MySqlException> refusal = entry.getValue().filter(why -> !isAtEnd || !why.isConflict());
+            if (refusal.isPresent()) {
+                applier.reject(change, refusal.get());
+            } else {
+                applier.writeOrReject(List.of(key.with(List.of(change))));
+            }
+        }
+    }
+
+    private void forEachCopy(Visitor visitor) throws IOException {
+        List<KeyChanges> copies = inMemory;
+        if (copies == null) {
+            forEach(visitor);
+            return;
+        }
+        for (int number = 0; number < copies.size(); number++) {
+            visitor.visit(number, copies.get(number));
+        }
+    }
+
+    private List<Change> good(int number, List<Change> prepared) {
+        Map<Integer, ?> its = bad.get(number);
+        return its == null
+                ? prepared
+                : IntStream.range(0, prepared.size())
+                        .filter(position -> !its.containsKey(position))
+                        .mapToObj(prepared::get)
+                        .collect(toList());
+    }
+
+    private NavigableMap<Integer, Optional<MySqlException>> badOf(int number) {
+        return bad.computeIfAbsent(number, unused -> new TreeMap<>());
+    }
+
+    private static final class Clash {
+        final int position;
+        final @Nullable MySqlException refusal;
+        final boolean withOtherTable;
+
+        Clash(int position, @Nullable MySqlException refusal, boolean withOtherTable) {
+            this.position = position;
+            this.refusal = refusal;
+            this.withOtherTable = withOtherTable;
+        }
     }
 }

@@ -40,12 +40,16 @@ final class SelfReferenceBreaker {
                     .selfReferences()
                     .forEach((column, referenced) -> binding.fieldOf(column)
                             .filter(field -> !binding.layout().key().contains(field))
+                            // Its own children would be cut loose.
+                            .filter(field -> binding.constraints()
+                                    .referring(binding.table().incomingKeys(), field)
+                                    .isEmpty())
                             .ifPresent(field -> references.put(field, binding.fieldOf(referenced))));
         }
     }
 
     /** Not the rows whose parent the merge rules leave as it is, since nothing would put it back. */
-    void leaveParents(List<KeyChanges> chains) throws MySqlException {
+    List<KeyChanges> leaveParents(List<KeyChanges> chains) throws MySqlException {
         Statements statements = new Statements(binding);
         for (int field : references.keySet()) {
             List<Change> leaving = new ArrayList<>();
@@ -60,9 +64,10 @@ final class SelfReferenceBreaker {
                     statements.assign(statements.stored(field) + " = " + nobody(field), List.of(), "TRUE");
             eachIfNotAll(leaving, rows -> detach.execute(writer.session(), rows));
         }
+        return List.of();
     }
 
-    /** Creates the rows that do not exist yet, so that they can be referred to in any order. Gives nothing back. */
+    /** Creates the rows that do not exist yet, so that they can be referred to in any order.  */
     List<KeyChanges> insertWithoutParents(List<KeyChanges> chains) throws MySqlException {
         if (!references.isEmpty()) {
             List<Change> rows = chains.stream()
@@ -98,9 +103,12 @@ final class SelfReferenceBreaker {
     }
 
     /** A row that cannot be detached stays as it is, and its own change will show whether that matters. */
-    private static void eachIfNotAll(List<Change> rows, ThrowingConsumer<List<Change>, MySqlException> action)
+    private void eachIfNotAll(List<Change> rows, ThrowingConsumer<List<Change>, MySqlException> action)
             throws MySqlException {
-        if (SqlSavepoint.refusalOf(() -> action.accept(rows)).isPresent() && rows.size() > 1) {
+        if (!rows.isEmpty()
+                && SqlSavepoint.refusalOf(writer.session(), "before_rows", () -> action.accept(rows))
+                        .isPresent()
+                && rows.size() > 1) {
             eachIfNotAll(rows.subList(0, rows.size() / 2), action);
             eachIfNotAll(rows.subList(rows.size() / 2, rows.size()), action);
         }

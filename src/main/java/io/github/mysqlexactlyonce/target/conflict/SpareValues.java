@@ -1,71 +1,88 @@
 package io.github.mysqlexactlyonce.target.conflict;
 
-import static java.util.stream.Collectors.joining;
-
-import io.github.mysqlexactlyonce.mysql.MySqlException;
-import io.github.mysqlexactlyonce.mysql.Session;
 import io.github.mysqlexactlyonce.mysql.Sql;
 import io.github.mysqlexactlyonce.mysql.schema.Column;
-import io.github.mysqlexactlyonce.mysql.schema.TableName;
-import java.util.SplittableRandom;
+import io.github.mysqlexactlyonce.mysql.schema.ForeignKey;
+import io.github.mysqlexactlyonce.mysql.schema.TypeFamily;
+import io.github.mysqlexactlyonce.target.encoding.Binding;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Objects;
+import java.util.Set;
+import java.util.regex.Pattern;
+import java.util.stream.IntStream;
+import java.util.stream.LongStream;
 
-/** Guesses at values that a column would take and no row has. The guesses differ in kind, to get past CHECK constraints. */
+/** Expressions for values that a unique column may take and no row may have. MySQL judges each when it is tried. */
 final class SpareValues {
-    static final int ATTEMPTS = 40;
+    private static final int MOST_CONSTANTS = 64;
+    private static final int SMALL_NUMBERS = 16;
+    private static final Pattern LITERAL =
+            Pattern.compile("`(?:[^`]|``)*`|_\\w+|('(?:[^'\\\\]|\\\\.)*'|\\d+(?:\\.\\d+)?)");
 
-    private static final String LETTERS = "abcdefghijklmnopqrstuvwxyz0123456789";
+    private SpareValues() {}
 
-    private final Session session;
-    private final TableName table;
-    private final SplittableRandom random = new SplittableRandom();
-
-    SpareValues(Session session, TableName table) {
-        this.session = session;
-        this.table = table;
-    }
-
-    /** {@code stored} is the column's present value in the statement. */
-    String expression(Column column, String stored, int attempt) throws MySqlException {
-        if (attempt == 0 && column.isNullable()) {
-            return "NULL";
-        }
+    /** Values that differ wherever the {@code stored} ones do, so that one statement parks any number of rows. */
+    static List<String> scattered(Column column, String stored) {
+        String hash = "SHA2(CAST(" + stored + " AS BINARY), 256)";
+        String number = "CAST(CONV(LEFT(" + hash + ", 14), 16, 10) AS SIGNED) % ";
         if (column.family().isNumeric()) {
-            return number(column, attempt);
+            long half = (long) Math.pow(10, Math.min(15, column.precision() - Math.max(0, column.scale()) - 1)) / 2;
+            // A large id would push the AUTO_INCREMENT counter up for good.
+            String negative = "-" + half + " - " + number + half;
+            return column.isAutoIncrement() ? List.of(negative) : List.of(half + " + " + number + half, negative);
         }
-        switch (column.family()) {
-            case TEXT:
-            case BINARY:
-                // Keeping the end of the value keeps much of its form.
-                int length = (int) Math.min(column.length(), attempt % 2 == 0 ? 12 : 3);
-                String letters = random.ints(length, 0, LETTERS.length())
-                        .mapToObj(i -> LETTERS.substring(i, i + 1))
-                        .collect(joining());
-                return attempt % 2 == 0
-                        ? Sql.string(letters)
-                        : "CONCAT(" + Sql.string(letters) + ", SUBSTRING(" + stored + ", " + (length + 1) + "))";
-            case TIME:
-                return "SEC_TO_TIME(" + random.nextInt(86_400) + ")";
-            case ENUM:
-            case SET:
-                return Integer.toString(attempt + 1);
-            default:
-                return column.family().hasDate()
-                        ? stored + " + INTERVAL " + random.nextInt(-2000, 2000) + " DAY"
-                        : "NULL";
+        if (column.family() == TypeFamily.TIME) {
+            return List.of("SEC_TO_TIME(-1 - " + number + "3000000)");
         }
+        if (column.family().hasDate()) {
+            return List.of(
+                    stored + " + INTERVAL 1000 + " + number + "1000 DAY",
+                    stored + " - INTERVAL 1000 + " + number + "9000 DAY");
+        }
+        // Keeping the end of the value keeps much of its form, for a CHECK.
+        return List.of(
+                "LEFT(" + hash + ", " + Math.min(column.length(), 12) + ")",
+                "CONCAT(LEFT(" + hash + ", 3), SUBSTRING(" + stored + ", 4))");
     }
 
-    private String number(Column column, int attempt) throws MySqlException {
-        // A large id would push the AUTO_INCREMENT counter up for good.
-        if (attempt < 2 && !column.isAutoIncrement()) {
-            long limit = (long) Math.pow(
-                    10, Math.min(15, Math.max(1, column.precision() - Math.max(0, column.scale()) - 1)));
-            return Long.toString(random.nextLong(limit / 2, limit));
+    /** Single values, for a column that takes few: those of its type, those that its CHECKs name, and unused parents. */
+    static List<String> single(Binding binding, int field) {
+        Column column = binding.column(field);
+        String name = column.quotedName();
+        String table = binding.table().name().quoted();
+        Set<String> values = new LinkedHashSet<>();
+        for (ForeignKey key : binding.constraints().parents(field)) {
+            String parent = "parent."
+                    + Sql.name(key.parentColumns().get(key.childColumns().indexOf(column.name())));
+            values.add(unused(parent, key.parent().quoted() + " parent", table, name));
         }
-        if (attempt < 4) {
-            String beyond = String.format(attempt % 2 == 0 ? "MAX(%s) + 1.0" : "MIN(%s) - 1.0", column.quotedName());
-            return session.queryOne("SELECT IFNULL(" + beyond + ", 0) FROM " + table.quoted(), row -> row.getString(1));
+        if (column.family() == TypeFamily.ENUM || column.family() == TypeFamily.SET) {
+            long members = LITERAL.matcher(column.columnType().replace("''", ""))
+                    .results()
+                    .count();
+            LongStream.rangeClosed(1, column.family() == TypeFamily.SET ? MOST_CONSTANTS : members)
+                    .forEach(member -> values.add(Long.toString(member)));
+            return List.copyOf(values);
         }
-        return Long.toString(random.nextLong(1L << Math.min(attempt, 20)));
+        LITERAL.matcher(binding.constraints().checks(field))
+                .results()
+                .map(match -> match.group(1))
+                .filter(Objects::nonNull)
+                .limit(MOST_CONSTANTS)
+                .forEach(values::add);
+        if (column.family() == TypeFamily.TEXT || column.family() == TypeFamily.BINARY) {
+            "abcdefghijklmnopqrstuvwxyz0123456789".chars().forEach(letter -> values.add("'" + (char) letter + "'"));
+        } else if (!column.family().hasDate()) {
+            values.add(unused("used." + name + " + 1", table + " used", table, name));
+            IntStream.range(0, SMALL_NUMBERS).forEach(number -> values.add(Integer.toString(number)));
+        }
+        return List.copyOf(values);
+    }
+
+    private static String unused(String candidate, String from, String table, String column) {
+        return String.format(
+                "(SELECT * FROM (SELECT MIN(%1$s) FROM %2$s WHERE NOT EXISTS (SELECT 1 FROM %3$s other WHERE other.%4$s = %1$s)) unused)",
+                candidate, from, table, column);
     }
 }

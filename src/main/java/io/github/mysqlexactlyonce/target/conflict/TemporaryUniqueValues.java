@@ -6,105 +6,209 @@ import io.github.mysqlexactlyonce.change.Change;
 import io.github.mysqlexactlyonce.change.Change.Kind;
 import io.github.mysqlexactlyonce.change.KeyChanges;
 import io.github.mysqlexactlyonce.mysql.MySqlException;
-import io.github.mysqlexactlyonce.mysql.Session;
 import io.github.mysqlexactlyonce.mysql.schema.Column;
-import io.github.mysqlexactlyonce.mysql.schema.UniqueKey;
+import io.github.mysqlexactlyonce.mysql.schema.DefinitionReader;
+import io.github.mysqlexactlyonce.mysql.schema.ForeignKey;
 import io.github.mysqlexactlyonce.target.encoding.Binding;
+import io.github.mysqlexactlyonce.target.encoding.Constraints;
+import io.github.mysqlexactlyonce.target.write.ChangeApplier;
 import io.github.mysqlexactlyonce.target.write.RowStatement;
 import io.github.mysqlexactlyonce.target.write.SqlSavepoint;
 import io.github.mysqlexactlyonce.target.write.Statements;
 import io.github.mysqlexactlyonce.target.write.TableWriter;
+import java.io.IOException;
+import java.util.ArrayList;
 import java.util.BitSet;
+import java.util.Collections;
+import java.util.Comparator;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
-import java.util.stream.Stream;
+import java.util.Random;
+import java.util.function.UnaryOperator;
+import org.jspecify.annotations.Nullable;
 
 /**
- * Moves rows off the unique values that they are about to give up, so that others can take them. An UPDATE does it,
- * since deleting and restoring a row would reach its children and triggers.
+ * Parks rows on spare values, so that others can take the unique values that they are about to give up. An ordinary
+ * UPDATE does it, and only to a column that the row's own change overwrites, so children follow or are cut loose just
+ * as that change would have it. NULL, and turning the checks off, are for columns that provably no child refers to.
  */
 final class TemporaryUniqueValues {
-    private static final int NO_PARENT_ROW = 1452;
+    private static final int REFUSALS_BEFORE_GIVING_UP = 8;
 
+    private final ChangeApplier applier;
     private final TableWriter writer;
     private final Binding binding;
     private final Statements statements;
-    private final List<Integer> uniqueFields;
-    private final SpareValues spares;
+    private final PendingChanges pending;
+    private final Map<Integer, BitSet> parked = new HashMap<>();
+    private @Nullable List<Spare> spares;
+    private int next;
 
-    TemporaryUniqueValues(TableWriter writer) {
-        this.writer = writer;
+    TemporaryUniqueValues(ChangeApplier applier, PendingChanges pending) {
+        this.applier = applier;
+        this.writer = applier.writer();
         this.binding = writer.binding();
         this.statements = new Statements(binding);
-        this.uniqueFields = binding.written().keySet().stream()
-                .filter(field -> !binding.layout().key().contains(field)
-                        && field != binding.layout().rules().version())
-                .filter(field ->
-                        binding.otherUniqueKeys().stream().anyMatch(index -> dependsOn(index, binding.column(field))))
-                .collect(toList());
-        this.spares = new SpareValues(writer.session(), binding.table().name());
+        this.pending = pending;
     }
 
-    /** Parks the values that each chain will overwrite. The old rows of the chains in {@code gone} are deleted already. */
-    void park(List<KeyChanges> chains, BitSet gone) throws MySqlException {
-        for (KeyChanges chain : chains) {
-            for (Change change :
-                    gone.get((int) chain.ordinal()) ? List.<Change>of() : writer.foldAgainstStored(chain.changes())) {
-                if (change.kind() == Kind.DELETE) {
-                    // The chain starts by giving up all of its values. Doing so twice does no harm.
-                    SqlSavepoint.refusalOf(() -> writer.write(List.of(chain.with(List.of(change))), false));
-                } else if (change.kind() == Kind.UPSERT) {
-                    parkChanging(change);
-                }
+    /** Forgets which rows are parked. */
+    void reset() {
+        parked.clear();
+        next = 0;
+    }
+
+    /**
+     * Parks the rows that the next usable spare value takes, and says if there were any. No row is parked twice, so one
+     * that will never move cannot keep the only spare value from the others.
+     */
+    boolean parkSome(BitSet chosen, UnaryOperator<List<Change>> part, boolean onlyPlentiful) throws IOException {
+        List<Spare> all = spares();
+        boolean any = false;
+        for (int tried = 0; tried < all.size(); tried++) {
+            Spare spare = all.get(next);
+            if (!spare.plentiful && (any || onlyPlentiful)) {
+                return any;
             }
+            next = (next + 1) % all.size();
+            BitSet done = parked.computeIfAbsent(spare.field, field -> new BitSet());
+            int before = done.cardinality();
+            BitSet left = (BitSet) chosen.clone();
+            left.andNot(done);
+            Attempt attempt = new Attempt(spare, done);
+            pending.pass(left, part, attempt::park);
+            any |= done.cardinality() > before;
+        }
+        return any;
+    }
+
+    private List<Spare> spares() throws MySqlException {
+        if (spares != null) {
+            return spares;
+        }
+        List<Spare> all = new ArrayList<>();
+        Constraints constraints = binding.constraints();
+        for (int field : constraints.uniqueFields()) {
+            Column column = binding.column(field);
+            List<ForeignKey> children = constraints.referring(
+                    DefinitionReader.incomingKeys(
+                            writer.session(), binding.table().name()),
+                    field);
+            boolean childless = children.isEmpty()
+                    && DefinitionReader.seesAllTables(
+                            writer.session(), binding.table().name().database());
+            boolean unchecked = childless && !constraints.parents(field).isEmpty();
+            if (constraints.hasRoom(field)) {
+                SpareValues.scattered(column, statements.stored(field))
+                        .forEach(value -> all.add(new Spare(field, value, true, unchecked)));
+            }
+            if (childless && column.isNullable()) {
+                all.add(new Spare(field, "NULL", true, false));
+            }
+            // Where several rows may share what children refer to, parking on a value in use would mix their children
+            // up.
+            if (children.stream()
+                    .allMatch(key -> binding.table().uniqueKeys().stream()
+                            .anyMatch(index -> key.parentColumns().containsAll(index.columns())))) {
+                SpareValues.single(binding, field).forEach(value -> all.add(new Spare(field, value, false, unchecked)));
+            }
+        }
+        all.sort(Comparator.comparing(spare -> !spare.plentiful));
+        spares = all;
+        return all;
+    }
+
+    private static final class Spare {
+        final int field;
+        final String expression;
+
+        /** Whether it has room for any number of rows. */
+        final boolean plentiful;
+
+        final boolean unchecked;
+
+        Spare(int field, String expression, boolean plentiful, boolean unchecked) {
+            this.field = field;
+            this.expression = expression;
+            this.plentiful = plentiful;
+            this.unchecked = unchecked;
         }
     }
 
-    /** Parks all unique values of rows that are deleted later. */
-    void parkDoomed(List<KeyChanges> chains) throws MySqlException {
-        for (KeyChanges chain : chains) {
-            List<Change> current = writer.foldAgainstStored(chain.changes());
-            // A delete that is older than its row leaves it.
-            if (!current.isEmpty() && current.get(current.size() - 1).kind() == Kind.DELETE) {
-                for (int field : uniqueFields) {
-                    parkField(current.get(0), field, List.of(), "TRUE");
-                }
-            }
-        }
-    }
+    /** Offers one spare value to many rows. */
+    private final class Attempt {
+        private final Spare spare;
+        private final BitSet done;
+        private final RowStatement statement;
+        private final boolean isPartOfKey;
+        private int refusalsInARow;
 
-    private void parkChanging(Change change) throws MySqlException {
-        for (int field : writer.fieldsSet(change.fields(binding.layout().size()))) {
-            if (uniqueFields.contains(field)) {
-                parkField(change, field, List.of(field), statements.isOverwritten(field));
-            }
+        Attempt(Spare spare, BitSet done) {
+            this.spare = spare;
+            this.done = done;
+            String stored = statements.stored(spare.field);
+            // A value that cannot be computed or found must not park a row on NULL, nor pass for parking it.
+            String value = spare.expression.equals("NULL")
+                    ? "NULL"
+                    : "IF(" + spare.expression + " IS NULL, " + Statements.FAIL + ", " + spare.expression + ")";
+            this.statement = statements.assign(
+                    stored + " = " + value,
+                    List.of(spare.field),
+                    stored + " IS NOT NULL AND " + statements.isOverwritten(spare.field));
+            this.isPartOfKey = binding.otherUniqueKeys().stream()
+                    .anyMatch(index -> index.parts().size() > 1);
         }
-    }
 
-    private void parkField(Change change, int field, List<Integer> compared, String condition) throws MySqlException {
-        Session session = writer.session();
-        Column column = binding.column(field);
-        String stored = statements.stored(field);
-        for (int attempt = 0; attempt < SpareValues.ATTEMPTS; attempt++) {
-            RowStatement park =
-                    statements.assign(stored + " = " + spares.expression(column, stored, attempt), compared, condition);
-            Optional<MySqlException> refusal = SqlSavepoint.refusalOf(() -> park.execute(session, List.of(change)));
-            if (refusal.isPresent() && refusal.get().code() == NO_PARENT_ROW) {
-                refusal = SqlSavepoint.refusalOf(() ->
-                        SqlSavepoint.withoutForeignKeyChecks(session, () -> park.execute(session, List.of(change))));
+        List<KeyChanges> park(List<KeyChanges> keys) throws MySqlException {
+            List<KeyChanges> moving = new ArrayList<>();
+            for (KeyChanges key : keys) {
+                moving.add(key.with(key.changes().stream()
+                        .filter(change -> change.kind() == Kind.UPSERT
+                                && writer.fieldsSet(
+                                                change.fields(binding.layout().size()))
+                                        .contains(spare.field))
+                        .collect(toList())));
             }
-            if (refusal.isEmpty()) {
+            // In a line of rows, a single spare value then goes to one in the middle and frees half of them.
+            Collections.shuffle(moving, new Random(0));
+            if (spare.unchecked) {
+                SqlSavepoint.withoutForeignKeyChecks(writer.session(), () -> halve(moving));
+            } else {
+                halve(moving);
+            }
+            return List.of();
+        }
+
+        private void halve(List<KeyChanges> keys) throws MySqlException {
+            if (refusalsInARow >= REFUSALS_BEFORE_GIVING_UP) {
                 return;
             }
+            Optional<MySqlException> refusal = refusalOf(
+                    keys.stream().flatMap(key -> key.changes().stream()).collect(toList()));
+            if (refusal.isEmpty()) {
+                keys.forEach(key -> done.set((int) key.ordinal()));
+                refusalsInARow = 0;
+            } else if (keys.size() > 1) {
+                halve(keys.subList(0, keys.size() / 2));
+                halve(keys.subList(keys.size() / 2, keys.size()));
+            } else if (!refusal.get().isConflict() || !isPartOfKey) {
+                refusalsInARow++;
+            }
         }
-    }
 
-    private boolean dependsOn(UniqueKey index, Column column) {
-        Stream<String> generated = index.columns().stream()
-                .flatMap(name -> binding.table().column(name).stream())
-                .map(Column::generationExpression);
-        return index.columns().contains(column.name())
-                || Stream.concat(index.expressions().stream(), generated)
-                        .anyMatch(expression -> expression.contains(column.quotedName()));
+        private Optional<MySqlException> refusalOf(List<Change> rows) throws MySqlException {
+            try {
+                return applier.refusalOf(statement, rows);
+            } catch (MySqlException e) {
+                if (!e.isDenied()) {
+                    throw e;
+                }
+                // The account may not search the parent table.
+                refusalsInARow = REFUSALS_BEFORE_GIVING_UP;
+                return Optional.of(e);
+            }
+        }
     }
 }

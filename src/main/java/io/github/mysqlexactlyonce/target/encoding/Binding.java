@@ -30,6 +30,7 @@ public final class Binding {
     private final List<String> missing = new ArrayList<>();
     private final ValueCheck[] checks;
     private final boolean[] compared;
+    private final Constraints constraints;
 
     public Binding(RowLayout layout, TableDefinition table, ColumnMapping mapping) {
         this.layout = layout;
@@ -50,6 +51,7 @@ public final class Binding {
         }
         // Which field goes where decides what was checked, as much as the table does.
         this.fingerprint = (table.fingerprint() + written.entrySet().toString().hashCode()) | 1;
+        this.constraints = new Constraints(this);
     }
 
     public RowLayout layout() {
@@ -114,12 +116,24 @@ public final class Binding {
         return fieldOf(columnName).filter(layout.key()::contains).isPresent();
     }
 
+    public Constraints constraints() {
+        return constraints;
+    }
+
     public ChangeCompactor folder() {
+        return compactor(!table.selfReferences().isEmpty());
+    }
+
+    /** For folding a change that MySQL has refused, and that therefore nothing refers to, into the next. */
+    public ChangeCompactor compactorOfRefused() {
+        return compactor(false).forCurrentChanges();
+    }
+
+    private ChangeCompactor compactor(boolean keepsUpsertBeforeDelete) {
         int autoIncrement = autoIncrementField()
                 .filter(field -> !layout.key().contains(field))
                 .orElse(ChangeCompactor.NO_AUTO_INCREMENT);
-        return new ChangeCompactor(
-                layout, autoIncrement, !table.selfReferences().isEmpty());
+        return new ChangeCompactor(layout, autoIncrement, keepsUpsertBeforeDelete);
     }
 
     /** Says which value of a change does not fit, and why. */

@@ -1,5 +1,7 @@
 package io.github.mysqlexactlyonce.target.write;
 
+import static java.util.stream.Collectors.toList;
+
 import io.github.mysqlexactlyonce.change.Change;
 import io.github.mysqlexactlyonce.change.ChangeCompactor;
 import io.github.mysqlexactlyonce.change.KeyChanges;
@@ -8,84 +10,96 @@ import io.github.mysqlexactlyonce.target.encoding.BadRow;
 import io.github.mysqlexactlyonce.target.encoding.Binding;
 import java.io.IOException;
 import java.util.ArrayList;
-import java.util.BitSet;
+import java.util.Collection;
+import java.util.HashSet;
 import java.util.List;
+import java.util.Objects;
 import java.util.Optional;
+import java.util.Set;
+import org.apache.flink.util.function.ThrowingRunnable;
+import org.jspecify.annotations.Nullable;
 
-/** Applies chains, each whole or not at all, and finds by halving the ones that MySQL rejects. */
+/** Applies the changes of each key whole or not at all, and finds by halving those that MySQL refuses. */
 public final class ChangeApplier {
-    /** How hard to try a chain that clashes with other rows. */
-    public enum Effort {
-        /** Only as it is. */
-        FIRST,
-        /** Also without the values that the chain itself overwrites. */
-        AGAIN,
-        /** Nothing else will change, so a clash is a bad row. */
-        LAST
+    /** Is told of a change that MySQL has refused on its own. */
+    public interface Refusals {
+        void add(KeyChanges key, Change change, MySqlException refusal) throws IOException;
     }
 
-    // Singling out a clash takes about as long as settling this many chains.
-    private static final int CHAINS_PER_CLASH = 32;
-    private static final int FEWEST_CLASHES_TO_JUDGE = 8;
+    /** Applies the changes of a key one by one, and says whether they are done with. */
+    private interface SingleWriter {
+        boolean write(KeyChanges key) throws IOException;
+    }
+
+    // Singling out a clash takes about as long as resolving this many keys together.
+    private static final int KEYS_PER_CLASH = 32;
+    private static final int FEWEST_CLASHES_TO_JUDGE = 4;
+
+    /** More keys at once are a load, which should not end up in one transaction. */
+    private static final int MOST_KEYS_TO_ORDER = 1000;
 
     private final TableWriter writer;
     private final Binding binding;
-    private final ChangeCompactor folder;
+    private final ChangeCompactor compactor;
+    private final StoredRows stored;
     private final BadRowHandler badRows;
     private final RowCounts counts;
-    private final BitSet setAside = new BitSet();
-    private boolean hasBeenRefused;
+
+    /** Only a refusal of the exact statements, which follow any refusal, says that a row is bad. */
+    private boolean exact;
 
     public ChangeApplier(TableWriter writer, BadRowHandler badRows, RowCounts counts) {
         this.writer = writer;
         this.binding = writer.binding();
-        this.folder = binding.folder();
+        this.compactor = binding.folder();
+        this.stored = new StoredRows(writer);
         this.badRows = badRows;
         this.counts = counts;
     }
 
-    /** Returns the chains that are put off, of which nothing has been done. */
-    public List<KeyChanges> apply(List<KeyChanges> chains, boolean batchHasDeletes) throws IOException {
-        if (batchHasDeletes && !binding.table().selfReferences().isEmpty()) {
-            // Any delete could cascade to any row, so the whole batch must be put in order.
-            return chains;
+    /** Returns the keys that are deferred, in order. None of their changes has been applied. */
+    public List<KeyChanges> apply(List<KeyChanges> keys, boolean batchHasDeletes) throws IOException {
+        // In a tree any delete could cascade to any row. Where values are scarce, a new row could take the last spare
+        // one.
+        if ((batchHasDeletes && !binding.table().selfReferences().isEmpty())
+                || (keys.size() < MOST_KEYS_TO_ORDER && binding.constraints().hasScarceValues())) {
+            return keys;
         }
-        List<KeyChanges> prepared = new ArrayList<>(chains.size());
-        for (KeyChanges chain : chains) {
-            prepared.add(prepare(chain));
+        List<KeyChanges> prepared = new ArrayList<>(keys.size());
+        for (KeyChanges key : keys) {
+            prepared.add(prepare(key));
         }
-        List<KeyChanges> putOff = writeRoughly(prepared, Effort.FIRST);
-        int nextPutOff = 0;
-        for (int i = 0; i < chains.size(); i++) {
-            if (nextPutOff < putOff.size()
-                    && putOff.get(nextPutOff).ordinal() == chains.get(i).ordinal()) {
-                nextPutOff++;
-            } else if (prepared.get(i).changes().size()
-                    < chains.get(i).changes().size()) {
-                accountForLeftOut(chains.get(i));
+        Set<KeyChanges> clashing = new Search(this::writeUnlessItClashes, !badRows.goesOn(), true).through(prepared);
+        List<KeyChanges> deferred = new ArrayList<>();
+        for (int i = 0; i < keys.size(); i++) {
+            if (!clashing.isEmpty() && clashing.contains(prepared.get(i))) {
+                deferred.add(keys.get(i));
+            } else if (prepared.get(i).changes().size() < keys.get(i).changes().size()) {
+                accountForLeftOut(keys.get(i));
             }
         }
-        return putOff;
+        return deferred;
     }
 
-    /** Resolves retractions, leaves out the changes that do not fit, and folds the rest if bad rows fail the job anyway. */
-    public KeyChanges prepare(KeyChanges chain) {
-        List<Change> changes = chain.changes();
+    /** Resolves retractions, leaves out the changes that do not fit, and folds the rest where that hides nothing. */
+    public KeyChanges prepare(KeyChanges key) {
+        List<Change> changes = key.changes();
         if (changes.size() == 1
                 && changes.get(0).kind() != Change.Kind.RETRACT
                 && changes.get(0).checkedAgainst() == binding.fingerprint()) {
-            return chain;
+            return key;
         }
         // Retractions first: an update whose new row is bad leaves the old one.
-        List<Change> fitting = new ArrayList<>(folder.resolveRetractions(changes));
+        List<Change> fitting = new ArrayList<>(compactor.resolveRetractions(changes));
         fitting.removeIf(change -> misfit(change).isPresent());
-        return chain.with(badRows.goesOn() ? fitting : folder.fold(fitting));
+        return key.with(
+                badRows.goesOn() || binding.constraints().updatesReachChildren() ? fitting : compactor.fold(fitting));
     }
 
-    /** Deals with what {@link #prepare} leaves out. Call it once for each chain. */
-    public void accountForLeftOut(KeyChanges chain) throws IOException {
-        int leftOut = chain.changes().size() - prepare(chain).changes().size();
-        for (Change change : folder.resolveRetractions(chain.changes())) {
+    /** Deals with what {@link #prepare} leaves out. Call it once for each key. */
+    public void accountForLeftOut(KeyChanges key) throws IOException {
+        int leftOut = key.changes().size() - prepare(key).changes().size();
+        for (Change change : compactor.resolveRetractions(key.changes())) {
             Optional<BadRow> misfit = misfit(change);
             if (misfit.isPresent()) {
                 badRows.reject(change, misfit.get());
@@ -96,24 +110,48 @@ public final class ChangeApplier {
         counts.addFolded(leftOut);
     }
 
-    /** Applies prepared chains, and returns those that clash with other rows. */
-    public List<KeyChanges> write(List<KeyChanges> chains, Effort effort) throws IOException {
-        return new Search(effort, false).through(chains);
-    }
-
     /**
-     * Where clashes are dense, also returns their untried neighbours. Not if bad rows are set aside, where the order
-     * decides which of two rows that clash is the bad one.
+     * Applies prepared keys and returns those that clash with other rows. It rejects nothing: a change that is refused
+     * for its values is only reported and skipped. One that clashes gives way to the next of its key.
+     *
+     * @param roughly whether to return untried neighbours too where clashes are dense. It has no effect if bad rows are
+     *     set aside, where the order decides which of two rows that clash is the bad one.
      */
-    public List<KeyChanges> writeRoughly(List<KeyChanges> chains, Effort effort) throws IOException {
-        return new Search(effort, !badRows.goesOn()).through(chains);
+    public Collection<KeyChanges> tryToWrite(List<KeyChanges> keys, boolean roughly, Refusals refusals)
+            throws IOException {
+        return new Search(key -> writeFoldingClashes(key, refusals), roughly && !badRows.goesOn(), false).through(keys);
     }
 
-    /** The ordinals of the chains of which MySQL has refused every change, since the last call. */
-    public BitSet takeSetAside() {
-        BitSet taken = (BitSet) setAside.clone();
-        setAside.clear();
-        return taken;
+    /** Applies prepared keys when nothing else will change, so that a clash is a bad row. */
+    public void writeOrReject(List<KeyChanges> keys) throws IOException {
+        for (KeyChanges key : keys) {
+            for (Change change : key.changes()) {
+                Optional<MySqlException> refusal = write(change);
+                if (refusal.isPresent()) {
+                    reject(change, refusal.get());
+                }
+            }
+        }
+    }
+
+    public void reject(Change change, MySqlException refusal) throws IOException {
+        badRows.reject(change, refusal);
+        counts.addDeadLettered();
+    }
+
+    /** The prepared keys that lack a parent in another table, or delete a row that has children there. */
+    public List<KeyChanges> blockedByOtherTables(List<KeyChanges> keys) throws MySqlException {
+        return stored.blockedByOtherTables(keys);
+    }
+
+    /** Runs an update that is none of the changes, under the same rules for foreign keys. */
+    public Optional<MySqlException> refusalOf(RowStatement update, List<Change> rows) throws MySqlException {
+        ThrowingRunnable<MySqlException> statement = () -> update.execute(writer.session(), rows);
+        return refusalOf(statement);
+    }
+
+    public boolean setsBadRowsAside() {
+        return badRows.goesOn();
     }
 
     public TableWriter writer() {
@@ -128,90 +166,124 @@ public final class ChangeApplier {
         return change.checkedAgainst() == binding.fingerprint() ? Optional.empty() : binding.check(change);
     }
 
-    private boolean writeTogether(List<KeyChanges> chains, Effort effort) throws MySqlException {
-        SqlSavepoint savepoint = new SqlSavepoint(writer.session(), "before_chains", counts);
-        if (refusalOf(chains, effort).isPresent()) {
-            savepoint.rollBack();
-            return false;
-        }
-        chains.forEach(chain -> counts.applied(chain.changes()));
-        return true;
-    }
-
-    private boolean writeFolded(KeyChanges chain) throws IOException {
-        List<Change> folded = chain.changes().size() == 1 ? chain.changes() : writer.foldAgainstStored(chain.changes());
-        return folded.size() < chain.changes().size() && writeSingly(folded, Effort.AGAIN);
-    }
-
-    /** One change is one statement that changes anything, so only a longer chain needs a savepoint. */
-    private boolean writeSingly(List<Change> changes, Effort effort) throws IOException {
-        // Only a refusal of the exact statements, which follow any refusal, says that a row is bad.
-        if ((changes.size() > 1 || !hasBeenRefused)
-                && writeTogether(List.of(new KeyChanges(0, changes, false)), effort)) {
-            return true;
-        }
-        SqlSavepoint savepoint =
-                changes.size() > 1 ? new SqlSavepoint(writer.session(), "before_chains", counts) : null;
-        for (Change change : changes) {
-            Optional<MySqlException> refusal = refusalOf(List.of(new KeyChanges(0, List.of(change), false)), effort);
-            if (refusal.isEmpty()) {
-                counts.applied(List.of(change));
-            } else if (refusal.get().isConflict() && effort != Effort.LAST) {
-                if (savepoint != null) {
-                    savepoint.rollBack();
-                }
-                return false;
-            } else {
-                badRows.reject(change, refusal.get());
-                counts.addDeadLettered();
+    private boolean writeUnlessItClashes(KeyChanges key) throws IOException {
+        SqlSavepoint savepoint = savepointFor(key);
+        for (Change change : key.changes()) {
+            Optional<MySqlException> refusal = write(change);
+            if (refusal.isPresent() && refusal.get().isConflict()) {
+                return undo(savepoint);
+            }
+            if (refusal.isPresent()) {
+                reject(change, refusal.get());
             }
         }
         return true;
     }
 
-    private Optional<MySqlException> refusalOf(List<KeyChanges> chains, Effort effort) throws MySqlException {
-        boolean lookUp = hasBeenRefused || effort != Effort.FIRST;
-        Optional<MySqlException> refusal = SqlSavepoint.refusalOf(() -> writer.write(chains, lookUp));
-        hasBeenRefused |= refusal.isPresent();
+    private boolean writeFoldingClashes(KeyChanges key, Refusals refusals) throws IOException {
+        SqlSavepoint savepoint = savepointFor(key);
+        Change clashing = null;
+        for (Change change : key.changes()) {
+            Change attempt = change;
+            if (clashing != null) {
+                // It was refused, so it was not older than the stored row.
+                List<Change> folded = binding.compactorOfRefused().fold(List.of(clashing, change));
+                if (folded.size() > 1) {
+                    break;
+                }
+                attempt = folded.get(0);
+                counts.addFolded(1);
+                if (Objects.equals(attempt, clashing)) {
+                    continue;
+                }
+            }
+            Optional<MySqlException> refusal = write(attempt);
+            if (refusal.isEmpty()) {
+                clashing = null;
+            } else {
+                refusals.add(key, change, refusal.get());
+                clashing = refusal.get().isConflict() ? attempt : clashing;
+            }
+        }
+        return clashing == null || undo(savepoint);
+    }
+
+    private @Nullable SqlSavepoint savepointFor(KeyChanges key) throws MySqlException {
+        return key.changes().size() > 1 ? new SqlSavepoint(writer.session(), "before_key", counts) : null;
+    }
+
+    private static boolean undo(@Nullable SqlSavepoint savepoint) throws MySqlException {
+        if (savepoint != null) {
+            savepoint.rollBack();
+        }
+        return false;
+    }
+
+    private Optional<MySqlException> write(Change change) throws MySqlException {
+        List<KeyChanges> alone = List.of(new KeyChanges(0, List.of(change), false));
+        return !exact && write(alone).isEmpty() ? Optional.empty() : write(alone);
+    }
+
+    private Optional<MySqlException> write(List<KeyChanges> keys) throws MySqlException {
+        Optional<MySqlException> refusal = refusalOf(() -> {
+            writer.write(keys, exact);
+        });
+        if (refusal.isEmpty()) {
+            keys.forEach(key -> counts.applied(key.changes()));
+        } else {
+            exact = true;
+        }
         return refusal;
+    }
+
+    private Optional<MySqlException> refusalOf(ThrowingRunnable<MySqlException> statements) throws MySqlException {
+        return SqlSavepoint.refusalOf(writer.session(), "before_rows", statements);
     }
 
     /** One descent by halves. */
     private final class Search {
-        private final Effort effort;
+        private final SingleWriter singly;
         private final boolean rough;
-        private final List<KeyChanges> clashing = new ArrayList<>();
+        private final Set<KeyChanges> clashing = new HashSet<>();
+        private boolean mayAskOtherTables;
+        private int singledOut;
 
-        Search(Effort effort, boolean rough) {
-            this.effort = effort;
+        Search(SingleWriter singly, boolean rough, boolean mayAskOtherTables) {
+            this.singly = singly;
             this.rough = rough;
+            this.mayAskOtherTables = mayAskOtherTables;
         }
 
-        List<KeyChanges> through(List<KeyChanges> chains) throws IOException {
-            write(chains, 0);
+        Set<KeyChanges> through(List<KeyChanges> keys) throws IOException {
+            descend(keys, 0);
             return clashing;
         }
 
-        private void write(List<KeyChanges> chains, int chainsBefore) throws IOException {
-            if (chains.size() == 1) {
-                KeyChanges chain = chains.get(0);
-                long setAsideBefore = counts.deadLettered();
-                if (!writeSingly(chain.changes(), effort) && !(effort == Effort.AGAIN && writeFolded(chain))) {
-                    clashing.add(chain);
-                } else if (effort == Effort.AGAIN
-                        && counts.deadLettered() - setAsideBefore
-                                == Math.max(1, chain.changes().size())) {
-                    setAside.set((int) chain.ordinal());
-                }
-            } else if (!chains.isEmpty() && !writeTogether(chains, effort)) {
-                if (rough && clashing.size() >= Math.max(FEWEST_CLASHES_TO_JUDGE, chainsBefore / CHAINS_PER_CLASH)) {
-                    clashing.addAll(chains);
-                } else {
-                    int half = chains.size() / 2;
-                    write(chains.subList(0, half), chainsBefore);
-                    write(chains.subList(half, chains.size()), chainsBefore + half);
-                }
+        private void descend(List<KeyChanges> keys, int keysBefore) throws IOException {
+            boolean isOneChange = keys.size() == 1 && keys.get(0).changes().size() == 1;
+            if (keys.isEmpty() || (!isOneChange && write(keys).isEmpty())) {
+                return;
             }
+            if (keys.size() == 1) {
+                if (!singly.write(keys.get(0))) {
+                    clashing.add(keys.get(0));
+                    singledOut++;
+                }
+            } else if (mayAskOtherTables) {
+                mayAskOtherTables = false;
+                clashing.addAll(blockedByOtherTables(keys));
+                halve(keys.stream().filter(key -> !clashing.contains(key)).collect(toList()), keysBefore);
+            } else if (rough && singledOut >= Math.max(FEWEST_CLASHES_TO_JUDGE, keysBefore / KEYS_PER_CLASH)) {
+                clashing.addAll(keys);
+            } else {
+                halve(keys, keysBefore);
+            }
+        }
+
+        private void halve(List<KeyChanges> keys, int keysBefore) throws IOException {
+            int half = keys.size() / 2;
+            descend(keys.subList(0, half), keysBefore);
+            descend(keys.subList(half, keys.size()), keysBefore + half);
         }
     }
 }

@@ -20,10 +20,6 @@ public final class RowCounts {
         }
     }
 
-    public void addWritten() {
-        written++;
-    }
-
     void addFolded(int changes) {
         folded += changes;
     }

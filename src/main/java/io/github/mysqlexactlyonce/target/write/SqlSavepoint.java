@@ -1,5 +1,6 @@
 package io.github.mysqlexactlyonce.target.write;
 
+import io.github.mysqlexactlyonce.mysql.ErrorClass;
 import io.github.mysqlexactlyonce.mysql.MySqlException;
 import io.github.mysqlexactlyonce.mysql.Session;
 import java.util.Optional;
@@ -21,28 +22,52 @@ public final class SqlSavepoint {
         session.execute("SAVEPOINT " + name);
     }
 
-    /** Runs statements, and returns MySQL's objection to a row, if any. Other failures end the transaction. */
-    public static Optional<MySqlException> refusalOf(ThrowingRunnable<MySqlException> statements)
-            throws MySqlException {
+    /**
+     * Runs statements whole or not at all, and returns MySQL's objection to a row, if any. Other failures end the
+     * transaction. Calls may be nested if their savepoints have different names.
+     */
+    public static Optional<MySqlException> refusalOf(
+            Session session, String name, ThrowingRunnable<MySqlException> statements) throws MySqlException {
+        session.execute("SAVEPOINT " + name);
         try {
             statements.run();
             return Optional.empty();
-        } catch (MySqlException e) {
-            if (!e.mayBeCausedByARow()) {
-                throw e;
+        } catch (MySqlException refusal) {
+            if (!refusal.mayBeCausedByARow()) {
+                throw refusal;
             }
-            return Optional.of(e);
+            try {
+                session.execute("ROLLBACK TO " + name);
+            } catch (MySqlException gone) {
+                // An error that took the whole transaction with it is more than a bad row.
+                throw gone.isTransient() ? gone : new MySqlException(ErrorClass.FATAL, refusal.getMessage());
+            }
+            return Optional.of(refusal);
         }
     }
 
-    /** Only for a step aside that a checked statement undoes before the commit. */
-    public static void withoutForeignKeyChecks(Session session, ThrowingRunnable<MySqlException> statements)
-            throws MySqlException {
-        session.execute("SET foreign_key_checks = OFF");
+    /** MySQL then neither checks foreign keys nor runs their actions. */
+    public static <E extends Exception> void withoutForeignKeyChecks(Session session, ThrowingRunnable<E> statements)
+            throws E, MySqlException {
+        if (!session.queryOne("SELECT @@foreign_key_checks", row -> row.getBoolean(1))) {
+            statements.run();
+            return;
+        }
         try {
+            session.execute("SET foreign_key_checks = OFF");
             statements.run();
         } finally {
+            restoreForeignKeyChecks(session);
+        }
+    }
+
+    /** Other sinks use the session next, so it is given up if its checks stay off. */
+    private static void restoreForeignKeyChecks(Session session) throws MySqlException {
+        try {
             session.execute("SET foreign_key_checks = ON");
+        } catch (MySqlException e) {
+            session.abort();
+            throw e;
         }
     }
 

@@ -24,7 +24,7 @@ public final class Statements {
     private static final String RANK = "`row rank`";
 
     /** An expression that fails its statement when it is evaluated. */
-    private static final String FAIL = "(SELECT 1 UNION ALL SELECT 2)";
+    public static final String FAIL = "(SELECT 1 UNION ALL SELECT 2)";
 
     private final Binding binding;
     private final MergeRules rules;
@@ -101,10 +101,15 @@ public final class Statements {
         return joined("SELECT " + selected + " FROM ", List.of(), " FOR UPDATE INTO " + String.join(", ", variables));
     }
 
-    public String insertOne(List<Column> stored, List<String> values) {
-        return Sql.TAG + "INSERT INTO " + table + " ("
-                + stored.stream().map(Column::quotedName).collect(joining(", ")) + ") VALUES ("
-                + String.join(", ", values) + ")";
+    /** Returns the index of each row that exists, and then the value of {@code expression} for it. */
+    RowStatement select(String expression) {
+        return find(List.of(), ", " + expression, joinByKey());
+    }
+
+    /** Returns the indexes of the current changes that meet {@code condition}, in which a new row's stored columns are NULL. */
+    RowStatement findWhere(List<Integer> fields, String condition) {
+        String join = key.isEmpty() ? "" : joinByKey().replaceFirst("STRAIGHT_JOIN", "LEFT JOIN");
+        return find(fields, "", join + " WHERE " + condition + (rules.hasVersion() ? " AND " + isCurrent() : ""));
     }
 
     public RowStatement delete() {
@@ -166,13 +171,19 @@ public final class Statements {
     }
 
     private RowStatement find(String condition) {
-        RowStatement.RowRenderer row = withRank(key);
+        return find(List.of(), "", joinByKey() + condition + " FOR UPDATE");
+    }
+
+    private RowStatement find(List<Integer> extraFields, String alsoSelected, String rest) {
+        Set<Integer> fields = new LinkedHashSet<>(key);
+        fields.addAll(extraFields);
+        RowStatement.RowRenderer row = withRank(fields);
         return new RowStatement(
-                "SELECT " + NEW + ".`row index` FROM (VALUES ",
+                "SELECT " + NEW + ".`row index`" + alsoSelected + " FROM (VALUES ",
                 "ROW(",
                 (index, change, out) ->
                         row.append(index, change, out.appendNumber(index).append(',')),
-                ") " + NEW + " (`row index`, " + columnsWithRank(key) + ")" + joinByKey() + condition + " FOR UPDATE");
+                ") " + NEW + " (`row index`, " + columnsWithRank(fields) + ")" + rest);
     }
 
     private RowStatement.RowRenderer withRank(Collection<Integer> fields) {
@@ -204,7 +215,7 @@ public final class Statements {
     }
 
     /** A column of VALUES has its literals' type, not that of the column it is compared with. */
-    private String comparable(int field) {
+    String comparable(int field) {
         return comparable(field, incoming(field));
     }
 

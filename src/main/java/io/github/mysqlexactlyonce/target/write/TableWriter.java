@@ -132,10 +132,6 @@ public final class TableWriter {
         insert(absent);
     }
 
-    public boolean exists(Change row) throws MySqlException {
-        return find(statements.findExisting(), List.of(row)).get(0);
-    }
-
     /** The fields that an update with these values sets. */
     public List<Integer> fieldsSet(Literal[] values) {
         List<Integer> fields = new ArrayList<>(updated);
@@ -156,7 +152,7 @@ public final class TableWriter {
         return folder.forCurrentChanges().fold(folded.subList(firstThatCounts, folded.size()));
     }
 
-    private BitSet find(RowStatement query, List<Change> rows) throws MySqlException {
+    BitSet find(RowStatement query, List<Change> rows) throws MySqlException {
         BitSet found = new BitSet();
         query.run(
                 rows,

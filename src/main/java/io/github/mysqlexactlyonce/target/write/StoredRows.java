@@ -1,0 +1,175 @@
+package io.github.mysqlexactlyonce.target.write;
+
+import static java.util.stream.Collectors.joining;
+import static java.util.stream.Collectors.toList;
+
+import io.github.mysqlexactlyonce.change.Change;
+import io.github.mysqlexactlyonce.change.KeyChanges;
+import io.github.mysqlexactlyonce.mysql.ErrorClass;
+import io.github.mysqlexactlyonce.mysql.MySqlException;
+import io.github.mysqlexactlyonce.mysql.Session;
+import io.github.mysqlexactlyonce.mysql.Sql;
+import io.github.mysqlexactlyonce.mysql.schema.ForeignKey;
+import io.github.mysqlexactlyonce.mysql.schema.TableName;
+import io.github.mysqlexactlyonce.mysql.schema.TypeFamily;
+import io.github.mysqlexactlyonce.target.encoding.Binding;
+import java.util.ArrayList;
+import java.util.BitSet;
+import java.util.Collections;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.StringJoiner;
+import java.util.function.BiConsumer;
+import java.util.function.Function;
+
+/** Questions about the rows of many keys at once, each of which would otherwise cost a refused statement. */
+public final class StoredRows {
+    private final TableWriter writer;
+    private final Binding binding;
+    private final Statements statements;
+
+    public StoredRows(TableWriter writer) {
+        this.writer = writer;
+        this.binding = writer.binding();
+        this.statements = new Statements(binding);
+    }
+
+    /** The keys whose first change finds no row. */
+    public List<KeyChanges> absent(List<KeyChanges> keys) throws MySqlException {
+        List<KeyChanges> changing =
+                keys.stream().filter(key -> !key.changes().isEmpty()).collect(toList());
+        if (binding.layout().key().isEmpty()) {
+            return changing;
+        }
+        BitSet existing = writer.find(
+                statements.findExisting(),
+                changing.stream().map(key -> key.changes().get(0)).collect(toList()));
+        existing.flip(0, changing.size());
+        return existing.stream().mapToObj(changing::get).collect(toList());
+    }
+
+    /** Gives {@code reader} the text of {@code expression} for each stored row that one of the changes names. */
+    public void read(List<KeyChanges> keys, String expression, BiConsumer<KeyChanges, String> reader)
+            throws MySqlException {
+        List<KeyChanges> owners = new ArrayList<>();
+        List<Change> rows = new ArrayList<>();
+        for (KeyChanges key : keys) {
+            rows.addAll(key.changes());
+            owners.addAll(Collections.nCopies(key.changes().size(), key));
+        }
+        Session session = writer.session();
+        statements
+                .select(expression)
+                .run(
+                        rows,
+                        session.maxPacketBytes(),
+                        sql -> session.query(sql, row -> Map.entry(row.getInt(1), row.getString(2)))
+                                .forEach(found -> reader.accept(owners.get(found.getKey()), found.getValue())));
+    }
+
+    /** The keys that a foreign key with another table will refuse, as far as the account may read that table. */
+    List<KeyChanges> blockedByOtherTables(List<KeyChanges> keys) throws MySqlException {
+        Set<KeyChanges> blocked = new LinkedHashSet<>();
+        for (ForeignKey foreignKey : binding.table().outgoingKeys()) {
+            List<Integer> fields = foreignKey.childColumns().stream()
+                    .flatMap(name -> binding.fieldOf(name).stream())
+                    // MySQL compares the members of these by position.
+                    .filter(field -> binding.column(field).family() != TypeFamily.ENUM
+                            && binding.column(field).family() != TypeFamily.SET
+                            && !binding.column(field).isAutoIncrement())
+                    .collect(toList());
+            if (!foreignKey.isSelfReference()
+                    && fields.size() == foreignKey.childColumns().size()) {
+                blocked.addAll(matching(keys, this::lastWrite, fields, lacksParent(foreignKey, fields)));
+            }
+        }
+        for (ForeignKey foreignKey : binding.table().incomingKeys()) {
+            if (!foreignKey.isSelfReference() && foreignKey.onDelete() == ForeignKey.Action.RESTRICT) {
+                blocked.addAll(matching(keys, StoredRows::firstDelete, List.of(), hasChildren(foreignKey)));
+            }
+        }
+        return List.copyOf(blocked);
+    }
+
+    private List<KeyChanges> matching(
+            List<KeyChanges> keys, Function<KeyChanges, Optional<Change>> pick, List<Integer> fields, String condition)
+            throws MySqlException {
+        List<KeyChanges> asked = new ArrayList<>();
+        List<Change> rows = new ArrayList<>();
+        for (KeyChanges key : keys) {
+            pick.apply(key).ifPresent(change -> {
+                asked.add(key);
+                rows.add(change);
+            });
+        }
+        if (rows.isEmpty()) {
+            return List.of();
+        }
+
+        try {
+            return writer.find(statements.findWhere(fields, "@@foreign_key_checks AND " + condition), rows).stream()
+                    .mapToObj(asked::get)
+                    .collect(toList());
+        } catch (MySqlException e) {
+            if (e.isDenied() || e.isMissingTable() || e.errorClass() == ErrorClass.BAD_ROW) {
+                return List.of();
+            }
+            throw e;
+        }
+    }
+
+    private Optional<Change> lastWrite(KeyChanges key) {
+        List<Change> folded = binding.folder().fold(key.changes());
+        return folded.stream()
+                .skip(Math.max(0, folded.size() - 1))
+                .filter(change -> change.kind() != Change.Kind.DELETE)
+                .findFirst();
+    }
+
+    private static Optional<Change> firstDelete(KeyChanges key) {
+        return key.changes().stream()
+                .limit(1)
+                .filter(change -> change.kind() == Change.Kind.DELETE)
+                .findFirst();
+    }
+
+    private String lacksParent(ForeignKey foreignKey, List<Integer> fields) {
+        StringJoiner condition = new StringJoiner(" AND ");
+        StringJoiner isParent = new StringJoiner(" AND ");
+        for (int i = 0; i < fields.size(); i++) {
+            condition.add(statements.incoming(fields.get(i)) + " IS NOT NULL");
+            isParent.add("related." + Sql.name(foreignKey.parentColumns().get(i)) + " = "
+                    + statements.comparable(fields.get(i)));
+        }
+        if (!binding.layout().key().isEmpty()) {
+            // An update is checked only if it names another parent.
+            boolean updates = fields.stream().allMatch(binding.layout().rules()::updates);
+            condition.add("(" + statements.stored(binding.layout().key().get(0)) + " IS NULL"
+                    + (updates
+                            ? fields.stream()
+                                    .map(field -> " OR " + statements.isOverwritten(field))
+                                    .collect(joining())
+                            : "")
+                    + ")");
+        }
+        return condition + " AND " + lookUp(foreignKey.parent(), isParent) + " IS NULL";
+    }
+
+    private String hasChildren(ForeignKey foreignKey) {
+        StringJoiner isChild = new StringJoiner(" AND ");
+        for (int i = 0; i < foreignKey.childColumns().size(); i++) {
+            isChild.add("related." + Sql.name(foreignKey.childColumns().get(i)) + " = "
+                    + binding.table().name().quoted() + "."
+                    + Sql.name(foreignKey.parentColumns().get(i)));
+        }
+        return lookUp(foreignKey.child(), isChild) + " IS NOT NULL";
+    }
+
+    /** Not EXISTS, for which MySQL may read the whole table. */
+    private static String lookUp(TableName table, StringJoiner condition) {
+        return "(SELECT 1 FROM " + table.quoted() + " related WHERE " + condition + " LIMIT 1)";
+    }
+}
