@@ -36,11 +36,15 @@ public final class AtLeastOnceApplier {
             deferred.addAll(ofSlice);
         }
         if (!deferred.isEmpty()) {
-            transaction.settle(table, layout, visitor -> {
-                for (KeyChanges chain : deferred) {
-                    visitor.visit(chain);
-                }
-            });
+            transaction.settle(
+                    table,
+                    layout,
+                    visitor -> {
+                        for (KeyChanges chain : deferred) {
+                            visitor.visit(chain);
+                        }
+                    },
+                    WaitingRows.NONE);
         }
         return chains;
     }

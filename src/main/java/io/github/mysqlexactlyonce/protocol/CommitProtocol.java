@@ -150,7 +150,11 @@ public final class CommitProtocol {
                     // Another sink may be waiting for these rows, while the rest wait for its rows.
                     return List.of();
                 }
-                transaction.settle(stage.table(), stage.layout(), DeferredChanges.source(stage, ledger.deferred()));
+                transaction.settle(
+                        stage.table(),
+                        stage.layout(),
+                        DeferredChanges.source(stage, ledger.deferred()),
+                        WaitingRows.NONE);
             }
             ledger.clearStage();
             head.nextStage();

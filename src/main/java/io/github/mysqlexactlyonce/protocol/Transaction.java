@@ -22,5 +22,5 @@ public interface Transaction extends Slots {
             throws IOException;
 
     /** Applies all the chains that were deferred, or fails. */
-    void settle(TableName table, RowLayout layout, KeyChangesSource deferred) throws IOException;
+    void settle(TableName table, RowLayout layout, KeyChangesSource deferred, WaitingRows waiting) throws IOException;
 }

@@ -50,6 +50,11 @@ public final class SinkOptions {
             .defaultValue("adapt")
             .withDescription(
                     "'evolve' also creates the table, adds columns and widens types; 'fail' stops at any change.");
+    public static final ConfigOption<String> FOREIGN_KEYS = ConfigOptions.key("sink.foreign-keys")
+            .stringType()
+            .defaultValue("check")
+            .withDescription("'trust' lets rows come in any order, for a copy of a database that has checked them.");
+
     public static final ConfigOption<String> UPDATE_COLUMNS = ConfigOptions.key("sink.update-columns")
             .stringType()
             .noDefaultValue()
@@ -92,6 +97,7 @@ public final class SinkOptions {
             DEAD_LETTER_TABLE,
             COLUMN_MAPPING,
             SCHEMA_CHANGE,
+            FOREIGN_KEYS,
             UPDATE_COLUMNS,
             IGNORE_NULL_WHEN_UPDATE,
             IGNORE_DELETE,

@@ -8,6 +8,7 @@ import io.github.mysqlexactlyonce.mysql.schema.TableDefinition;
 import io.github.mysqlexactlyonce.mysql.schema.TableName;
 import io.github.mysqlexactlyonce.protocol.KeyChangesSource;
 import io.github.mysqlexactlyonce.protocol.Transaction;
+import io.github.mysqlexactlyonce.protocol.WaitingRows;
 import io.github.mysqlexactlyonce.target.bookkeeping.LedgerTable;
 import io.github.mysqlexactlyonce.target.conflict.ConflictResolver;
 import io.github.mysqlexactlyonce.target.encoding.Binding;
@@ -90,8 +91,9 @@ final class MySqlTransaction implements Transaction {
     }
 
     @Override
-    public void settle(TableName table, RowLayout layout, KeyChangesSource deferred) throws IOException {
-        new ConflictResolver(applier(layout), deferred).settle();
+    public void settle(TableName table, RowLayout layout, KeyChangesSource deferred, WaitingRows waiting)
+            throws IOException {
+        new ConflictResolver(applier(layout), deferred, waiting).settle();
     }
 
     void verifyDefinition() throws MySqlException {
@@ -111,7 +113,11 @@ final class MySqlTransaction implements Transaction {
             used = binding.table();
             writer = writers.apply(binding);
         }
-        return new ChangeApplier(writer, new Rejections(session, target, writer.binding(), patient), counts);
+        return new ChangeApplier(
+                writer,
+                new Rejections(session, target, writer.binding(), patient),
+                counts,
+                target.foreignKeys() == ForeignKeys.TRUST);
     }
 
     private LedgerTable ledger() {

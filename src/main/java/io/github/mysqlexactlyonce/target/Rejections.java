@@ -4,7 +4,6 @@ import io.github.mysqlexactlyonce.change.Change;
 import io.github.mysqlexactlyonce.mysql.ErrorClass;
 import io.github.mysqlexactlyonce.mysql.MySqlException;
 import io.github.mysqlexactlyonce.mysql.Session;
-import io.github.mysqlexactlyonce.mysql.Sql;
 import io.github.mysqlexactlyonce.target.encoding.BadRow;
 import io.github.mysqlexactlyonce.target.encoding.Binding;
 import io.github.mysqlexactlyonce.target.write.BadRowHandler;
@@ -40,24 +39,12 @@ final class Rejections implements BadRowHandler {
     public void reject(Change change, MySqlException refusal) throws IOException {
         String problem = String.format(
                 "MySQL refuses %s in %s: %s.", binding.layout().identify(change), target.table(), refusal.getMessage());
-        if (patient && mayLackAnotherWritersRow(refusal)) {
+        if (patient && target.ledger().isEmpty() && refusal.isConflict()) {
+            // The writers of a sink without a ledger commit side by side.
             throw new MySqlException(ErrorClass.RETRY, problem + " Waiting for other writers' rows.");
         }
         reject(
                 change,
                 refusal.isTooLarge() ? BadRow.tooLarge(problem) : new BadRow(problem, "Change the table or the query"));
-    }
-
-    /** A job's sinks commit side by side, and so do the writers of a sink without a ledger. */
-    private boolean mayLackAnotherWritersRow(MySqlException refusal) {
-        return target.ledger().isPresent()
-                ? refusal.isForeignKeyConflict() && !isAboutOwnTable(refusal)
-                : refusal.isConflict();
-    }
-
-    private boolean isAboutOwnTable(MySqlException refusal) {
-        String name = Sql.name(target.table().table());
-        return refusal.getMessage().contains("." + name + ", CONSTRAINT")
-                && refusal.getMessage().contains("REFERENCES " + name);
     }
 }

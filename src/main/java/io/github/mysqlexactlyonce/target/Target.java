@@ -19,6 +19,7 @@ public final class Target implements Serializable {
     private final @Nullable TableName deadLetters;
     private final ColumnMapping mapping;
     private final SchemaChange schemaChange;
+    private final ForeignKeys foreignKeys;
 
     /** Only a sink that writes exactly once has a ledger. */
     public Target(
@@ -27,13 +28,15 @@ public final class Target implements Serializable {
             @Nullable TableName ledger,
             @Nullable TableName deadLetters,
             ColumnMapping mapping,
-            SchemaChange schemaChange) {
+            SchemaChange schemaChange,
+            ForeignKeys foreignKeys) {
         this.connection = connection;
         this.table = table;
         this.ledger = ledger;
         this.deadLetters = deadLetters;
         this.mapping = mapping;
         this.schemaChange = schemaChange;
+        this.foreignKeys = foreignKeys;
     }
 
     public ConnectionOptions connection() {
@@ -59,6 +62,10 @@ public final class Target implements Serializable {
 
     public ColumnMapping mapping() {
         return mapping;
+    }
+
+    public ForeignKeys foreignKeys() {
+        return foreignKeys;
     }
 
     public SchemaChange schemaChange() {

@@ -157,7 +157,8 @@ final class SimulatedMySql {
         }
 
         @Override
-        public void settle(TableName table, RowLayout layout, KeyChangesSource putOff) throws IOException {
+        public void settle(TableName table, RowLayout layout, KeyChangesSource putOff, WaitingRows waiting)
+                throws IOException {
             putOff.forEach(this::write);
         }
 

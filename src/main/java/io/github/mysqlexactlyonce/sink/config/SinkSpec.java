@@ -7,6 +7,7 @@ import io.github.mysqlexactlyonce.mysql.ConnectionOptions;
 import io.github.mysqlexactlyonce.mysql.Sql;
 import io.github.mysqlexactlyonce.mysql.schema.TableName;
 import io.github.mysqlexactlyonce.sink.SinkOptions;
+import io.github.mysqlexactlyonce.target.ForeignKeys;
 import io.github.mysqlexactlyonce.target.Preflight;
 import io.github.mysqlexactlyonce.target.SchemaChange;
 import io.github.mysqlexactlyonce.target.Target;
@@ -67,7 +68,8 @@ public final class SinkSpec implements Serializable {
                 options.getOptional(SinkOptions.COLUMN_MAPPING)
                         .map(ColumnMapping::parse)
                         .orElse(ColumnMapping.NONE),
-                choice(SinkOptions.SCHEMA_CHANGE, SchemaChange.values()));
+                choice(SinkOptions.SCHEMA_CHANGE, SchemaChange.values()),
+                choice(SinkOptions.FOREIGN_KEYS, ForeignKeys.values()));
         validate();
     }
 

@@ -1,5 +1,6 @@
 package io.github.mysqlexactlyonce.target.conflict;
 
+import static io.github.mysqlexactlyonce.target.conflict.Arrangement.either;
 import static io.github.mysqlexactlyonce.target.conflict.Arrangement.without;
 
 import io.github.mysqlexactlyonce.change.KeyChanges;
@@ -7,6 +8,7 @@ import io.github.mysqlexactlyonce.mysql.MySqlException;
 import io.github.mysqlexactlyonce.mysql.schema.ForeignKey;
 import io.github.mysqlexactlyonce.mysql.schema.TableDefinition;
 import io.github.mysqlexactlyonce.protocol.KeyChangesSource;
+import io.github.mysqlexactlyonce.protocol.WaitingRows;
 import io.github.mysqlexactlyonce.target.write.ChangeApplier;
 import io.github.mysqlexactlyonce.target.write.SqlSavepoint;
 import java.io.IOException;
@@ -31,7 +33,7 @@ public final class ConflictResolver {
     private final ChangeApplier applier;
     private final TableDefinition table;
     private final PendingChanges pending;
-
+    private final WaitingRows waitingRows;
     private final Arrangement arrangement;
     private final RowDependencies dependencies;
 
@@ -41,11 +43,11 @@ public final class ConflictResolver {
     /** Those among them that another table is in the way of. */
     private final BitSet foreign = new BitSet();
 
-    public ConflictResolver(ChangeApplier applier, KeyChangesSource deferred) {
+    public ConflictResolver(ChangeApplier applier, KeyChangesSource deferred, WaitingRows waitingRows) {
         this.applier = applier;
         this.table = applier.writer().binding().table();
         this.pending = new PendingChanges(deferred, applier);
-
+        this.waitingRows = waitingRows;
         this.arrangement = new Arrangement(applier, pending);
         this.dependencies = new RowDependencies(pending, applier.writer());
     }
@@ -55,7 +57,7 @@ public final class ConflictResolver {
         pending.forEach((number, key) -> all.set(number));
         SqlSavepoint start = savepoint("before_resolving");
         applyWholeKeys(all);
-        BitSet kept = new BitSet();
+        BitSet kept = offerBlocked();
         if (!kept.equals(blocked)) {
             if (!applier.setsBadRowsAside()) {
                 // The first of them will most likely end the job, so spare the search.
@@ -93,6 +95,36 @@ public final class ConflictResolver {
                 blocked.or(RowDependencies.closure(failure.clashing, failure.dependents, number -> true));
             }
         } while (failure != null);
+    }
+
+    /** Returns the keys that wait. */
+    private BitSet offerBlocked() throws IOException {
+        BitSet kept = new BitSet();
+        if (!blocked.isEmpty()) {
+            BitSet byOtherTables = foreign.equals(blocked) ? foreign : blockedByForeign();
+            pending.forEach((number, key) -> kept.set(
+                    number,
+                    blocked.get(number)
+                            && waitingRows.keep(
+                                    key,
+                                    byOtherTables.get(number)
+                                            ? WaitingRows.Cause.FOREIGN_KEY
+                                            : WaitingRows.Cause.UNIQUE_KEY)));
+        }
+        return kept;
+    }
+
+    /** Tries out which keys would fit if the other tables were not in the way. */
+    private BitSet blockedByForeign() throws IOException {
+        // A row that does not exist yet is in no other's way, except as a parent.
+        BitSet inTheWay = table.selfReferences().isEmpty() ? without(foreign, arrangement.absent(foreign)) : foreign;
+        if (inTheWay.isEmpty()) {
+            return foreign;
+        }
+        BitSet tried = either(inTheWay, without(blocked, foreign));
+        SqlSavepoint savepoint = savepoint("before_attempt");
+        SqlSavepoint.withoutForeignKeyChecks(applier.writer().session(), () -> arrangement.apply(tried));
+        return either(foreign, RowDependencies.closure(inTheWay, dependencies.undo(savepoint, tried), number -> true));
     }
 
     private List<KeyChanges> failUnlessTheyFit(List<KeyChanges> keys) throws IOException {

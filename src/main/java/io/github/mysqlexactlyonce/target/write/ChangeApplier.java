@@ -44,17 +44,19 @@ public final class ChangeApplier {
     private final StoredRows stored;
     private final BadRowHandler badRows;
     private final RowCounts counts;
+    private final @Nullable ForeignKeyBypass bypass;
 
     /** Only a refusal of the exact statements, which follow any refusal, says that a row is bad. */
     private boolean exact;
 
-    public ChangeApplier(TableWriter writer, BadRowHandler badRows, RowCounts counts) {
+    public ChangeApplier(TableWriter writer, BadRowHandler badRows, RowCounts counts, boolean trustsForeignKeys) {
         this.writer = writer;
         this.binding = writer.binding();
         this.compactor = binding.folder();
         this.stored = new StoredRows(writer);
         this.badRows = badRows;
         this.counts = counts;
+        this.bypass = trustsForeignKeys ? new ForeignKeyBypass(writer) : null;
     }
 
     /** Returns the keys that are deferred, in order. None of their changes has been applied. */
@@ -141,13 +143,14 @@ public final class ChangeApplier {
 
     /** The prepared keys that lack a parent in another table, or delete a row that has children there. */
     public List<KeyChanges> blockedByOtherTables(List<KeyChanges> keys) throws MySqlException {
-        return stored.blockedByOtherTables(keys);
+        return bypass == null ? stored.blockedByOtherTables(keys) : List.of();
     }
 
     /** Runs an update that is none of the changes, under the same rules for foreign keys. */
     public Optional<MySqlException> refusalOf(RowStatement update, List<Change> rows) throws MySqlException {
         ThrowingRunnable<MySqlException> statement = () -> update.execute(writer.session(), rows);
-        return refusalOf(statement);
+        return refusalOf(
+                bypass == null || rows.size() > 1 ? statement : () -> bypass.change(rows.get(0), false, statement));
     }
 
     public boolean setsBadRowsAside() {
@@ -226,7 +229,11 @@ public final class ChangeApplier {
 
     private Optional<MySqlException> write(List<KeyChanges> keys) throws MySqlException {
         Optional<MySqlException> refusal = refusalOf(() -> {
-            writer.write(keys, exact);
+            if (bypass == null) {
+                writer.write(keys, exact);
+            } else {
+                bypass.write(keys, exact);
+            }
         });
         if (refusal.isEmpty()) {
             keys.forEach(key -> counts.applied(key.changes()));
