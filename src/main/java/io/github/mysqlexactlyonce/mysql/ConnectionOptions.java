@@ -4,6 +4,7 @@ import static java.util.stream.Collectors.joining;
 
 import com.mysql.cj.conf.ConnectionUrl;
 import com.mysql.cj.conf.HostInfo;
+import com.mysql.cj.conf.PropertyDefinitions;
 import com.mysql.cj.exceptions.CJException;
 import java.io.Serializable;
 import java.time.Duration;
@@ -16,6 +17,11 @@ import org.jspecify.annotations.Nullable;
 /** Where MySQL is, who logs in, and how long to keep trying. */
 public final class ConnectionOptions implements Serializable {
     private static final long serialVersionUID = 1L;
+
+    static {
+        // That thread would outlive the job and pin its class loader. Every connection here is closed by its pool.
+        System.getProperties().putIfAbsent(PropertyDefinitions.SYSP_disableAbandonedConnectionCleanup, "true");
+    }
 
     public static final Duration DEFAULT_RETRY_TIMEOUT = Duration.ofMinutes(5);
 

@@ -1,11 +1,11 @@
 package io.github.mysqlexactlyonce.mysql;
 
 import com.mysql.cj.conf.HostInfo;
-import com.mysql.cj.conf.PropertyDefinitions;
 import com.mysql.cj.exceptions.CJException;
-import com.mysql.cj.jdbc.ConnectionImpl;
 import com.mysql.cj.jdbc.JdbcConnection;
+import com.mysql.cj.jdbc.MysqlDataSource;
 import java.io.IOException;
+import java.sql.Connection;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.sql.Statement;
@@ -13,10 +13,9 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Set;
+import java.util.Optional;
 import java.util.StringJoiner;
-import java.util.concurrent.atomic.AtomicBoolean;
-import java.util.concurrent.atomic.AtomicLong;
+import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -24,39 +23,55 @@ import org.slf4j.LoggerFactory;
  * Connects to one host of the URL at a time. The driver's own failover would move an open transaction to another
  * server, forget its first half and let the COMMIT succeed.
  */
-final class HostFinder {
-    static {
-        // That thread would outlive the job and pin its class loader. Every connection here is closed by its pool.
-        System.getProperties().putIfAbsent(PropertyDefinitions.SYSP_disableAbandonedConnectionCleanup, "true");
-    }
+@SuppressWarnings("serial") // Never serialized; the driver's class only supplies the rest of DataSource.
+final class HostFinder extends MysqlDataSource {
 
     private static final Logger LOG = LoggerFactory.getLogger(HostFinder.class);
 
     private final List<HostInfo> hosts;
     private final Access access;
-    private final AbandonedSessions abandoned;
+    private final Runnable onFoundDead;
     private final int socketTimeoutMillis;
-    private final AtomicBoolean hasLostServer = new AtomicBoolean();
-    private final AtomicLong reconnects = new AtomicLong();
     private volatile int lastGood;
+    private volatile @Nullable SQLException lastFailure;
+    private volatile boolean closed;
 
-    HostFinder(ConnectionOptions options, Access access, AbandonedSessions abandoned) {
+    HostFinder(ConnectionOptions options, Access access, Runnable onFoundDead) {
         this.hosts = options.hosts();
         this.socketTimeoutMillis = options.socketTimeoutMillis();
         this.access = access;
-        this.abandoned = abandoned;
+        this.onFoundDead = onFoundDead;
     }
 
-    void lostServer() {
-        hasLostServer.set(true);
+    @Override
+    public Connection getConnection() throws SQLException {
+        try {
+            ServerConnection connection = connect();
+            lastFailure = null;
+            return connection;
+        } catch (SQLException failure) {
+            lastFailure = failure;
+            throw failure;
+        }
     }
 
-    /** How often a connection was made after one was lost. */
-    long reconnects() {
-        return reconnects.get();
+    /** The seconds for which a pool that closes waits for a connection that is being made. */
+    @Override
+    public int getLoginTimeout() {
+        return 1;
     }
 
-    JdbcConnection connect() throws SQLException {
+    /** Empty if the last try to connect succeeded. */
+    Optional<SQLException> lastFailure() {
+        return Optional.ofNullable(lastFailure);
+    }
+
+    /** Refuses any connection that is still being made. */
+    void close() {
+        closed = true;
+    }
+
+    private ServerConnection connect() throws SQLException {
         if (access == Access.READ && hosts.size() > 1) {
             try {
                 return connect(true);
@@ -67,18 +82,16 @@ final class HostFinder {
         return connect(access != Access.READ);
     }
 
-    private JdbcConnection connect(boolean writable) throws SQLException {
+    private ServerConnection connect(boolean writable) throws SQLException {
         List<SQLException> failures = new ArrayList<>();
         StringJoiner tried = new StringJoiner("; ");
         int first = lastGood;
         for (int i = 0; i < hosts.size(); i++) {
             int index = (first + i) % hosts.size();
             try {
-                JdbcConnection connection = connect(hosts.get(index), writable);
+                ServerConnection connection = connect(hosts.get(index), writable);
                 lastGood = index;
-                if (hasLostServer.getAndSet(false)) {
-                    reconnects.incrementAndGet();
-                }
+
                 return connection;
             } catch (SQLException failure) {
                 failures.add(failure);
@@ -98,10 +111,10 @@ final class HostFinder {
                 decisive);
     }
 
-    private JdbcConnection connect(HostInfo host, boolean writable) throws SQLException {
-        WatchedConnection connection;
+    private ServerConnection connect(HostInfo host, boolean writable) throws SQLException {
+        ServerConnection connection;
         try {
-            connection = new WatchedConnection(impatient(host));
+            connection = new ServerConnection(impatient(host), onFoundDead);
         } catch (CJException badProperty) {
             throw new SQLException(badProperty.getMessage(), badProperty);
         }
@@ -112,12 +125,15 @@ final class HostFinder {
                 requireWritable(statement);
             }
             if (access == Access.WRITE) {
-                abandoned.opened(connection, statement);
+                connection.identity = AbandonedSessions.identity(statement, "CONNECTION_ID()");
+            }
+            if (closed) {
+                throw new SQLException("the connection is no longer needed", "08003");
             }
             connection.setNetworkTimeout(Runnable::run, socketTimeoutMillis);
             return connection;
         } catch (SQLException failure) {
-            connection.abortInternal();
+            connection.close();
             throw failure;
         }
     }
@@ -153,24 +169,5 @@ final class HostFinder {
             root = root.getCause();
         }
         return root instanceof IOException ? root.toString() : String.valueOf(root.getMessage());
-    }
-
-    /** HikariCP replaces an idle connection that has died without telling anyone. */
-    @SuppressWarnings("serial") // Never serialized.
-    final class WatchedConnection extends ConnectionImpl {
-        Set<String> sqlModes = Set.of();
-
-        WatchedConnection(HostInfo host) throws SQLException {
-            super(host);
-        }
-
-        @Override
-        public boolean isValid(int seconds) throws SQLException {
-            boolean valid = super.isValid(seconds);
-            if (!valid) {
-                lostServer();
-            }
-            return valid;
-        }
     }
 }

@@ -1,7 +1,6 @@
 package io.github.mysqlexactlyonce.mysql;
 
 import com.mysql.cj.conf.PropertyKey;
-import com.mysql.cj.jdbc.JdbcConnection;
 import com.mysql.cj.jdbc.JdbcStatement;
 import java.io.InputStream;
 import java.sql.Connection;
@@ -34,20 +33,16 @@ public final class Session implements AutoCloseable {
     private static final int LARGE_STATEMENT_CHARS = 8192;
 
     private final Connection pooled;
-    private final JdbcConnection physical;
+    private final ServerConnection physical;
     private final int timeoutMillis;
     private final ScheduledExecutorService timer;
     private final Consumer<Session> onClose;
     private volatile boolean broken;
 
-    Session(
-            Connection pooled,
-            JdbcConnection physical,
-            int timeoutMillis,
-            ScheduledExecutorService timer,
-            Consumer<Session> onClose) {
+    Session(Connection pooled, int timeoutMillis, ScheduledExecutorService timer, Consumer<Session> onClose)
+            throws SQLException {
         this.pooled = pooled;
-        this.physical = physical;
+        this.physical = pooled.unwrap(ServerConnection.class);
         this.timeoutMillis = timeoutMillis;
         this.timer = timer;
         this.onClose = onClose;
@@ -101,7 +96,7 @@ public final class Session implements AutoCloseable {
 
     /** Such as NO_AUTO_VALUE_ON_ZERO. Asks nothing of the server. */
     public boolean hasSqlMode(String mode) {
-        return ((HostFinder.WatchedConnection) physical).sqlModes.contains(mode);
+        return physical.sqlModes.contains(mode);
     }
 
     public <T> List<T> query(String sql, RowReader<T> reader) throws MySqlException {
@@ -174,14 +169,14 @@ public final class Session implements AutoCloseable {
     /** Cuts the connection, from any thread, without waiting for the server. */
     public void abort() {
         broken = true;
-        Lifeline.abort(physical);
+        physical.cut();
     }
 
     boolean isBroken() {
         return broken;
     }
 
-    Connection physical() {
+    ServerConnection physical() {
         return physical;
     }
 
@@ -202,11 +197,12 @@ public final class Session implements AutoCloseable {
 
     @Override
     public void close() {
-        if (broken) {
-            abort();
-        }
         try {
-            pooled.close();
+            if (broken) {
+                abort();
+            } else {
+                pooled.close();
+            }
         } catch (SQLException rollbackFailed) {
             abort();
         }

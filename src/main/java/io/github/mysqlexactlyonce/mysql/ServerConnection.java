@@ -1,0 +1,46 @@
+package io.github.mysqlexactlyonce.mysql;
+
+import com.mysql.cj.conf.HostInfo;
+import com.mysql.cj.jdbc.ConnectionImpl;
+import java.sql.SQLException;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/** The driver's connection to one host, which can be ended without waiting for a server that may have gone silent. */
+@SuppressWarnings("serial") // Never serialized.
+final class ServerConnection extends ConnectionImpl {
+
+    private final Runnable onFoundDead;
+
+    Set<String> sqlModes = Set.of();
+
+    /** See {@link AbandonedSessions}. */
+    @Nullable
+    String identity;
+
+    ServerConnection(HostInfo host, Runnable onFoundDead) throws SQLException {
+        super(host);
+        this.onFoundDead = onFoundDead;
+    }
+
+    @Override
+    public boolean isValid(int seconds) throws SQLException {
+        boolean valid = super.isValid(seconds);
+        if (!valid) {
+            onFoundDead.run();
+        }
+        return valid;
+    }
+
+    /** The driver would first wait for a ROLLBACK, which MySQL does by itself. */
+    @Override
+    public void close() {
+        getSession().quit();
+        cut();
+    }
+
+    /** May be called from any thread. */
+    void cut() {
+        getSession().forceClose();
+    }
+}
