@@ -1,6 +1,7 @@
 package io.github.mysqlexactlyonce.mysql;
 
 import static java.util.stream.Collectors.joining;
+import static java.util.stream.Collectors.toList;
 
 import com.mysql.cj.conf.ConnectionUrl;
 import com.mysql.cj.conf.HostInfo;
@@ -8,6 +9,7 @@ import com.mysql.cj.conf.PropertyDefinitions;
 import com.mysql.cj.exceptions.CJException;
 import java.io.Serializable;
 import java.time.Duration;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -101,6 +103,27 @@ public final class ConnectionOptions implements Serializable {
     public boolean readsZeroDatesAsNull() {
         String behavior = hosts().get(0).getProperty("zeroDateTimeBehavior");
         return behavior != null && behavior.replace("_", "").equalsIgnoreCase("convertToNull");
+    }
+
+    /** Equal where one's connections can serve the other, given its {@link #database()}. It holds the password. */
+    Object poolKey() {
+        return withoutDatabase().hosts().stream()
+                .map(host -> List.of(
+                        host.getHostPortPair(),
+                        String.valueOf(host.getUser()),
+                        String.valueOf(host.getPassword()),
+                        host.getHostProperties()))
+                .collect(toList());
+    }
+
+    /** Unless the driver is to create it as it connects. */
+    ConnectionOptions withoutDatabase() {
+        Map<String, String> given = new HashMap<>();
+        properties.forEach((name, value) -> given.put((String) name, (String) value));
+        if (!isOn(hosts().get(0).getProperty("createDatabaseIfNotExist"))) {
+            given.put("dbname", "");
+        }
+        return new ConnectionOptions(url, null, null, given, retryTimeout);
     }
 
     private static boolean isOn(@Nullable String value) {

@@ -1,57 +1,39 @@
 package io.github.mysqlexactlyonce.mysql;
 
-import com.zaxxer.hikari.HikariConfig;
-import com.zaxxer.hikari.HikariDataSource;
-import com.zaxxer.hikari.SQLExceptionOverride;
 import java.io.IOException;
-import java.sql.Connection;
-import java.sql.SQLException;
-import java.sql.SQLTransientConnectionException;
+import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
-import java.util.concurrent.ScheduledThreadPoolExecutor;
-import java.util.concurrent.atomic.AtomicBoolean;
-import java.util.concurrent.atomic.AtomicLong;
-import org.apache.flink.util.concurrent.ExecutorThreadFactory;
 
-/** Sessions on one MySQL server, opened when they are needed. */
-@SuppressWarnings("SameNameButDifferent") // HikariCP has an Override of its own.
+/**
+ * One user's lease on connections to MySQL. All who write to one server as one account share a budget of them, and
+ * wait their turn. So never borrow a session while holding another; use {@link #withTwoSessions}.
+ */
 public final class ConnectionPool implements AutoCloseable {
+    private static final int WRITING_BUDGET = 10;
 
     /** Work on a borrowed session. */
     public interface Work<T> {
         T run(Session session) throws IOException;
     }
 
-    private final int socketTimeoutMillis;
-    private final HostFinder hostFinder;
-    private final HikariDataSource hikari;
-    private final AbandonedSessions abandoned = new AbandonedSessions();
-    private final ScheduledThreadPoolExecutor timer =
-            new ScheduledThreadPoolExecutor(1, new ExecutorThreadFactory("mysql-exactly-once-timer"));
+    /** Work on two borrowed sessions. */
+    public interface PairWork<T> {
+        T run(Session first, Session second) throws IOException;
+    }
 
+    private final Optional<String> database;
     private final Set<Session> borrowed = ConcurrentHashMap.newKeySet();
-    private final AtomicBoolean hasLostServer = new AtomicBoolean();
-    private final AtomicLong reconnects = new AtomicLong();
+    private final SharedPool shared;
+    private final long earlierReconnects;
+    private volatile boolean closed;
 
-    public ConnectionPool(ConnectionOptions options, Access access, int size) {
-        socketTimeoutMillis = options.socketTimeoutMillis();
-        hostFinder = new HostFinder(options, access, this::lostServer);
-        timer.setRemoveOnCancelPolicy(true);
-        HikariConfig config = new HikariConfig();
-        config.setPoolName("mysql-exactly-once");
-        config.setDataSource(hostFinder);
-        config.setScheduledExecutor(timer);
-        config.setAutoCommit(access != Access.WRITE);
-        config.setMaximumPoolSize(size);
-        config.setMinimumIdle(0);
-        config.setInitializationFailTimeout(-1);
-        config.setConnectionTimeout(1_000);
-        config.setValidationTimeout(2_000);
-        // HikariCP looks every 30 s, so an idle connection goes before a writing session's wait_timeout.
-        config.setIdleTimeout(20_000);
-        config.setExceptionOverride(new EvictNothing());
-        hikari = new HikariDataSource(config);
+    /** {@code connections} is the most that this user wants at once. It raises the budget if it is above it. */
+    public ConnectionPool(ConnectionOptions options, Access access, int connections) {
+        this.database = options.database();
+        this.shared = SharedPool.join(
+                this, options, access, Math.max(connections, access == Access.WRITE ? WRITING_BUDGET : 1));
+        this.earlierReconnects = shared.reconnects();
     }
 
     /** One try; wrap it in {@link Retry} to ride out failures. What is not committed is rolled back. */
@@ -61,75 +43,70 @@ public final class ConnectionPool implements AutoCloseable {
         }
     }
 
-    public Session borrow() throws MySqlException {
-        Session session;
-        try {
-            session = new Session(connection(), socketTimeoutMillis, timer, this::giveBack);
-        } catch (SQLException failure) {
-            throw new MySqlException(failure);
-        }
-        borrowed.add(session);
-        abandoned.endThrough(session.physical());
-        if (hasLostServer.getAndSet(false)) {
-            reconnects.incrementAndGet();
-        }
-        return session;
-    }
-
-    /** How often the pool has connected again after it lost a connection. */
-    public long reconnects() {
-        return reconnects.get();
-    }
-
-    private Connection connection() throws SQLException {
-        if (hostFinder
-                .lastFailure()
-                .filter(failure -> ErrorClass.of(failure) != ErrorClass.RETRY)
-                .isPresent()) {
-            // In an outage the callers' own retries set the pace. Waiting in the pool would back off for up to 5 s.
-            hostFinder.getConnection().close();
-        }
-        while (true) {
-            try {
-                return hikari.getConnection();
-            } catch (SQLTransientConnectionException timedOut) {
-                // Without a cause, a connection is still being made, and the URL's connectTimeout limits that.
-                if (timedOut.getCause() != null) {
-                    throw hostFinder.lastFailure().orElse(new SQLTransientConnectionException(timedOut.getMessage()));
-                }
+    public <T> T withTwoSessions(PairWork<T> work) throws IOException {
+        awaitTurn(2);
+        boolean secondTurnIsUnused = true;
+        try (Session first = open()) {
+            secondTurnIsUnused = false;
+            try (Session second = open()) {
+                return work.run(first, second);
+            }
+        } finally {
+            if (secondTurnIsUnused) {
+                shared.turns().release();
             }
         }
     }
 
-    private void giveBack(Session session) {
-        borrowed.remove(session);
-        if (session.isBroken()) {
-            abandoned.add(session.physical());
-            hikari.evictConnection(session.connection());
-            lostServer();
+    public Session borrow() throws MySqlException {
+        awaitTurn(1);
+        return open();
+    }
+
+    /** How often, during this lease, a connection was made after one was lost. */
+    public long reconnects() {
+        return shared.reconnects() - earlierReconnects;
+    }
+
+    private void awaitTurn(int sessions) throws MySqlException {
+        try {
+            if (!shared.turns().take(sessions, () -> closed)) {
+                throw isClosed();
+            }
+        } catch (InterruptedException cancelled) {
+            Thread.currentThread().interrupt();
+            throw (MySqlException) new MySqlException(ErrorClass.FATAL, "Interrupted while waiting for a connection.")
+                    .initCause(cancelled);
         }
     }
 
-    /** After a failover the other connections point at the old primary too. Those in use go when they come back. */
-    private void lostServer() {
-        hasLostServer.set(true);
-        hikari.getHikariPoolMXBean().softEvictConnections();
+    /** Uses up one turn, which ends with the session or with the failure to get one. */
+    private Session open() throws MySqlException {
+        Session session = shared.open(borrowed::remove);
+        borrowed.add(session);
+        try {
+            if (closed) {
+                throw isClosed();
+            }
+            if (database.isPresent()) {
+                session.use(database.get());
+            }
+            return session;
+        } catch (MySqlException failure) {
+            session.close();
+            throw failure;
+        }
     }
 
-    /** May be called from any thread; statements that are running fail. */
+    private static MySqlException isClosed() {
+        return new MySqlException(ErrorClass.FATAL, "The connection pool is closed.");
+    }
+
+    /** May be called from any thread. This user's running statements and waits fail; those of others go on. */
     @Override
     public void close() {
-        hostFinder.close();
+        closed = true;
         borrowed.forEach(Session::abort);
-        hikari.close();
-        timer.shutdownNow();
-    }
-
-    /** {@link ErrorClass} decides which errors break a connection. */
-    private static final class EvictNothing implements SQLExceptionOverride {
-        @java.lang.Override
-        public SQLExceptionOverride.Override adjudicate(SQLException error) {
-            return SQLExceptionOverride.Override.DO_NOT_EVICT;
-        }
+        shared.leave(this);
     }
 }

@@ -77,7 +77,7 @@ public final class Retry {
                     LOG.warn("Could not {} (try {}), trying again: {}", what, tries, failure.getMessage());
                     nextWarning = now + LOG_EVERY_NANOS;
                 }
-                sleep(
+                pause(
                         maxRetries == UNLIMITED
                                 ? ThreadLocalRandom.current().nextLong(pause / 2, pause + 1)
                                 : TimeUnit.SECONDS.toMillis(tries - 1));
@@ -95,7 +95,7 @@ public final class Retry {
                 last);
     }
 
-    private static void sleep(long millis) throws InterruptedIOException {
+    public static void pause(long millis) throws InterruptedIOException {
         try {
             Thread.sleep(millis);
         } catch (InterruptedException e) {

@@ -3,6 +3,8 @@ package io.github.mysqlexactlyonce.mysql;
 import com.mysql.cj.conf.HostInfo;
 import com.mysql.cj.jdbc.ConnectionImpl;
 import java.sql.SQLException;
+import java.util.HashMap;
+import java.util.Map;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
@@ -13,6 +15,9 @@ final class ServerConnection extends ConnectionImpl {
     private final Runnable onFoundDead;
 
     Set<String> sqlModes = Set.of();
+
+    /** What the variables that borrowers have changed were at first, as literals. */
+    final Map<String, String> initialValues = new HashMap<>();
 
     /** See {@link AbandonedSessions}. */
     @Nullable

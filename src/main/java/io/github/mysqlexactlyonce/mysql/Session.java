@@ -1,5 +1,7 @@
 package io.github.mysqlexactlyonce.mysql;
 
+import static java.util.stream.Collectors.joining;
+
 import com.mysql.cj.conf.PropertyKey;
 import com.mysql.cj.jdbc.JdbcStatement;
 import java.io.InputStream;
@@ -9,9 +11,12 @@ import java.sql.SQLException;
 import java.sql.Statement;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Set;
+import java.util.TreeSet;
 import java.util.concurrent.Future;
 import java.util.concurrent.ScheduledExecutorService;
 import java.util.concurrent.TimeUnit;
+import java.util.concurrent.locks.ReentrantLock;
 import java.util.function.Consumer;
 
 /**
@@ -37,7 +42,19 @@ public final class Session implements AutoCloseable {
     private final int timeoutMillis;
     private final ScheduledExecutorService timer;
     private final Consumer<Session> onClose;
+    /** Held while the connection is in use, so that no ping comes in between. */
+    private final ReentrantLock inUse = new ReentrantLock();
+
+    private final Set<String> changedVariables = new TreeSet<>();
+    private boolean holdsLocks;
+    /** After a SET that did not go through {@link #set}, the connection is not used again. */
+    private boolean hasUnknownState;
+
+    private boolean inTransaction;
+    private boolean wasUsedSincePing = true;
+    private volatile boolean isReturned;
     private volatile boolean broken;
+    private volatile boolean hasLostServer;
 
     Session(Connection pooled, int timeoutMillis, ScheduledExecutorService timer, Consumer<Session> onClose)
             throws SQLException {
@@ -50,6 +67,11 @@ public final class Session implements AutoCloseable {
 
     /** Returns the number of rows that the statement matched. */
     public long execute(String sql) throws MySqlException {
+        hasUnknownState |= sql.startsWith("SET ");
+        return run(sql);
+    }
+
+    private long run(String sql) throws MySqlException {
         return call(sql.length() > LARGE_STATEMENT_CHARS, statement -> {
             statement.execute(sql);
             return statement.getLargeUpdateCount();
@@ -129,18 +151,50 @@ public final class Session implements AutoCloseable {
     /** Refuses on a server that has become read-only, also for an account that may write there. */
     public void commit() throws MySqlException {
         requireWritable();
-        try {
+        call(false, statement -> {
             pooled.commit();
-        } catch (SQLException e) {
-            throw failed(e);
-        }
+            inTransaction = false;
+            return true;
+        });
     }
 
     public void rollback() throws MySqlException {
-        try {
+        call(false, statement -> {
             pooled.rollback();
+            inTransaction = false;
+            return true;
+        });
+    }
+
+    /** Sets a session variable that holds a number or a switch, until the session is given back. */
+    public void set(String variable, long value) throws MySqlException {
+        if (!physical.initialValues.containsKey(variable)) {
+            physical.initialValues.put(variable, queryOne("SELECT @@" + variable, row -> row.getString(1)));
+        }
+        run("SET " + variable + " = " + value);
+        if (Long.toString(value).equals(physical.initialValues.get(variable))) {
+            changedVariables.remove(variable);
+        } else {
+            changedVariables.add(variable);
+        }
+    }
+
+    /** Takes a named lock of the server if it is free, until the session is given back. */
+    public boolean tryLock(String name) throws MySqlException {
+        holdsLocks = true;
+        return queryOne(Sql.TAG + "SELECT GET_LOCK(" + Sql.string(name) + ", 0)", got -> got.getBoolean(1));
+    }
+
+    /** Statements name their databases, but replication filters and proxies go by the default one. */
+    void use(String database) throws MySqlException {
+        try {
+            // With useLocalSessionState the driver sends nothing if it is the default already.
+            physical.setDatabase(database);
         } catch (SQLException e) {
-            throw failed(e);
+            MySqlException failure = failed(e);
+            throw failure.isTransient()
+                    ? failure
+                    : new MySqlException("Cannot use the database in 'url': " + e.getMessage(), e);
         }
     }
 
@@ -162,14 +216,49 @@ public final class Session implements AutoCloseable {
             return new MySqlException(ErrorClass.RECONNECT, "The connection was given up: " + error.getMessage());
         }
         MySqlException sorted = new MySqlException(error);
-        broken = sorted.errorClass() == ErrorClass.RECONNECT;
+        if (sorted.errorClass() == ErrorClass.RECONNECT) {
+            giveUp();
+        }
         return sorted;
     }
 
     /** Cuts the connection, from any thread, without waiting for the server. */
-    public void abort() {
-        broken = true;
-        physical.cut();
+    public synchronized void abort() {
+        // The connection may be another's by now.
+        if (!isReturned) {
+            broken = true;
+            physical.cut();
+        }
+    }
+
+    private void giveUp() {
+        hasLostServer = true;
+        abort();
+    }
+
+    /**
+     * Pings if nothing has been sent since the last call. The short wait_timeout is meant for a client that has been
+     * cut off, not for one that is reading a slow journal in the middle of its transaction.
+     */
+    void keepAlive() {
+        if (!inUse.tryLock()) {
+            return;
+        }
+        try {
+            if (!wasUsedSincePing && !isReturned && !broken) {
+                physical.ping();
+            }
+            wasUsedSincePing = false;
+        } catch (SQLException lost) {
+            giveUp();
+        } finally {
+            inUse.unlock();
+        }
+    }
+
+    /** Whether the connection broke by itself, unlike one that its user cut. */
+    boolean hasLostServer() {
+        return hasLostServer;
     }
 
     boolean isBroken() {
@@ -182,30 +271,68 @@ public final class Session implements AutoCloseable {
 
     private <T> T call(boolean large, Call<T> call) throws MySqlException {
         Future<?> watchdog =
-                large && timeoutMillis > 0 ? timer.schedule(this::abort, timeoutMillis, TimeUnit.MILLISECONDS) : null;
+                large && timeoutMillis > 0 ? timer.schedule(this::giveUp, timeoutMillis, TimeUnit.MILLISECONDS) : null;
+        inUse.lock();
         try (Statement statement = pooled.createStatement()) {
+            inTransaction = !pooled.getAutoCommit();
             statement.setEscapeProcessing(false);
             return call.on(statement);
         } catch (SQLException e) {
             throw failed(e);
         } finally {
+            wasUsedSincePing = true;
+            inUse.unlock();
             if (watchdog != null) {
                 watchdog.cancel(false);
             }
         }
     }
 
+    /** Leaves the next borrower no transaction, lock or variable. */
     @Override
     public void close() {
+        inUse.lock();
         try {
-            if (broken) {
-                abort();
-            } else {
-                pooled.close();
+            if (!isReturned) {
+                giveBack();
             }
-        } catch (SQLException rollbackFailed) {
+        } finally {
+            inUse.unlock();
+        }
+    }
+
+    private void giveBack() {
+        try {
+            if (hasUnknownState) {
+                abort();
+            } else if (!broken) {
+                reset();
+            }
+        } catch (MySqlException cannotBeReset) {
             abort();
         }
+        synchronized (this) {
+            isReturned = true;
+        }
         onClose.accept(this);
+    }
+
+    private void reset() throws MySqlException {
+        if (inTransaction) {
+            rollback();
+        }
+        if (holdsLocks) {
+            execute("DO RELEASE_ALL_LOCKS()");
+        }
+        if (!changedVariables.isEmpty()) {
+            run("SET "
+                    + changedVariables.stream()
+                            .map(name -> name + " = " + physical.initialValues.get(name))
+                            .collect(joining(", ")));
+        }
+        if (inTransaction) {
+            // Else HikariCP would, and would keep the connection even if that failed.
+            rollback();
+        }
     }
 }

@@ -45,8 +45,8 @@ class ConnectionPoolITCase {
     void recoversWhenAllIdleConnectionsHaveGoneSilent() throws Exception {
         try (var proxy = new TcpProxy(MySqlServer.shared().port());
                 var pool = pool(db.url(proxy.port()) + "&socketTimeout=2000", db.username(), db.password(), 3)) {
-            long before = retrying(() ->
-                    pool.withSession(first -> pool.withSession(second -> number(pool, "SELECT CONNECTION_ID()"))));
+            long before = retrying(() -> pool.withTwoSessions(
+                    (first, second) -> second.queryOne("SELECT CONNECTION_ID()", row -> row.getLong(1))));
             proxy.partition();
             proxy.heal();
 

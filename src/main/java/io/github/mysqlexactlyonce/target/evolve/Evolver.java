@@ -18,7 +18,6 @@ import io.github.mysqlexactlyonce.mysql.schema.TableName;
 import io.github.mysqlexactlyonce.target.encoding.Binding;
 import io.github.mysqlexactlyonce.target.encoding.ColumnMapping;
 import java.io.IOException;
-import java.io.InterruptedIOException;
 import java.util.List;
 import java.util.Optional;
 import java.util.UUID;
@@ -35,6 +34,8 @@ public final class Evolver {
 
     /** Only MySQL knows exactly what fits in a row. While it says no, ever shorter strings are stored outside. */
     private static final List<Integer> LONGEST_INLINE = List.of(16_383, 1024, 255, 0);
+
+    private static final long MILLIS_BETWEEN_TRIES = 200;
 
     private final ConnectionOptions connection;
     private final TableName table;
@@ -61,13 +62,12 @@ public final class Evolver {
     }
 
     private void inPool(ThrowingConsumer<ConnectionPool, IOException> work) throws IOException {
-        new Retry(connection.retryTimeout()).call("evolve " + table, () -> {
-            // A pool for each try, since closing it is the sure way to end this writer's turn.
-            try (ConnectionPool pool = new ConnectionPool(connection, Access.WRITE, 2)) {
+        try (ConnectionPool pool = new ConnectionPool(connection, Access.WRITE, 2)) {
+            new Retry(connection.retryTimeout()).call("evolve " + table, () -> {
                 work.accept(pool);
                 return true;
-            }
-        });
+            });
+        }
     }
 
     private void createIfMissing(ConnectionPool pool, RowType row) throws IOException {
@@ -90,25 +90,31 @@ public final class Evolver {
     }
 
     private void alter(ConnectionPool pool, RowType row, Predicate<String> isNew) throws IOException {
-        try (Session session = pool.borrow()) {
-            if (unfitTable(session, row, isNew).isEmpty()) {
+        String lock = "mysql-exactly-once "
+                + UUID.nameUUIDFromBytes(Sql.fold(table.quoted()).getBytes(UTF_8));
+        // Without a limit, and without holding a connection: another writer's ALTER may be copying a large table.
+        while (pool.withSession(session -> unfitTable(session, row, isNew)).isPresent()) {
+            // Without the lock one job could undo another's widening, with a statement made for the table as it was.
+            if (pool.withTwoSessions(
+                    (session, watcher) -> session.tryLock(lock) && alter(session, watcher, row, isNew))) {
                 return;
             }
-            // Else one job could undo another's widening, with a statement made for the table as it was before.
-            awaitTurn(session);
-            Optional<Binding> binding = unfitTable(session, row, isNew);
-            if (binding.isPresent()) {
-                Alteration alteration = alteration(binding.get(), row, isNew);
-                Keys keys = new Keys(binding.get().table());
-                useExplicitDefaults(session);
-                try (Session watcher = pool.borrow()) {
-                    runFitting(
-                            longestInline -> alteration.statement(keys, longestInline),
-                            new YieldingAlter(session, watcher)::run,
-                            "ALTER, CREATE");
-                }
-            }
+            Retry.pause(MILLIS_BETWEEN_TRIES);
         }
+    }
+
+    private boolean alter(Session session, Session watcher, RowType row, Predicate<String> isNew) throws IOException {
+        Optional<Binding> binding = unfitTable(session, row, isNew);
+        if (binding.isPresent()) {
+            Alteration alteration = alteration(binding.get(), row, isNew);
+            Keys keys = new Keys(binding.get().table());
+            useExplicitDefaults(session);
+            runFitting(
+                    longestInline -> alteration.statement(keys, longestInline),
+                    new YieldingAlter(session, watcher)::run,
+                    "ALTER, CREATE");
+        }
+        return true;
     }
 
     private Optional<Binding> unfitTable(Session session, RowType row, Predicate<String> isNew) throws MySqlException {
@@ -127,22 +133,10 @@ public final class Evolver {
         return new Alteration(binding, row, added);
     }
 
-    /** Without a limit: the other writer's ALTER may be copying a large table. */
-    private void awaitTurn(Session session) throws IOException {
-        String lock = "mysql-exactly-once "
-                + UUID.nameUUIDFromBytes(Sql.fold(table.quoted()).getBytes(UTF_8));
-        session.rollback();
-        while (!session.queryOne(Sql.TAG + "SELECT GET_LOCK('" + lock + "', 1)", got -> got.getBoolean(1))) {
-            if (Thread.currentThread().isInterrupted()) {
-                throw new InterruptedIOException("Cancelled while another writer altered " + table + ".");
-            }
-        }
-    }
-
     /** Else MySQL may give a TIMESTAMP column a default and an ON UPDATE of its own. */
     private static void useExplicitDefaults(Session session) throws MySqlException {
         if (!session.queryOne("SELECT @@explicit_defaults_for_timestamp", is -> is.getBoolean(1))) {
-            session.execute("SET explicit_defaults_for_timestamp = ON");
+            session.set("explicit_defaults_for_timestamp", 1);
         }
     }
 

@@ -35,7 +35,7 @@ final class YieldingAlter {
         this.watcher = watcher;
         this.sessionId = session.queryOne("SELECT CONNECTION_ID()", row -> row.getLong(1));
         // In case the watcher is cut off.
-        session.execute("SET lock_wait_timeout = 1");
+        session.set("lock_wait_timeout", 1);
     }
 
     /** Fails, in a way that is retried, if the table is in use. */

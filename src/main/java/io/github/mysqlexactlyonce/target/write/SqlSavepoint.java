@@ -54,7 +54,7 @@ public final class SqlSavepoint {
             return;
         }
         try {
-            session.execute("SET foreign_key_checks = OFF");
+            session.set("foreign_key_checks", 0);
             statements.run();
         } finally {
             restoreForeignKeyChecks(session);
@@ -64,7 +64,7 @@ public final class SqlSavepoint {
     /** Other sinks use the session next, so it is given up if its checks stay off. */
     private static void restoreForeignKeyChecks(Session session) throws MySqlException {
         try {
-            session.execute("SET foreign_key_checks = ON");
+            session.set("foreign_key_checks", 1);
         } catch (MySqlException e) {
             session.abort();
             throw e;

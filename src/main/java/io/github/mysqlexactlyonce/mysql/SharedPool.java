@@ -1,0 +1,188 @@
+package io.github.mysqlexactlyonce.mysql;
+
+import com.zaxxer.hikari.HikariConfig;
+import com.zaxxer.hikari.HikariDataSource;
+import com.zaxxer.hikari.SQLExceptionOverride;
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.sql.SQLTransientConnectionException;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.Future;
+import java.util.concurrent.ScheduledThreadPoolExecutor;
+import java.util.concurrent.ThreadFactory;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.concurrent.atomic.AtomicLong;
+import java.util.function.Consumer;
+import org.apache.flink.util.IOUtils;
+import org.apache.flink.util.concurrent.ExecutorThreadFactory;
+
+/** The connections behind one or more {@link ConnectionPool}s. They are opened as needed, and closed with the last user. */
+final class SharedPool {
+    /** The pools for writing, by {@link ConnectionOptions#poolKey()}. Its lock also guards joining and leaving them. */
+    private static final Map<Object, SharedPool> FOR_WRITING = new HashMap<>();
+
+    private final int socketTimeoutMillis;
+    private final HostFinder hostFinder;
+    private final HikariDataSource hikari;
+    private final AbandonedSessions abandoned = new AbandonedSessions();
+    private final Turns turns = new Turns();
+    /** Each user, with the number of connections that it may want at once. */
+    private final Map<ConnectionPool, Integer> users = new HashMap<>();
+    /** Two threads, so that a ping to a silent server cannot hold up a statement's time-out. */
+    private final ScheduledThreadPoolExecutor timer = new ScheduledThreadPoolExecutor(2, threads());
+
+    private final Set<Session> borrowed = ConcurrentHashMap.newKeySet();
+    private final AtomicBoolean hasLostServer = new AtomicBoolean();
+    private final AtomicLong reconnects = new AtomicLong();
+
+    private SharedPool(ConnectionOptions options, Access access) {
+        socketTimeoutMillis = options.socketTimeoutMillis();
+        hostFinder = new HostFinder(options, access, this::lostServer);
+        timer.setRemoveOnCancelPolicy(true);
+        HikariConfig config = new HikariConfig();
+        config.setPoolName("mysql-exactly-once");
+        config.setDataSource(hostFinder);
+        config.setScheduledExecutor(timer);
+        config.setAutoCommit(access != Access.WRITE);
+        config.setThreadFactory(threads());
+        config.setMinimumIdle(0);
+        config.setInitializationFailTimeout(-1);
+        config.setConnectionTimeout(1_000);
+        config.setValidationTimeout(2_000);
+        // HikariCP looks every 30 s, so an idle connection goes before a writing session's wait_timeout.
+        config.setIdleTimeout(20_000);
+        config.setExceptionOverride(new EvictNothing());
+        hikari = new HikariDataSource(config);
+        if (access == Access.WRITE) {
+            @SuppressWarnings("unused") // It ends with the timer.
+            Future<?> pings =
+                    timer.scheduleWithFixedDelay(() -> borrowed.forEach(Session::keepAlive), 1, 1, TimeUnit.SECONDS);
+        }
+    }
+
+    /** Only writing is shared: a scan keeps its connection for as long as its consumer takes. */
+    static SharedPool join(ConnectionPool user, ConnectionOptions options, Access access, int connections) {
+        synchronized (FOR_WRITING) {
+            SharedPool pool = access == Access.WRITE
+                    ? FOR_WRITING.computeIfAbsent(
+                            options.poolKey(), absent -> new SharedPool(options.withoutDatabase(), access))
+                    : new SharedPool(options, access);
+            pool.users.put(user, connections);
+            pool.resize();
+            return pool;
+        }
+    }
+
+    void leave(ConnectionPool user) {
+        synchronized (FOR_WRITING) {
+            if (users.remove(user) == null) {
+                return;
+            }
+            resize();
+            if (!users.isEmpty()) {
+                return;
+            }
+            FOR_WRITING.values().remove(this);
+        }
+        hostFinder.close();
+        hikari.close();
+        timer.shutdownNow();
+    }
+
+    private void resize() {
+        int size = users.values().stream().reduce(1, Math::max);
+        hikari.getHikariConfigMXBean().setMaximumPoolSize(size);
+        turns.resize(size);
+    }
+
+    Turns turns() {
+        return turns;
+    }
+
+    /** For a caller who has a turn. */
+    Session open(Consumer<Session> onClose) throws MySqlException {
+        Session session = null;
+        try {
+            session = new Session(connection(), socketTimeoutMillis, timer, onClose.andThen(this::giveBack));
+        } catch (SQLException failure) {
+            throw new MySqlException(failure);
+        } finally {
+            if (session == null) {
+                turns.release();
+            }
+        }
+        borrowed.add(session);
+        abandoned.endThrough(session.physical());
+        if (hasLostServer.getAndSet(false)) {
+            reconnects.incrementAndGet();
+        }
+        return session;
+    }
+
+    long reconnects() {
+        return reconnects.get();
+    }
+
+    private Connection connection() throws SQLException {
+        if (hostFinder
+                .lastFailure()
+                .filter(failure -> ErrorClass.of(failure) != ErrorClass.RETRY)
+                .isPresent()) {
+            // In an outage the callers' own retries set the pace. Waiting in the pool would back off for up to 5 s.
+            hostFinder.getConnection().close();
+        }
+        while (true) {
+            try {
+                return hikari.getConnection();
+            } catch (SQLTransientConnectionException timedOut) {
+                // Without a cause, a connection is still being made, and the URL's connectTimeout limits that.
+                if (timedOut.getCause() != null) {
+                    throw hostFinder.lastFailure().orElse(new SQLTransientConnectionException(timedOut.getMessage()));
+                }
+            }
+        }
+    }
+
+    private void giveBack(Session session) {
+        borrowed.remove(session);
+        if (session.isBroken()) {
+            abandoned.add(session.physical());
+            hikari.evictConnection(session.connection());
+        } else {
+            // It has been rolled back, so nothing is sent.
+            IOUtils.closeQuietly(session.connection());
+        }
+        if (session.hasLostServer()) {
+            lostServer();
+        }
+        turns.release();
+    }
+
+    /** After a failover the other connections point at the old primary too. Those in use go when they come back. */
+    private void lostServer() {
+        hasLostServer.set(true);
+        hikari.getHikariPoolMXBean().softEvictConnections();
+    }
+
+    /** The job that starts a thread may end before the pool, and Flink then closes that job's class loader. */
+    private static ThreadFactory threads() {
+        ThreadFactory named = new ExecutorThreadFactory("mysql-exactly-once-pool");
+        return work -> {
+            Thread thread = named.newThread(work);
+            thread.setContextClassLoader(SharedPool.class.getClassLoader());
+            return thread;
+        };
+    }
+
+    /** {@link ErrorClass} decides which errors break a connection. */
+    private static final class EvictNothing implements SQLExceptionOverride {
+        @java.lang.Override
+        public SQLExceptionOverride.Override adjudicate(SQLException error) {
+            return SQLExceptionOverride.Override.DO_NOT_EVICT;
+        }
+    }
+}
