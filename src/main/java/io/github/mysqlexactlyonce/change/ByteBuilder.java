@@ -30,6 +30,10 @@ public final class ByteBuilder {
         return bytes;
     }
 
+    public byte[] toByteArray() {
+        return Arrays.copyOf(bytes, length);
+    }
+
     public int length() {
         return length;
     }

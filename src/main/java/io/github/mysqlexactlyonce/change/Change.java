@@ -12,7 +12,8 @@ import java.util.stream.Stream;
  * <pre>kind (1 byte), length of the group (2), length of the row (4), source (2), group, row</pre>
  *
  * <p>The row is SQL literals with commas between them, ready to be copied into a statement. The group is a sort key:
- * any two keys that MySQL could take for the same row have the same group.
+ * two keys have the same one exactly if MySQL takes them for the same row. Segments of format version 1, which hold no
+ * retractions, may also give one group to different keys.
  */
 public final class Change {
     /** What a change does. */
@@ -180,6 +181,12 @@ public final class Change {
         Change ranked = withFields(fields, checkedAgainst);
         ranked.data[ranked.start] |= HAS_RANK;
         return ranked;
+    }
+
+    /** A copy with another group. */
+    public Change withGroup(ByteBuilder group) {
+        return of(
+                kind(), group, false, new ByteBuilder().append(data, rowStart, end), checkedAgainst, new ByteBuilder());
     }
 
     /** A copy of another kind. */

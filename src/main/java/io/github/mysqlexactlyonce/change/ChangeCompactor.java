@@ -3,6 +3,7 @@ package io.github.mysqlexactlyonce.change;
 import io.github.mysqlexactlyonce.change.Change.Kind;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /** Replaces two changes that follow each other by one that has the same effect on any table. */
@@ -12,19 +13,32 @@ public final class ChangeCompactor {
     private final RowLayout layout;
     private final MergeRules rules;
     private final int autoIncrement;
+    private final Predicate<Literal> asksForId;
     private final boolean keepsUpsertBeforeDelete;
     private final int fieldsUpToKey;
     private final boolean mayBeStale;
 
     /**
-     * @param autoIncrement a field outside the key in which 0 or NULL leaves the stored value
+     * @param autoIncrement a field outside the key in which a value that {@code asksForId} leaves the stored one
      * @param keepsUpsertBeforeDelete whether other rows may have referred to a row while it existed
      */
-    public ChangeCompactor(RowLayout layout, int autoIncrement, boolean keepsUpsertBeforeDelete) {
-        this(layout, autoIncrement, keepsUpsertBeforeDelete, layout.rules().hasVersion());
+    public ChangeCompactor(
+            RowLayout layout, int autoIncrement, Predicate<Literal> asksForId, boolean keepsUpsertBeforeDelete) {
+        this(
+                layout,
+                autoIncrement,
+                asksForId,
+                keepsUpsertBeforeDelete,
+                layout.rules().hasVersion());
     }
 
-    private ChangeCompactor(RowLayout layout, int autoIncrement, boolean keepsUpsertBeforeDelete, boolean mayBeStale) {
+    private ChangeCompactor(
+            RowLayout layout,
+            int autoIncrement,
+            Predicate<Literal> asksForId,
+            boolean keepsUpsertBeforeDelete,
+            boolean mayBeStale) {
+        this.asksForId = asksForId;
         this.mayBeStale = mayBeStale;
         this.layout = layout;
         this.rules = layout.rules();
@@ -36,7 +50,7 @@ public final class ChangeCompactor {
 
     /** For changes of which the first is known to be no older than the stored row. */
     public ChangeCompactor forCurrentChanges() {
-        return new ChangeCompactor(layout, autoIncrement, keepsUpsertBeforeDelete, false);
+        return new ChangeCompactor(layout, autoIncrement, asksForId, keepsUpsertBeforeDelete, false);
     }
 
     /** Folds changes of one group, in order of arrival, as far as they go. */
@@ -62,7 +76,7 @@ public final class ChangeCompactor {
 
     /**
      * Turns each retraction among the changes of one key into what it means: nothing of its own if an upsert follows,
-     * and otherwise a delete. Returns the same list if it has no retraction.
+     * in whatever spelling of the key, and otherwise a delete. Returns the same list if it has no retraction.
      */
     public List<Change> resolveRetractions(List<Change> changes) {
         if (changes.stream().noneMatch(change -> change.kind() == Kind.RETRACT)) {
@@ -73,8 +87,7 @@ public final class ChangeCompactor {
             Change change = resolved.get(i);
             if (change.kind() == Kind.RETRACT) {
                 int next = i + 1;
-                while (next < resolved.size()
-                        && !(isByKey(resolved.get(next)) && haveSameKey(change, resolved.get(next)))) {
+                while (next < resolved.size() && !isByKey(resolved.get(next))) {
                     next++;
                 }
                 if (next < resolved.size() && resolved.get(next).kind() == Kind.UPSERT) {
@@ -138,7 +151,7 @@ public final class ChangeCompactor {
         Literal[] fields = later.fields(layout.size());
         boolean changed = false;
         for (int i = 0; i < fields.length; i++) {
-            boolean overwrites = rules.overwrites(i, fields[i]) && !(i == autoIncrement && fields[i].isNullOrZero());
+            boolean overwrites = rules.overwrites(i, fields[i]) && !(i == autoIncrement && asksForId.test(fields[i]));
             if (!overwrites && kept[i].compareBytes(fields[i]) != 0) {
                 if (mayBeStale && rules.updates(i)) {
                     // Whether the earlier value lands depends on the stored version.

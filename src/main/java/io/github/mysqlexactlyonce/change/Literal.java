@@ -79,13 +79,12 @@ public final class Literal {
         return Words.hasFourByteCharacter(data, from, to);
     }
 
-    /** Whether it asks an AUTO_INCREMENT column to assign a value. */
-    public boolean isNullOrZero() {
+    public boolean isZero() {
         long whole = asLong();
         if (whole != NOT_A_LONG) {
             return whole == 0;
         }
-        return isNull() || asNumber().map(number -> number.signum() == 0).orElse(false);
+        return !isNull() && asNumber().map(number -> number.signum() == 0).orElse(false);
     }
 
     public long asLong() {

@@ -46,10 +46,6 @@ public final class RowLayout implements Serializable {
         return types.get(field);
     }
 
-    public boolean has(FieldType type) {
-        return types.contains(type);
-    }
-
     /** The positions of the primary key's fields; empty without one. */
     public List<Integer> key() {
         return key;

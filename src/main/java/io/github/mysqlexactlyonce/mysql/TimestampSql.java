@@ -22,6 +22,21 @@ public final class TimestampSql {
         return "TIMESTAMPDIFF(MICROSECOND, '1970-01-01', " + time + ") * 0.000001";
     }
 
+    /** Seconds since 1970 of text that ends with an offset, or else is a wall clock in the session's zone. */
+    public static String secondsOfText(String text) {
+        String utc = String.format("CONVERT_TZ(LEFT(%1$s, CHAR_LENGTH(%1$s) - 6), RIGHT(%1$s, 6), '+00:00')", text);
+        return String.format(
+                "IF(%1$s LIKE '%%+__:__' OR %1$s LIKE '%%:%%-__:__', %2$s, %3$s)",
+                text, secondsInUtc(utc), seconds(text));
+    }
+
+    /** A TIMESTAMP column's value as text that stores the same instant again, which its wall clock may not. */
+    public static String withOffset(String timestamp) {
+        return String.format(
+                "IF(%1$s > 0, CONCAT(TIMESTAMP '1970-01-01 00:00:00' + INTERVAL %1$s SECOND, '+00:00'), %2$s)",
+                seconds(timestamp), timestamp);
+    }
+
     /** A view passes on only the wall clock, which in a repeated daylight-saving hour stands for two instants. */
     public static String secondsThroughView(String column) {
         String seconds = seconds(column);
@@ -42,6 +57,18 @@ public final class TimestampSql {
     /** The mirror image of {@link #notAfter}. */
     public static String notBefore(String seconds) {
         return "FROM_UNIXTIME(" + seconds + " + 2 * " + shift(seconds) + ")";
+    }
+
+    /** Narrows an index search to about an instant. At the ends of TIMESTAMP's range it holds for every row. */
+    public static String isNear(String timestamp, String seconds) {
+        return String.format(
+                "(%s NOT BETWEEN 400000 AND 2147000000 OR %s BETWEEN %s AND %s)",
+                seconds, timestamp, notAfter(seconds), notBefore(seconds));
+    }
+
+    /** Whether text with an offset names the one of two instants that its wall clock does not lead back to. */
+    public static String isLostAsWallClock(String text) {
+        return seconds("CAST(" + text + " AS DATETIME(6))") + " <> " + secondsOfText(text);
     }
 
     /** By how many seconds the zone's offset changes within a day of an instant. */

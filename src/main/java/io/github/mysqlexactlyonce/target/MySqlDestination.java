@@ -10,7 +10,6 @@ import io.github.mysqlexactlyonce.protocol.Destination;
 import io.github.mysqlexactlyonce.target.bookkeeping.LedgerHistory;
 import io.github.mysqlexactlyonce.target.write.BulkLoader;
 import io.github.mysqlexactlyonce.target.write.TableWriter;
-import io.github.mysqlexactlyonce.target.write.TimeZonePin;
 import java.io.IOException;
 import java.time.Duration;
 
@@ -24,7 +23,6 @@ public final class MySqlDestination implements Destination, AutoCloseable {
     private final Retry retry;
     private final TableWatcher watcher;
     private final BulkLoader bulkLoader;
-    private final TimeZonePin timeZonePin = new TimeZonePin();
 
     public MySqlDestination(Target target, int connections, ColumnHistory.Store history, ApplyStats stats) {
         this.target = target;
@@ -72,14 +70,7 @@ public final class MySqlDestination implements Destination, AutoCloseable {
     private <T> T attempt(Session session, Work<T> work, boolean patient) throws IOException {
         watcher.refresh(session);
         MySqlTransaction transaction = new MySqlTransaction(
-                session,
-                target,
-                watcher,
-                binding -> {
-                    timeZonePin.prepare(session, binding.layout());
-                    return new TableWriter(session, binding, bulkLoader);
-                },
-                patient);
+                session, target, watcher, binding -> new TableWriter(session, binding, bulkLoader), patient);
         T result;
         try {
             result = work.run(transaction);

@@ -7,7 +7,6 @@ import io.github.mysqlexactlyonce.change.Literal;
 import io.github.mysqlexactlyonce.mysql.schema.Column;
 import io.github.mysqlexactlyonce.mysql.schema.TypeFamily;
 import java.time.ZoneId;
-import java.util.Arrays;
 import java.util.Set;
 import org.apache.flink.table.data.DecimalData;
 import org.apache.flink.table.data.RowData;
@@ -71,8 +70,7 @@ public final class FieldEncoders {
             return string(index, column);
         }
         if (type.is(LogicalTypeFamily.BINARY_STRING)) {
-            int width = fixedWidth(column);
-            return (row, out) -> out.appendHex(padded(row.getBinary(index), width));
+            return (row, out) -> out.appendHex(row.getBinary(index));
         }
         if (family == TypeFamily.JSON || !(isNumber(type) || type.is(LogicalTypeFamily.DATETIME))) {
             JsonEncoder json = new JsonEncoder(type);
@@ -97,8 +95,7 @@ public final class FieldEncoders {
 
     private static FieldEncoder string(int index, @Nullable Column column) {
         if (column == null || !column.family().isNumeric()) {
-            int width = fixedWidth(column);
-            return (row, out) -> out.appendQuoted(padded(utf8(row.getString(index)), width));
+            return (row, out) -> out.appendQuoted(utf8(row.getString(index)));
         }
         // Against a string, MySQL would compare a numeric column as doubles.
         return (row, out) -> Literal.parseNumber(row.getString(index).toString())
@@ -140,7 +137,7 @@ public final class FieldEncoders {
     }
 
     /** Without an exponent MySQL takes a literal for a DECIMAL, which holds only 65 digits. */
-    private static String floating(String digits) {
+    public static String floating(String digits) {
         return digits.indexOf('E') >= 0 || !Character.isDigit(digits.charAt(digits.length() - 1))
                 ? digits
                 : digits + "E0";
@@ -167,14 +164,5 @@ public final class FieldEncoders {
             bare.encode(row, out.append('\''));
             out.append('\'');
         };
-    }
-
-    private static int fixedWidth(@Nullable Column column) {
-        return column != null && column.dataType().equals("binary") ? (int) column.length() : 0;
-    }
-
-    /** BINARY(n) pads what it stores but not what it is compared with. */
-    private static byte[] padded(byte[] value, int width) {
-        return value.length < width ? Arrays.copyOf(value, width) : value;
     }
 }

@@ -28,9 +28,4 @@ public enum Misfit {
     public String remedy() {
         return remedy;
     }
-
-    /** Whether comparing such a value with the column is safe, and never true. */
-    public boolean matchesNoRow() {
-        return this == OUT_OF_RANGE || this == TOO_LONG;
-    }
 }

@@ -104,7 +104,15 @@ final class NumberCheck implements ValueCheck {
         if (!zeroYear && (stored.compareTo(min) < 0 || stored.compareTo(max) > 0)) {
             return Misfit.OUT_OF_RANGE;
         }
-        return mayRound || (stored.compareTo(number) == 0 && survivesBinary(number)) ? null : Misfit.DIGITS_LOST;
+        return mayRound || (stored.compareTo(number) == 0 && survivesBinary(number)) || isStoredBinary(number)
+                ? null
+                : Misfit.DIGITS_LOST;
+    }
+
+    /** A FLOAT(m,d) stores the nearest binary fraction, which has more than d digits. */
+    private boolean isStoredBinary(BigDecimal number) {
+        return column.family().isFloating()
+                && BigDecimal.valueOf(column.rounded(number.doubleValue())).compareTo(number) == 0;
     }
 
     /** Whether a FLOAT or DOUBLE gives the same digits back. */

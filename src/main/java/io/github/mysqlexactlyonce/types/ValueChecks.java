@@ -19,6 +19,8 @@ public final class ValueChecks {
     private static final Pattern FRACTION = Pattern.compile(":\\d+\\.(\\d*[1-9])");
     private static final Pattern DATE_AND_TIME = Pattern.compile("\\s*\\d+-\\d+-\\d+.*");
 
+    private static final Pattern OVER_838_HOURS = Pattern.compile("\\s*-?0*([1-9]\\d{3,}|9\\d\\d|8[4-9]\\d|839):");
+
     private ValueChecks() {}
 
     public static ValueCheck of(RowLayout layout, int field, Column column) {
@@ -52,10 +54,7 @@ public final class ValueChecks {
             case DATE:
                 return ValueChecks::date;
             case TIME:
-                return value -> value.length() > 10
-                                && DATE_AND_TIME.matcher(value.asString()).matches()
-                        ? Misfit.DATE_LOST
-                        : exact ? fraction(column, value) : null;
+                return value -> time(column, value, exact);
             case DATETIME:
             case TIMESTAMP:
                 return value -> exact ? fraction(column, value) : null;
@@ -112,6 +111,17 @@ public final class ValueChecks {
         }
         // What does not start with a digit is no date at all, as MySQL will say.
         return value.asString().matches("\\s*\\d.*") ? Misfit.TIME_LOST : null;
+    }
+
+    private static @Nullable Misfit time(Column column, Literal value, boolean exact) {
+        boolean hasTwoDigitHours = value.length() > 4 && value.byteAt(3) == ':';
+        if (!hasTwoDigitHours && DATE_AND_TIME.matcher(value.asString()).matches()) {
+            return Misfit.DATE_LOST;
+        }
+        if (!hasTwoDigitHours && OVER_838_HOURS.matcher(value.asString()).lookingAt()) {
+            return Misfit.OUT_OF_RANGE;
+        }
+        return exact ? fraction(column, value) : null;
     }
 
     private static @Nullable Misfit fraction(Column column, Literal value) {

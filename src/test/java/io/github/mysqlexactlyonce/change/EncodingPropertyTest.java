@@ -84,7 +84,7 @@ class EncodingPropertyTest {
                 List.of(RowLayout.FieldType.OTHER, RowLayout.FieldType.TEXT),
                 List.of(0),
                 new MergeRules(Set.of(), true, MergeRules.NO_VERSION));
-        ChangeCompactor folder = new ChangeCompactor(layout, ChangeCompactor.NO_AUTO_INCREMENT, false);
+        ChangeCompactor folder = new ChangeCompactor(layout, ChangeCompactor.NO_AUTO_INCREMENT, Literal::isNull, false);
         ChangeBuffer buffer = new ChangeBuffer(() -> 1 << 20);
         changes.forEach(change -> buffer.addFolded(change, folder));
 

@@ -3,6 +3,7 @@ package io.github.mysqlexactlyonce.mysql.schema;
 import io.github.mysqlexactlyonce.mysql.Sql;
 import java.sql.ResultSet;
 import java.sql.SQLException;
+import java.util.List;
 import java.util.Locale;
 import java.util.Objects;
 import java.util.Optional;
@@ -12,7 +13,7 @@ import org.jspecify.annotations.Nullable;
 public final class Column {
     static final String FIELDS = "column_name, data_type, column_type, is_nullable, column_default, extra,"
             + " character_maximum_length, numeric_precision, numeric_scale, datetime_precision, character_set_name,"
-            + " collation_name, generation_expression, column_comment";
+            + " collation_name, generation_expression, column_comment, @@sql_mode";
 
     private final String name;
     private final String dataType;
@@ -28,6 +29,9 @@ public final class Column {
     private final @Nullable String collation;
     private final String generationExpression;
     private final String comment;
+
+    /** Of the session that read the definition. */
+    private final List<String> sqlModes;
 
     /** Reads a row of {@link #FIELDS}. */
     Column(ResultSet row) throws SQLException {
@@ -46,6 +50,7 @@ public final class Column {
         collation = row.getString(12);
         generationExpression = Objects.toString(row.getString(13), "");
         comment = Objects.toString(row.getString(14), "");
+        sqlModes = List.of(row.getString(15).split(",", -1));
     }
 
     public String name() {
@@ -80,6 +85,16 @@ public final class Column {
 
     public boolean isAutoIncrement() {
         return extra.contains("auto_increment");
+    }
+
+    /** Whether inserting 0, like NULL, has MySQL assign the next id. */
+    public boolean assignsIdForZero() {
+        return isAutoIncrement() && !sqlModes.contains("NO_AUTO_VALUE_ON_ZERO");
+    }
+
+    /** Whether statements see a CHAR with the spaces that fill it. */
+    public boolean isSeenPadded() {
+        return dataType.equals("char") && sqlModes.contains("PAD_CHAR_TO_FULL_LENGTH");
     }
 
     public boolean isGenerated() {
@@ -132,6 +147,15 @@ public final class Column {
             default:
                 return precision;
         }
+    }
+
+    /** What a FLOAT or DOUBLE stores for a value, by MySQL's own arithmetic. */
+    public double rounded(double value) {
+        double unit = Math.pow(10, scale);
+        double whole = Math.floor(value);
+        double stored = scale < 0 ? value : whole + Math.rint((value - whole) * unit) / unit;
+        // Adding zero turns -0.0 into 0.0.
+        return (family == TypeFamily.FLOAT ? (float) stored : stored) + 0.0;
     }
 
     public Optional<String> characterSet() {

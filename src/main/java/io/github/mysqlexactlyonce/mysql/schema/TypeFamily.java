@@ -41,6 +41,10 @@ public enum TypeFamily {
         return compareTo(YEAR) <= 0;
     }
 
+    public boolean isFloating() {
+        return this == FLOAT || this == DOUBLE;
+    }
+
     /** Whether values have a character set and a collation. */
     public boolean isCharacter() {
         return this == TEXT || this == ENUM || this == SET;

@@ -17,6 +17,8 @@ import io.github.mysqlexactlyonce.target.encoding.Binding;
 import io.github.mysqlexactlyonce.target.encoding.RowEncoder;
 import io.github.mysqlexactlyonce.target.evolve.GrowingStrings;
 import java.io.IOException;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.Optional;
 import org.apache.flink.api.connector.sink2.WriterInitContext;
 import org.apache.flink.metrics.Counter;
@@ -29,6 +31,8 @@ public final class RowIntake implements AutoCloseable {
     public interface Drain {
         void take(ChangeBuffer buffer, boolean sorted, long checkedAgainst) throws IOException;
     }
+
+    private static final int MOST_UNWEIGHED_BYTES = 512 << 10;
 
     private final SinkSpec spec;
     private final Preflight preflight;
@@ -44,6 +48,10 @@ public final class RowIntake implements AutoCloseable {
     private final Counter misfits;
     private final Counter folded;
 
+    /** In order, from the first change whose sort key only the server can tell. */
+    private final List<Change> unweighed = new ArrayList<>();
+
+    private long unweighedBytes;
     private RowEncoder encoder;
     private ChangeCompactor folder;
     private long checkedAgainst;
@@ -102,17 +110,22 @@ public final class RowIntake implements AutoCloseable {
         Change change = encode(row, kind(operation));
         sent.inc();
         bytesSent.inc(change.size());
-        if (operation == Operation.RETRACT && !spec.isExactlyOnce()) {
-            retractions.hold(change);
+        if (encoder.lastAwaitsSortKey() || (encoder.lastHasPlace() && !unweighed.isEmpty())) {
+            unweighed.add(change.copy());
+            unweighedBytes += change.size();
+            if (unweighedBytes >= MOST_UNWEIGHED_BYTES) {
+                weigh();
+            }
         } else {
-            retractions.releaseBefore(change);
-            keep(change, encoder.lastHasPlace());
+            pass(change, encoder.lastHasPlace());
         }
     }
 
     /** The changes that wait, after folding. */
     Volume waiting() {
-        return new Volume(sorted.count() + (long) unsorted.count(), sorted.bytes() + (long) unsorted.bytes());
+        return new Volume(
+                sorted.count() + (long) unsorted.count() + unweighed.size(),
+                unweighedBytes + sorted.bytes() + unsorted.bytes());
     }
 
     public boolean isFull() {
@@ -120,18 +133,20 @@ public final class RowIntake implements AutoCloseable {
     }
 
     public String sortKeyScheme() {
-        return Long.toString(encoder.binding().fingerprint());
+        return encoder.sortKeyScheme();
     }
 
     public Binding binding() {
         return encoder.binding();
     }
 
-    public Retractions retractions() {
+    public Retractions retractions() throws IOException {
+        weigh();
         return retractions;
     }
 
     public void drainTo(Drain drain) throws IOException {
+        weigh();
         drain.take(sorted, true, checkedAgainst);
         drain.take(unsorted, false, checkedAgainst);
         checkedAgainst = encoder.binding().fingerprint();
@@ -187,6 +202,26 @@ public final class RowIntake implements AutoCloseable {
     private void use(RowEncoder newEncoder) {
         encoder = newEncoder;
         folder = newEncoder.binding().folder();
+    }
+
+    /** Has the server weigh the keys that wait for it. Call it before anything is taken out of this intake. */
+    private void weigh() throws IOException {
+        if (!unweighed.isEmpty()) {
+            for (Change change : encoder.withSortKeys(unweighed)) {
+                pass(change, true);
+            }
+            unweighed.clear();
+            unweighedBytes = 0;
+        }
+    }
+
+    private void pass(Change change, boolean hasPlace) throws IOException {
+        if (change.kind() == Kind.RETRACT && !spec.isExactlyOnce()) {
+            retractions.hold(change);
+        } else {
+            retractions.releaseBefore(change);
+            keep(change, hasPlace);
+        }
     }
 
     private void keep(Change change, boolean hasPlace) {

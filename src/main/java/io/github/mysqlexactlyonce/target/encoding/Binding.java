@@ -15,6 +15,7 @@ import io.github.mysqlexactlyonce.types.ValueCheck;
 import io.github.mysqlexactlyonce.types.ValueChecks;
 import java.util.ArrayList;
 import java.util.Comparator;
+import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -29,6 +30,8 @@ public final class Binding {
     private final Map<Integer, Column> written = new LinkedHashMap<>();
     private final List<String> missing = new ArrayList<>();
     private final ValueCheck[] checks;
+    private final Map<Integer, StoredForm> forms = new HashMap<>();
+    private final boolean zeroAsksForId;
     private final boolean[] compared;
     private final Constraints constraints;
 
@@ -47,8 +50,10 @@ public final class Binding {
             } else if (column.isPresent() && !column.get().isGenerated()) {
                 written.put(field, column.get());
                 checks[field] = ValueChecks.of(layout, field, column.get());
+                forms.put(field, new StoredForm(column.get(), layout.type(field), checks[field]));
             }
         }
+        this.zeroAsksForId = written.values().stream().anyMatch(Column::assignsIdForZero);
         // Which field goes where decides what was checked, as much as the table does.
         this.fingerprint = (table.fingerprint() + written.entrySet().toString().hashCode()) | 1;
         this.constraints = new Constraints(this);
@@ -75,6 +80,11 @@ public final class Binding {
     /** The column of a field that is written. */
     public Column column(int field) {
         return requireNonNull(written.get(field));
+    }
+
+    /** What the column of a field that is written makes of its values. */
+    public StoredForm form(int field) {
+        return requireNonNull(forms.get(field));
     }
 
     public Optional<Integer> fieldOf(String columnName) {
@@ -112,6 +122,11 @@ public final class Binding {
                 .findFirst();
     }
 
+    /** Whether this value of the {@link #autoIncrementField()} has MySQL assign an id to a new row. */
+    public boolean asksForId(Literal value) {
+        return value.isNull() || (zeroAsksForId && value.isZero());
+    }
+
     public boolean isKey(String columnName) {
         return fieldOf(columnName).filter(layout.key()::contains).isPresent();
     }
@@ -133,7 +148,7 @@ public final class Binding {
         int autoIncrement = autoIncrementField()
                 .filter(field -> !layout.key().contains(field))
                 .orElse(ChangeCompactor.NO_AUTO_INCREMENT);
-        return new ChangeCompactor(layout, autoIncrement, keepsUpsertBeforeDelete);
+        return new ChangeCompactor(layout, autoIncrement, this::asksForId, keepsUpsertBeforeDelete);
     }
 
     /** Says which value of a change does not fit, and why. */
@@ -169,12 +184,13 @@ public final class Binding {
         if (!kind.isRemoval()) {
             return checks[field].problem(value);
         }
-        if (field == layout.rules().version() && value.isNull()) {
-            // A tombstone is only a key, and deletes whichever version is stored.
-            return null;
+        if (field == layout.rules().version()) {
+            // A tombstone is only a key, and deletes whichever version is stored. One out of range can still be
+            // compared.
+            Misfit misfit = value.isNull() ? null : checks[field].problem(value);
+            return misfit == Misfit.OUT_OF_RANGE ? null : misfit;
         }
-        Misfit misfit = compared[field] ? checks[field].problem(value) : null;
         // A key that the column cannot hold matches no row, which is what a delete wants.
-        return misfit == null || misfit.matchesNoRow() ? null : misfit;
+        return compared[field] && value.isNull() ? checks[field].problem(value) : null;
     }
 }

@@ -8,8 +8,12 @@ import io.github.mysqlexactlyonce.change.RowLayout;
 import io.github.mysqlexactlyonce.types.FieldEncoder;
 import io.github.mysqlexactlyonce.types.FieldEncoders;
 import java.io.IOException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.function.IntFunction;
 import java.util.stream.IntStream;
 import org.apache.flink.table.data.RowData;
+import org.apache.flink.types.RowKind;
 
 /** Turns Flink's rows into changes for one binding, and checks them on the way. */
 public final class RowEncoder {
@@ -19,14 +23,16 @@ public final class RowEncoder {
     private final FieldEncoder[] encoders;
     private final boolean[] inDelete;
     private final SortKeyEncoder groups;
-    /** The field in which 0 or NULL makes a row a new one with an unknown place, or -1. */
+    /** The field in which asking for an id makes a row a new one with an unknown place, or -1. */
     private final int assignedKey;
 
     private final int[] ends;
     private final ByteBuilder row = new ByteBuilder();
     private final ByteBuilder group = new ByteBuilder();
     private final ByteBuilder scratch = new ByteBuilder();
+    private final IntFunction<Literal> fields = this::field;
     private boolean lastHasPlace;
+    private boolean lastAwaitsSortKey;
 
     public RowEncoder(InputFields input, Binding binding, Inspector inspector) throws IOException {
         this(input, binding, new SortKeyEncoder(binding, inspector));
@@ -86,13 +92,48 @@ public final class RowEncoder {
         lastHasPlace = groups.sorts();
         if (kind == Kind.UNKNOWN_OPERATION) {
             appendOperation(input);
-        } else if (!kind.isRemoval() && assignedKey >= 0 && field(assignedKey).isNullOrZero()) {
+        } else if (!kind.isRemoval() && assignedKey >= 0 && isNewRow(input, field(assignedKey))) {
             kind = Kind.INSERT;
             lastHasPlace = false;
         }
         group.truncate(0);
-        boolean groupIsKey = lastHasPlace && groups.encode(row, ends, group);
-        return Change.of(kind, group, groupIsKey, row, fits ? binding.fingerprint() : Change.UNCHECKED, scratch);
+        SortKeyEncoder.Outcome outcome = lastHasPlace ? groups.encode(fields, group) : SortKeyEncoder.Outcome.DONE;
+        lastAwaitsSortKey = outcome == SortKeyEncoder.Outcome.AWAITS_SERVER;
+        return Change.of(
+                kind,
+                group,
+                outcome == SortKeyEncoder.Outcome.ONLY_SPELLING,
+                row,
+                fits ? binding.fingerprint() : Change.UNCHECKED,
+                scratch);
+    }
+
+    /** Equal for encoders whose sort keys can be compared with each other. */
+    public String sortKeyScheme() {
+        return groups.scheme();
+    }
+
+    /** Whether the last change has a key that only the server can weigh, and must go through {@link #withSortKeys}. */
+    public boolean lastAwaitsSortKey() {
+        return lastAwaitsSortKey;
+    }
+
+    /** Takes all the changes that await their sort keys, and any others that have a place. */
+    public List<Change> withSortKeys(List<Change> changes) throws IOException {
+        groups.askServer();
+        List<Change> complete = new ArrayList<>();
+        for (Change change : changes) {
+            Literal[] values = change.fields(encoders.length);
+            groups.encode(field -> values[field], group);
+            complete.add(change.withGroup(group));
+        }
+        groups.forgetAnswersIfFull();
+        return complete;
+    }
+
+    /** An update of the row whose id is 0 is no request for a new id. */
+    private boolean isNewRow(RowData input, Literal id) {
+        return binding.asksForId(id) && (id.isNull() || input.getRowKind() != RowKind.UPDATE_AFTER);
     }
 
     /** Whether the last change has a group to be sorted by. */

@@ -79,16 +79,14 @@ public final class BulkLoader {
 
     /** LOAD DATA takes every field for a string, which not every literal and column mean the same by. */
     private static boolean readsAlike(Binding binding) {
-        return new Projection(binding, binding.written().keySet()).isLiteral()
-                && binding.written().entrySet().stream()
-                        .allMatch(pair -> readsAlike(
-                                binding.layout().type(pair.getKey()),
-                                pair.getValue().family()));
+        return binding.written().entrySet().stream()
+                .allMatch(pair -> readsAlike(
+                        binding.layout().type(pair.getKey()), pair.getValue().family()));
     }
 
     private static boolean readsAlike(FieldType type, TypeFamily family) {
         if (type == FieldType.FLOATING) {
-            return family == TypeFamily.FLOAT || family == TypeFamily.DOUBLE;
+            return family.isFloating();
         }
         return type != FieldType.BYTES && family != TypeFamily.BIT && family != TypeFamily.YEAR;
     }

@@ -3,9 +3,9 @@ package io.github.mysqlexactlyonce.target.write;
 import io.github.mysqlexactlyonce.change.ByteBuilder;
 import io.github.mysqlexactlyonce.change.Change;
 import io.github.mysqlexactlyonce.change.Literal;
-import io.github.mysqlexactlyonce.change.RowLayout;
-import io.github.mysqlexactlyonce.mysql.schema.TypeFamily;
 import io.github.mysqlexactlyonce.target.encoding.Binding;
+import io.github.mysqlexactlyonce.target.encoding.StoredForm;
+import java.util.Arrays;
 import java.util.Collection;
 import java.util.Collections;
 import java.util.stream.IntStream;
@@ -13,32 +13,21 @@ import java.util.stream.IntStream;
 /** Renders some of a change's fields, with commas between them. */
 public final class Projection {
     private final int[] fields;
-    private final boolean[] isText;
-    private final boolean[] isClock;
+    private final StoredForm[] forms;
+    private final boolean[] isKey;
     private final int fieldsNeeded;
     private final boolean isWholeRow;
 
     public Projection(Binding binding, Collection<Integer> chosen) {
-        RowLayout layout = binding.layout();
         fields = chosen.stream().mapToInt(Integer::intValue).toArray();
+        forms = chosen.stream().map(binding::form).toArray(StoredForm[]::new);
         fieldsNeeded = Collections.max(chosen) + 1;
-        isText = new boolean[fields.length];
-        isClock = new boolean[fields.length];
-        boolean unchanged = fields.length == layout.size();
+        isKey = new boolean[fields.length];
         for (int i = 0; i < fields.length; i++) {
-            TypeFamily family = binding.column(fields[i]).family();
-            isText[i] = family.isCharacter() || family == TypeFamily.BINARY;
-            isClock[i] = family == TypeFamily.TIMESTAMP
-                    && TimeZonePin.isNeeded(layout)
-                    && layout.type(fields[i]) != RowLayout.FieldType.INSTANT;
-            unchanged &= fields[i] == i && !isClock[i];
+            isKey[i] = binding.layout().key().contains(fields[i]);
         }
-        isWholeRow = unchanged;
-    }
-
-    /** Whether it renders literals only, and no expressions. */
-    boolean isLiteral() {
-        return IntStream.range(0, fields.length).noneMatch(i -> isClock[i]);
+        isWholeRow = Arrays.equals(
+                fields, IntStream.range(0, binding.layout().size()).toArray());
     }
 
     /** For values that are only stored. */
@@ -46,36 +35,25 @@ public final class Projection {
         if (isWholeRow && !change.hasRank()) {
             change.appendRowTo(out);
         } else {
-            appendComparable(change, out);
+            append(change, false, out);
         }
     }
 
     /** For values that are compared with their columns. */
     public void appendComparable(Change change, ByteBuilder out) {
-        append(change.fields(fieldsNeeded), out);
+        append(change, true, out);
     }
 
-    /** For a projection of the version alone: renders the change's rank in its place. */
-    void appendRank(Literal rank, ByteBuilder out) {
-        Literal[] values = new Literal[fieldsNeeded];
-        values[fields[0]] = rank;
-        append(values, out);
-    }
-
-    private void append(Literal[] values, ByteBuilder out) {
+    private void append(Change change, boolean findsRow, ByteBuilder out) {
+        Literal[] values = change.fields(fieldsNeeded);
         for (int i = 0; i < fields.length; i++) {
             if (i > 0) {
                 out.append(',');
             }
-            Literal value = values[fields[i]];
-            if (isClock[i]) {
-                value.appendTo(out.append(TimeZonePin.BEFORE_CLOCK));
-                out.append(TimeZonePin.AFTER_CLOCK);
-            } else if (isText[i] && !value.isText() && !value.isBytes() && !value.isNull()) {
-                // The column was numeric when this was encoded. Against a number, MySQL would compare it as numbers.
-                out.appendQuoted(value.asBytes());
+            if (findsRow && isKey[i]) {
+                forms[i].appendKey(values[fields[i]], out);
             } else {
-                value.appendTo(out);
+                forms[i].appendValue(values[fields[i]], out);
             }
         }
     }

@@ -3,19 +3,28 @@ package io.github.mysqlexactlyonce.target.write;
 import static java.util.stream.Collectors.joining;
 import static java.util.stream.Collectors.toList;
 
+import io.github.mysqlexactlyonce.change.ByteBuilder;
+import io.github.mysqlexactlyonce.change.Change;
+import io.github.mysqlexactlyonce.change.Literal;
 import io.github.mysqlexactlyonce.change.MergeRules;
 import io.github.mysqlexactlyonce.change.RowLayout;
 import io.github.mysqlexactlyonce.mysql.Sql;
+import io.github.mysqlexactlyonce.mysql.TimestampSql;
 import io.github.mysqlexactlyonce.mysql.schema.Column;
 import io.github.mysqlexactlyonce.mysql.schema.TypeFamily;
 import io.github.mysqlexactlyonce.mysql.schema.UniqueKey;
 import io.github.mysqlexactlyonce.target.encoding.Binding;
+import io.github.mysqlexactlyonce.target.encoding.StoredForm;
 import java.util.ArrayList;
 import java.util.Collection;
+import java.util.Collections;
 import java.util.Comparator;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Set;
+import java.util.StringJoiner;
+import java.util.function.BiConsumer;
+import java.util.stream.Collectors;
 
 /** The text of every statement that applies changes. */
 public final class Statements {
@@ -45,20 +54,27 @@ public final class Statements {
     RowStatement upsert() {
         List<String> assignments = new ArrayList<>();
         String firstKey = stored(key.get(0));
+        String sameFirstKey = binding.form(key.get(0)).copyOf(firstKey);
         if (!binding.otherUniqueKeys().isEmpty()) {
             // MySQL would update whichever row it collides with, even another key's.
             String sameKey = key.stream()
-                    .map(field -> stored(field) + " = " + incoming(field))
+                    .map(field -> binding.form(field).ofColumn(stored(field)) + " = "
+                            + binding.form(field).ofColumn(inserted(field)))
                     .collect(joining(" AND "));
-            assignments.add(String.format("%1$s = IF(IF(%2$s, 1, %3$s), %1$s, %1$s)", firstKey, sameKey, FAIL));
+            assignments.add(
+                    String.format("%1$s = IF(IF(%2$s, 1, %3$s), %4$s, %4$s)", firstKey, sameKey, FAIL, sameFirstKey));
         }
         for (int field : updatedFields()) {
-            String value =
-                    rules.ignoresNull() ? "COALESCE(" + incoming(field) + ", " + stored(field) + ")" : incoming(field);
-            assignments.add(stored(field) + " = "
-                    + (rules.hasVersion()
-                            ? "IF(" + isCurrent(incoming(rules.version())) + ", " + value + ", " + stored(field) + ")"
-                            : value));
+            String old = binding.form(field).copyOf(stored(field));
+            String value = binding.form(field).copyOf(inserted(field));
+            if (rules.ignoresNull()) {
+                value = "COALESCE(" + value + ", " + old + ")";
+            }
+            if (rules.hasVersion()) {
+                String isCurrent = isCurrent(binding.form(rules.version()).ofColumn(inserted(rules.version())));
+                value = "IF(" + isCurrent + ", " + value + ", " + old + ")";
+            }
+            assignments.add(stored(field) + " = " + value);
         }
         if (assignments.isEmpty()) {
             assignments.add(firstKey + " = " + firstKey);
@@ -84,14 +100,39 @@ public final class Statements {
         return joined("UPDATE ", fields, " SET " + assignments + whereCurrent());
     }
 
-    /** Locks the rows that exist, and returns their indexes. */
+    /** Sets these fields in one row. Unlike {@link #update}, it keeps either instant of a repeated hour. */
+    String updateAlone(List<Integer> fields, Change change) {
+        Literal[] values = change.fields(binding.layout().size());
+        StringJoiner condition = new StringJoiner(" AND ");
+        key.forEach(field -> condition.add(binding.form(field)
+                .matchesConstant(stored(field), sql(binding.form(field)::appendKey, values[field]))));
+        if (rules.hasVersion()) {
+            condition.add(isCurrent(binding.form(rules.version())
+                    .comparable(change.rank(binding.layout()).toString())));
+        }
+        String assignments = fields.stream()
+                .map(field -> stored(field) + " = " + sql(binding.form(field)::appendValue, values[field]))
+                .collect(joining(", "));
+        return Sql.TAG + "UPDATE " + table + " SET " + assignments + " WHERE " + condition;
+    }
+
+    /**
+     * Locks the rows that exist, and returns their indexes. A second column says whether a row needs {@link
+     * #updateAlone}, since an UPDATE with a join copies each TIMESTAMP as a wall clock.
+     */
     RowStatement findExisting() {
-        return find("");
+        List<Integer> instants = updatedFields().stream()
+                .filter(field -> isTimestamp(field) && binding.layout().type(field) != RowLayout.FieldType.OTHER)
+                .collect(toList());
+        String needsOwnUpdate = instants.stream()
+                .map(field -> " OR " + TimestampSql.isLostAsWallClock(incoming(field)))
+                .collect(joining("", ", FALSE", ""));
+        return find(instants, needsOwnUpdate, joinByKey() + " FOR UPDATE");
     }
 
     /** Returns the indexes of the changes that are older than their stored rows. */
     RowStatement findStale() {
-        return find(" WHERE NOT " + isCurrent());
+        return find(List.of(), "", joinByKey() + " WHERE NOT " + isCurrent() + " FOR UPDATE");
     }
 
     /** Copies one stored row into session variables. */
@@ -113,7 +154,8 @@ public final class Statements {
     }
 
     public RowStatement delete() {
-        if (rules.hasVersion()) {
+        if (rules.hasVersion()
+                || !key.stream().allMatch(field -> binding.form(field).comparesDirectly())) {
             return joined("DELETE " + table + " FROM ", List.of(), whereCurrent());
         }
         Projection keys = new Projection(binding, key);
@@ -131,7 +173,8 @@ public final class Statements {
 
     /** Whether the incoming value will replace a different stored one. */
     public String isOverwritten(int field) {
-        return "NOT (" + stored(field) + " <=> " + comparable(field) + ")"
+        return "NOT (" + binding.form(field).ofColumn(stored(field)) + " <=> "
+                + binding.form(field).comparable(incoming(field)) + ")"
                 + (rules.hasVersion() ? " AND " + isCurrent() : "");
     }
 
@@ -149,6 +192,15 @@ public final class Statements {
         return NEW + "." + binding.column(field).quotedName();
     }
 
+    /** In ON DUPLICATE KEY UPDATE. Through the row's alias, a TIMESTAMP is only its wall clock. */
+    private String inserted(int field) {
+        return isTimestamp(field) ? "VALUES(" + stored(field) + ")" : incoming(field);
+    }
+
+    private boolean isTimestamp(int field) {
+        return binding.column(field).family() == TypeFamily.TIMESTAMP;
+    }
+
     private RowStatement insert(String suffix) {
         Set<Integer> fields = binding.written().keySet();
         Projection row = new Projection(binding, fields);
@@ -161,29 +213,34 @@ public final class Statements {
 
     /** A statement over the given rows joined with the stored ones. */
     private RowStatement joined(String verb, List<Integer> extraFields, String rest) {
-        Set<Integer> fields = new LinkedHashSet<>(key);
-        fields.addAll(extraFields);
+        Set<Integer> fields = withKey(extraFields);
         return new RowStatement(
-                verb + "(VALUES ",
-                "ROW(",
-                withRank(fields),
-                ") " + NEW + " (" + columnsWithRank(fields) + ")" + joinByKey() + rest);
-    }
-
-    private RowStatement find(String condition) {
-        return find(List.of(), "", joinByKey() + condition + " FOR UPDATE");
+                verb + "(VALUES ", "ROW(", withRank(fields), endOfValues(namesWithRank(fields)) + joinByKey() + rest);
     }
 
     private RowStatement find(List<Integer> extraFields, String alsoSelected, String rest) {
-        Set<Integer> fields = new LinkedHashSet<>(key);
-        fields.addAll(extraFields);
+        Set<Integer> fields = withKey(extraFields);
         RowStatement.RowRenderer row = withRank(fields);
+        List<String> names = namesWithRank(fields);
+        names.add(0, "`row index`");
         return new RowStatement(
                 "SELECT " + NEW + ".`row index`" + alsoSelected + " FROM (VALUES ",
                 "ROW(",
                 (index, change, out) ->
                         row.append(index, change, out.appendNumber(index).append(',')),
-                ") " + NEW + " (`row index`, " + columnsWithRank(fields) + ")" + rest);
+                endOfValues(names) + rest);
+    }
+
+    private Set<Integer> withKey(List<Integer> extraFields) {
+        Set<Integer> fields = new LinkedHashSet<>(key);
+        fields.addAll(extraFields);
+        return fields;
+    }
+
+    private static String sql(BiConsumer<Literal, ByteBuilder> renderer, Literal value) {
+        ByteBuilder text = new ByteBuilder();
+        renderer.accept(value, text);
+        return text.toString();
     }
 
     private RowStatement.RowRenderer withRank(Collection<Integer> fields) {
@@ -191,15 +248,29 @@ public final class Statements {
         if (!rules.hasVersion()) {
             return (index, change, out) -> row.appendComparable(change, out);
         }
-        Projection version = new Projection(binding, List.of(rules.version()));
+        StoredForm version = binding.form(rules.version());
         return (index, change, out) -> {
             row.appendComparable(change, out);
-            version.appendRank(change.rank(binding.layout()), out.append(','));
+            version.appendValue(change.rank(binding.layout()), out.append(','));
         };
     }
 
-    private String columnsWithRank(Collection<Integer> fields) {
-        return columns(fields) + (rules.hasVersion() ? ", " + RANK : "");
+    private List<String> namesWithRank(Collection<Integer> fields) {
+        List<String> names = fields.stream()
+                .map(field -> binding.column(field).quotedName())
+                .collect(Collectors.toCollection(ArrayList::new));
+        if (rules.hasVersion()) {
+            names.add(RANK);
+        }
+        return names;
+    }
+
+    private String endOfValues(List<String> names) {
+        // MySQL makes constants of a single row, and then misreads the offset of an instant.
+        boolean needsSecondRow = key.stream().anyMatch(this::isTimestamp);
+        String lastRow =
+                needsSecondRow ? ",ROW(" + String.join(",", Collections.nCopies(names.size(), "NULL")) + ")" : "";
+        return lastRow + ") " + NEW + " (" + String.join(", ", names) + ")";
     }
 
     /** A scan would lock the rows of other lanes, however small the table. */
@@ -210,24 +281,8 @@ public final class Statements {
                 .orElse("");
         return " STRAIGHT_JOIN " + table + hint + " ON "
                 + key.stream()
-                        .map(field -> stored(field) + " = " + comparable(field))
+                        .map(field -> binding.form(field).matches(stored(field), incoming(field)))
                         .collect(joining(" AND "));
-    }
-
-    /** A column of VALUES has its literals' type, not that of the column it is compared with. */
-    String comparable(int field) {
-        return comparable(field, incoming(field));
-    }
-
-    private String comparable(int field, String value) {
-        Column column = binding.column(field);
-        if (column.family().hasDate() || column.family() == TypeFamily.TIME) {
-            return "CAST(" + value + (column.family().hasDate() ? " AS DATETIME(6))" : " AS TIME(6))");
-        }
-        if (column.family() == TypeFamily.BIT && binding.layout().type(field) == RowLayout.FieldType.BYTES) {
-            return "CAST(CONV(HEX(" + value + "), 16, 10) AS UNSIGNED)";
-        }
-        return column.family() == TypeFamily.BINARY ? "CAST(" + value + " AS BINARY)" : column.comparable(value);
     }
 
     private String whereCurrent() {
@@ -235,13 +290,12 @@ public final class Statements {
     }
 
     private String isCurrent() {
-        return isCurrent(NEW + "." + RANK);
+        return isCurrent(binding.form(rules.version()).comparable(NEW + "." + RANK));
     }
 
     private String isCurrent(String rank) {
-        return String.format(
-                "(%1$s IS NULL OR %2$s IS NULL OR %1$s <= %3$s)",
-                stored(rules.version()), rank, comparable(rules.version(), rank));
+        // A comparison with NULL, on either side, lets the change through.
+        return "IFNULL(" + binding.form(rules.version()).ofColumn(stored(rules.version())) + " <= " + rank + ", TRUE)";
     }
 
     private String columns(Collection<Integer> fields) {

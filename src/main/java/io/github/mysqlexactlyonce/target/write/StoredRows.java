@@ -141,8 +141,10 @@ public final class StoredRows {
         StringJoiner isParent = new StringJoiner(" AND ");
         for (int i = 0; i < fields.size(); i++) {
             condition.add(statements.incoming(fields.get(i)) + " IS NOT NULL");
-            isParent.add("related." + Sql.name(foreignKey.parentColumns().get(i)) + " = "
-                    + statements.comparable(fields.get(i)));
+            isParent.add(binding.form(fields.get(i))
+                    .matches(
+                            "related." + Sql.name(foreignKey.parentColumns().get(i)),
+                            statements.incoming(fields.get(i))));
         }
         if (!binding.layout().key().isEmpty()) {
             // An update is checked only if it names another parent.

@@ -15,6 +15,7 @@ import io.github.mysqlexactlyonce.mysql.schema.TableDefinition;
 import io.github.mysqlexactlyonce.target.encoding.Binding;
 import java.util.ArrayList;
 import java.util.BitSet;
+import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -69,10 +70,11 @@ public final class TableWriter {
      * builds the row that it would insert, and so may be refused over values that an update would not even store.
      */
     public void write(List<KeyChanges> chains, boolean lookUp) throws MySqlException {
-        boolean separately = lookUp || needsLookup || anyHasRank(chains);
+        boolean separately = lookUp || needsLookup || anyNeedsLookup(chains);
         for (Round round : rounds(chains, separately)) {
             if (!round.deletes.isEmpty()) {
-                statements.delete().execute(session, round.deletes);
+                // A key that is no date at all fails a DELETE, but only matches nothing in a SELECT.
+                statements.delete().execute(session, lookUp ? select(round.deletes, true) : round.deletes);
             }
             if (!round.upserts.isEmpty()) {
                 if (separately) {
@@ -85,19 +87,27 @@ public final class TableWriter {
         }
     }
 
-    /** ON DUPLICATE KEY UPDATE sees only the values that it would store, and a rank is not among them. */
-    private boolean anyHasRank(List<KeyChanges> chains) {
-        return binding.layout().rules().hasVersion()
-                && chains.stream().flatMap(chain -> chain.changes().stream()).anyMatch(Change::hasRank);
+    /** ON DUPLICATE KEY UPDATE has no place for a rank, and takes a key of 0 for a request to assign an id. */
+    private boolean anyNeedsLookup(List<KeyChanges> chains) {
+        boolean keyIsId = binding.layout().key().contains(autoIncrement);
+        return (keyIsId || binding.layout().rules().hasVersion())
+                && chains.stream()
+                        .flatMap(chain -> chain.changes().stream())
+                        .anyMatch(change ->
+                                change.hasRank() || (keyIsId && binding.asksForId(change.field(autoIncrement))));
     }
 
     /** Inserts the rows whose keys the table lacks, and leaves the others alone. */
     public void insertAbsent(List<Change> rows) throws MySqlException {
+        insert(select(rows, false));
+    }
+
+    private List<Change> select(List<Change> rows, boolean stored) throws MySqlException {
         BitSet existing = find(statements.findExisting(), rows);
-        insert(IntStream.range(0, rows.size())
-                .filter(i -> !existing.get(i))
+        return IntStream.range(0, rows.size())
+                .filter(i -> existing.get(i) == stored)
                 .mapToObj(rows::get)
-                .collect(toList()));
+                .collect(toList());
     }
 
     private void insert(List<Change> rows) throws MySqlException {
@@ -107,14 +117,17 @@ public final class TableWriter {
     }
 
     private void updateOrInsert(List<Change> rows) throws MySqlException {
-        BitSet existing = find(statements.findExisting(), rows);
-
+        Map<Integer, Boolean> needsOwnUpdate = new HashMap<>();
+        query(statements.findExisting(), rows, found -> needsOwnUpdate.put(found.getInt(1), found.getBoolean(2)));
         boolean varies = binding.layout().rules().ignoresNull() || updated.contains(autoIncrement);
         Map<List<Integer>, List<Change>> byFieldsSet = new LinkedHashMap<>();
         List<Change> absent = new ArrayList<>();
         for (int i = 0; i < rows.size(); i++) {
             Change row = rows.get(i);
-            if (existing.get(i)) {
+            if (needsOwnUpdate.getOrDefault(i, false)) {
+                session.execute(statements.updateAlone(
+                        fieldsSet(row.fields(binding.layout().size())), row));
+            } else if (needsOwnUpdate.containsKey(i)) {
                 byFieldsSet
                         .computeIfAbsent(
                                 varies ? fieldsSet(row.fields(binding.layout().size())) : updated,
@@ -136,7 +149,7 @@ public final class TableWriter {
     public List<Integer> fieldsSet(Literal[] values) {
         List<Integer> fields = new ArrayList<>(updated);
         fields.removeIf(field -> !binding.layout().rules().overwrites(field, values[field])
-                || (field == autoIncrement && values[field].isNullOrZero()));
+                || (field == autoIncrement && binding.asksForId(values[field])));
         return fields;
     }
 
@@ -154,11 +167,15 @@ public final class TableWriter {
 
     BitSet find(RowStatement query, List<Change> rows) throws MySqlException {
         BitSet found = new BitSet();
-        query.run(
-                rows,
-                session.maxPacketBytes(),
-                sql -> session.query(sql, row -> row.getInt(1)).forEach(found::set));
+        query(query, rows, row -> row.getInt(1)).forEach(found::set);
         return found;
+    }
+
+    private <T> List<T> query(RowStatement query, List<Change> rows, Session.RowReader<T> reader)
+            throws MySqlException {
+        List<T> results = new ArrayList<>();
+        query.run(rows, session.maxPacketBytes(), sql -> results.addAll(session.query(sql, reader)));
+        return results;
     }
 
     /** A change goes into the earliest round in which it still follows the one before it in its chain. */
