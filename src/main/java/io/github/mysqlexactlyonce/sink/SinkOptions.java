@@ -55,6 +55,12 @@ public final class SinkOptions {
             .defaultValue("check")
             .withDescription("'trust' lets rows come in any order, for a copy of a database that has checked them.");
 
+    public static final ConfigOption<String> BIT_BYTE_ORDER = ConfigOptions.key("sink.bit-byte-order")
+            .stringType()
+            .noDefaultValue()
+            .withDescription(
+                    "How bytes fill a BIT column of over 8 bits: 'big-endian', or 'little-endian' as from mysql-cdc.");
+
     public static final ConfigOption<String> UPDATE_COLUMNS = ConfigOptions.key("sink.update-columns")
             .stringType()
             .noDefaultValue()
@@ -98,6 +104,7 @@ public final class SinkOptions {
             COLUMN_MAPPING,
             SCHEMA_CHANGE,
             FOREIGN_KEYS,
+            BIT_BYTE_ORDER,
             UPDATE_COLUMNS,
             IGNORE_NULL_WHEN_UPDATE,
             IGNORE_DELETE,

@@ -84,6 +84,8 @@ final class RowLevelStatement implements RowLevelUpdateInfo, RowLevelDeleteInfo 
         Configuration options = Configuration.fromMap(tableOptions.toMap());
         ONLY_FOR_INSERT.forEach(options::removeConfig);
         options.set(SinkOptions.ATOMIC_CHECKPOINTS, true);
+        // The rows come from this connector's own scan.
+        options.set(SinkOptions.BIT_BYTE_ORDER, "big-endian");
         if (!deletes()) {
             options.set(SinkOptions.UPDATE_COLUMNS, Sql.names(assigned));
         }

@@ -64,13 +64,15 @@ public final class FieldEncoders {
     }
 
     /** {@code column} is null if the table does not take the field just now. */
-    public static FieldEncoder of(LogicalType type, int index, @Nullable Column column, ZoneId zone) {
+    public static FieldEncoder of(
+            LogicalType type, int index, @Nullable Column column, ZoneId zone, BitByteOrder bitOrder) {
         TypeFamily family = column == null ? null : column.family();
         if (type.is(LogicalTypeFamily.CHARACTER_STRING)) {
             return string(index, column);
         }
         if (type.is(LogicalTypeFamily.BINARY_STRING)) {
-            return (row, out) -> out.appendHex(row.getBinary(index));
+            BitByteOrder order = family == TypeFamily.BIT ? bitOrder : BitByteOrder.BIG_ENDIAN;
+            return (row, out) -> out.appendHex(order.toBigEndian(row.getBinary(index)));
         }
         if (family == TypeFamily.JSON || !(isNumber(type) || type.is(LogicalTypeFamily.DATETIME))) {
             JsonEncoder json = new JsonEncoder(type);

@@ -304,8 +304,12 @@ class TypesITCase {
     private SinkParts sink(String rowType, String... key) throws IOException {
         InputFields fields = new InputFields(
                 (RowType) parse(rowType), List.of(0, 1), InputFields.NO_OPERATION, ZoneOffset.ofHours(8));
-        SinkSpec spec =
-                SinkParts.spec(database, "&allowLoadLocalInfile=true", new Configuration(), fields, List.of(key));
+        SinkSpec spec = SinkParts.spec(
+                database,
+                "&allowLoadLocalInfile=true",
+                new Configuration().set(SinkOptions.BIT_BYTE_ORDER, "big-endian"),
+                fields,
+                List.of(key));
         return SinkParts.undisturbed(spec, journal);
     }
 

@@ -118,7 +118,10 @@ class RoundTripPropertyITCase extends ReadFixture {
 
         try (var job =
                 FlinkJob.streaming(Map.of("parallelism.default", "1", "table.local-time-zone", "Asia/Kathmandu"))) {
-            job.declare("t", "id INT, " + columns(kinds, kind -> kind.flink), options("url", BerlinZone.in(db.url())));
+            job.declare(
+                    "t",
+                    "id INT, " + columns(kinds, kind -> kind.flink),
+                    options("url", BerlinZone.in(db.url()), "sink.bit-byte-order", "big-endian"));
             job.write("t", written);
             job.run("CREATE TEMPORARY VIEW o AS SELECT *, PROCTIME() AS pt FROM t");
 

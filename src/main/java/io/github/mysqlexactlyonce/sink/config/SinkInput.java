@@ -1,6 +1,7 @@
 package io.github.mysqlexactlyonce.sink.config;
 
 import io.github.mysqlexactlyonce.target.encoding.InputFields;
+import io.github.mysqlexactlyonce.types.BitByteOrder;
 import java.io.Serializable;
 import java.util.List;
 import org.apache.flink.annotation.Internal;
@@ -46,6 +47,10 @@ public final class SinkInput implements Serializable {
 
     public SinkInput asQueryResult() {
         return new SinkInput(fields, declaredColumns, key, retracts, overwrites, true);
+    }
+
+    SinkInput withBitOrder(BitByteOrder order) {
+        return new SinkInput(fields.withBitOrder(order), declaredColumns, key, retracts, overwrites, isQueryResult);
     }
 
     boolean hasOperation() {

@@ -12,6 +12,7 @@ import io.github.mysqlexactlyonce.target.Preflight;
 import io.github.mysqlexactlyonce.target.SchemaChange;
 import io.github.mysqlexactlyonce.target.Target;
 import io.github.mysqlexactlyonce.target.encoding.ColumnMapping;
+import io.github.mysqlexactlyonce.types.BitByteOrder;
 import java.io.Serializable;
 import java.util.Arrays;
 import java.util.List;
@@ -57,7 +58,9 @@ public final class SinkSpec implements Serializable {
 
     public SinkSpec(ConnectionOptions connection, TableName table, ReadableConfig given, SinkInput input) {
         SinkOptions.ALL.forEach(option -> copy(option, given));
-        this.input = input;
+        this.input = options.contains(SinkOptions.BIT_BYTE_ORDER)
+                ? input.withBitOrder(choice(SinkOptions.BIT_BYTE_ORDER, BitByteOrder.values()))
+                : input;
         this.exactlyOnce = choice(SinkOptions.DELIVERY_GUARANTEE, Guarantee.values()) == Guarantee.EXACTLY_ONCE;
         this.layout = LayoutOptions.layout(input, options);
         this.target = new Target(

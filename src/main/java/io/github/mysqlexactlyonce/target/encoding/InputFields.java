@@ -5,14 +5,17 @@ import static java.util.stream.Collectors.toList;
 import io.github.mysqlexactlyonce.change.MergeRules;
 import io.github.mysqlexactlyonce.change.RowLayout;
 import io.github.mysqlexactlyonce.change.RowLayout.FieldType;
+import io.github.mysqlexactlyonce.types.BitByteOrder;
 import io.github.mysqlexactlyonce.types.JsonEncoder;
 import java.io.Serializable;
 import java.time.ZoneId;
 import java.util.List;
+import java.util.Optional;
 import org.apache.flink.table.types.logical.LogicalType;
 import org.apache.flink.table.types.logical.LogicalTypeFamily;
 import org.apache.flink.table.types.logical.LogicalTypeRoot;
 import org.apache.flink.table.types.logical.RowType;
+import org.jspecify.annotations.Nullable;
 
 /** The fields of Flink's rows that are written to MySQL. */
 public final class InputFields implements Serializable {
@@ -24,6 +27,7 @@ public final class InputFields implements Serializable {
     private final List<Integer> positions;
     private final int operation;
     private final ZoneId zone;
+    private final @Nullable BitByteOrder bitOrder;
 
     /**
      * @param type the names and types of the written fields
@@ -32,6 +36,12 @@ public final class InputFields implements Serializable {
      * @param zone the clock by which an instant goes into a column that has no zone
      */
     public InputFields(RowType type, List<Integer> positions, int operation, ZoneId zone) {
+        this(type, positions, operation, zone, null);
+    }
+
+    private InputFields(
+            RowType type, List<Integer> positions, int operation, ZoneId zone, @Nullable BitByteOrder bitOrder) {
+        this.bitOrder = bitOrder;
         this.type = type;
         this.positions = List.copyOf(positions);
         this.operation = operation;
@@ -52,6 +62,14 @@ public final class InputFields implements Serializable {
 
     ZoneId zone() {
         return zone;
+    }
+
+    public InputFields withBitOrder(BitByteOrder order) {
+        return new InputFields(type, positions, operation, zone, order);
+    }
+
+    Optional<BitByteOrder> bitOrder() {
+        return Optional.ofNullable(bitOrder);
     }
 
     public RowLayout layout(List<Integer> key, MergeRules rules) {

@@ -8,6 +8,7 @@ import io.github.mysqlexactlyonce.mysql.Sql;
 import io.github.mysqlexactlyonce.mysql.schema.Column;
 import io.github.mysqlexactlyonce.mysql.schema.TableDefinition;
 import io.github.mysqlexactlyonce.mysql.schema.UniqueKey;
+import io.github.mysqlexactlyonce.types.BitByteOrder;
 import io.github.mysqlexactlyonce.types.FieldEncoders;
 import java.util.List;
 import java.util.Map;
@@ -33,6 +34,14 @@ public final class Mismatches {
                 return Optional.of(String.format(
                         "The column %s.%s cannot hold Flink's type %s. Change one of the two types, or CAST in the query.",
                         binding.table().name(), pair.getValue(), type.asSummaryString()));
+            }
+            if (binding.layout().type(pair.getKey()) == RowLayout.FieldType.BYTES
+                    && BitByteOrder.mattersFor(pair.getValue())
+                    && input.bitOrder().isEmpty()) {
+                return Optional.of(String.format(
+                        "Flink writes bytes into %s.%s, and their order is not known. Set 'sink.bit-byte-order' to 'little-endian' if they"
+                                + " come from mysql-cdc or Debezium, or to 'big-endian' if they come from this connector or from JDBC.",
+                        binding.table().name(), pair.getValue()));
             }
         }
         return Optional.empty();

@@ -5,6 +5,7 @@ import io.github.mysqlexactlyonce.change.Change;
 import io.github.mysqlexactlyonce.change.Change.Kind;
 import io.github.mysqlexactlyonce.change.Literal;
 import io.github.mysqlexactlyonce.change.RowLayout;
+import io.github.mysqlexactlyonce.types.BitByteOrder;
 import io.github.mysqlexactlyonce.types.FieldEncoder;
 import io.github.mysqlexactlyonce.types.FieldEncoders;
 import java.io.IOException;
@@ -50,7 +51,8 @@ public final class RowEncoder {
                     input.type().getTypeAt(field),
                     positions[field],
                     binding.written().get(field),
-                    input.zone());
+                    input.zone(),
+                    input.bitOrder().orElse(BitByteOrder.BIG_ENDIAN));
             inDelete[field] = layout.isCompared(field);
         }
         this.groups = groups;
