@@ -2,7 +2,9 @@ package io.github.mysqlexactlyonce;
 
 import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.classes;
 import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.noClasses;
+import static com.tngtech.archunit.library.dependencies.SlicesRuleDefinition.slices;
 
+import com.tngtech.archunit.core.domain.JavaClass;
 import com.tngtech.archunit.core.domain.JavaClasses;
 import com.tngtech.archunit.core.importer.ClassFileImporter;
 import com.tngtech.archunit.core.importer.ImportOption;
@@ -53,6 +55,14 @@ class ArchitectureTest {
     @Test
     void theSinkDoesNotUseTheSourceEither() {
         forbid("sink", packages(Stream.of("source")));
+    }
+
+    @Test
+    void thePackagesOfTheSourceFormNoCycle() {
+        slices().matching(ROOT + ".(**)")
+                .should()
+                .beFreeOfCycles()
+                .check(CONNECTOR.that(JavaClass.Predicates.resideInAPackage(ROOT + ".source..")));
     }
 
     /** This is what lets a simulation crash the protocol at every step. */

@@ -7,6 +7,7 @@ import io.github.mysqlexactlyonce.mysql.Sql;
 import io.github.mysqlexactlyonce.mysql.schema.Column;
 import io.github.mysqlexactlyonce.mysql.schema.DefinitionReader;
 import io.github.mysqlexactlyonce.mysql.schema.TableDefinition;
+import io.github.mysqlexactlyonce.source.decode.Field;
 import io.github.mysqlexactlyonce.source.filter.Conditions;
 import java.io.IOException;
 import java.util.ArrayList;
@@ -66,7 +67,7 @@ public final class BoundTable {
 
     /** The pushed-down filters. */
     public String filter() throws IOException {
-        return read.filter().toSql(this);
+        return read.filter().toSql(this::field);
     }
 
     public String select(List<String> expressions, String condition) {

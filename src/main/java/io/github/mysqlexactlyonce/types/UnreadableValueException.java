@@ -1,6 +1,6 @@
 package io.github.mysqlexactlyonce.types;
 
-import io.github.mysqlexactlyonce.source.Field;
+import io.github.mysqlexactlyonce.source.decode.Field;
 
 /** A value that its Flink type cannot hold. {@link Field} adds the table and the column. */
 public final class UnreadableValueException extends RuntimeException {

@@ -10,7 +10,7 @@ import static java.util.stream.Collectors.toList;
 import io.github.mysqlexactlyonce.mysql.Sql;
 import io.github.mysqlexactlyonce.mysql.schema.Column;
 import io.github.mysqlexactlyonce.mysql.schema.TypeFamily;
-import io.github.mysqlexactlyonce.source.Field;
+import io.github.mysqlexactlyonce.source.decode.Field;
 import io.github.mysqlexactlyonce.types.ValueKind;
 import java.math.BigDecimal;
 import java.math.BigInteger;

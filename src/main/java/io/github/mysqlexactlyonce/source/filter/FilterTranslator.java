@@ -58,7 +58,7 @@ public final class FilterTranslator {
             boolean holds = ((ValueLiteralExpression) condition)
                     .getValueAs(Boolean.class)
                     .equals(Optional.of(!negated));
-            return Optional.of(holds ? Filter.allOf(List.of()) : Filter.anyOf(List.of()));
+            return Optional.of(Filter.junction(holds, List.of()));
         }
         if (!(condition instanceof CallExpression)) {
             return Optional.empty();
@@ -107,7 +107,7 @@ public final class FilterTranslator {
             }
         }
         boolean needsAll = function.equals(BuiltInFunctionDefinitions.AND) != negated;
-        return Optional.of(needsAll ? Filter.allOf(parts) : Filter.anyOf(parts));
+        return Optional.of(Filter.junction(needsAll, parts));
     }
 
     /** Flink's releases differ on a backslash, and on bytes _ would match only part of a character. */

@@ -9,7 +9,7 @@ import io.github.mysqlexactlyonce.mysql.TimestampSql;
 import io.github.mysqlexactlyonce.mysql.schema.Column;
 import io.github.mysqlexactlyonce.mysql.schema.TableDefinition;
 import io.github.mysqlexactlyonce.mysql.schema.TypeFamily;
-import io.github.mysqlexactlyonce.source.Selection;
+import io.github.mysqlexactlyonce.source.decode.Selection;
 import io.github.mysqlexactlyonce.source.filter.Conditions;
 import io.github.mysqlexactlyonce.source.filter.DateConditions;
 import io.github.mysqlexactlyonce.source.filter.Operator;

@@ -5,7 +5,7 @@ import static io.github.mysqlexactlyonce.source.filter.Conditions.TRUE;
 import io.github.mysqlexactlyonce.mysql.MySqlException;
 import io.github.mysqlexactlyonce.mysql.Session;
 import io.github.mysqlexactlyonce.source.BoundTable;
-import io.github.mysqlexactlyonce.source.Selection;
+import io.github.mysqlexactlyonce.source.decode.Selection;
 import java.io.IOException;
 import java.math.BigDecimal;
 import java.util.ArrayList;

@@ -1,4 +1,4 @@
-package io.github.mysqlexactlyonce.source;
+package io.github.mysqlexactlyonce.source.decode;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
@@ -38,7 +38,7 @@ public final class Field {
     private final String expression;
     private final Function<byte[], @Nullable Object> decoder;
 
-    Field(TableDefinition definition, Column column, LogicalType type, ZoneId flinkZone, boolean zeroDateIsNull)
+    public Field(TableDefinition definition, Column column, LogicalType type, ZoneId flinkZone, boolean zeroDateIsNull)
             throws IOException {
         this.table = definition.name();
         this.column = column;

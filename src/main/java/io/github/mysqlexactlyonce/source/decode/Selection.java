@@ -1,4 +1,4 @@
-package io.github.mysqlexactlyonce.source;
+package io.github.mysqlexactlyonce.source.decode;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
