@@ -27,12 +27,21 @@ public final class StoredFormat<T> implements SimpleVersionedSerializer<T> {
     private final String description;
     private final Class<T> type;
     private final List<EarlierVersion> earlierVersions;
+    private boolean firstHasNoHeader;
 
     /** {@code earlierVersions} starts with version 1, so adding a decoder raises the version. */
     public StoredFormat(String description, Class<T> type, EarlierVersion... earlierVersions) {
         this.description = description;
         this.type = type;
         this.earlierVersions = List.of(earlierVersions);
+    }
+
+    /** For state whose version 1 had neither checksum nor version among its bytes. */
+    public static <T> StoredFormat<T> afterHeaderless(
+            String description, Class<T> type, EarlierVersion... earlierVersions) {
+        StoredFormat<T> format = new StoredFormat<>(description, type, earlierVersions);
+        format.firstHasNoHeader = true;
+        return format;
     }
 
     @Override
@@ -52,7 +61,9 @@ public final class StoredFormat<T> implements SimpleVersionedSerializer<T> {
 
     @Override
     public T deserialize(int version, byte[] bytes) throws IOException {
-        return read(description, bytes);
+        return version == 1 && firstHasNoHeader
+                ? Json.convert(earlierVersions.get(0).read(new DataInputStream(new ByteArrayInputStream(bytes))), type)
+                : read(description, bytes);
     }
 
     /** {@code what} starts the message if the bytes cannot be read. */

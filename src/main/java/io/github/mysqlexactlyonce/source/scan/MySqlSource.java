@@ -58,12 +58,12 @@ public final class MySqlSource
 
     @Override
     public SimpleVersionedSerializer<ScanSplit> getSplitSerializer() {
-        return ScanSerializer.SPLIT;
+        return ScanFormats.SPLIT;
     }
 
     @Override
     public SimpleVersionedSerializer<ScanBacklog> getEnumeratorCheckpointSerializer() {
-        return ScanSerializer.BACKLOG;
+        return ScanFormats.BACKLOG;
     }
 
     /** Asked in batch mode when no parallelism is set. */

@@ -73,7 +73,7 @@ public abstract class ReadFixture {
             while (backlog.uncut().isPresent()) {
                 ScanSplit uncut = backlog.uncut().get();
                 backlog = client.call((session, table) -> new Splitter(scan, parallelism).cut(session, table, uncut));
-                backlog = ScanSerializer.BACKLOG.deserialize(1, ScanSerializer.BACKLOG.serialize(backlog));
+                backlog = ScanFormats.BACKLOG.deserialize(2, ScanFormats.BACKLOG.serialize(backlog));
                 splits.addAll(backlog.ready());
             }
         }

@@ -11,6 +11,8 @@ import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.IntStream;
+import org.apache.flink.core.memory.DataOutputSerializer;
+import org.apache.flink.types.StringValue;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -85,7 +87,7 @@ class SplitITCase extends ReadFixture {
             for (int i = 0; i < 30; i++) {
                 for (ScannedRow scanned : new ScanCursor(scan, client, split).next()) {
                     numbers.add(scanned.row().getInt(0));
-                    split = ScanSerializer.SPLIT.deserialize(1, ScanSerializer.SPLIT.serialize(scanned.restOf(split)));
+                    split = ScanFormats.SPLIT.deserialize(2, ScanFormats.SPLIT.serialize(scanned.restOf(split)));
                 }
             }
         }
@@ -143,21 +145,26 @@ class SplitITCase extends ReadFixture {
     }
 
     @Test
-    void conditionsOfTheFirstStateFormatAreStillInUtc() throws IOException {
+    void stateOfTheFirstFormatOpensAndItsTimesAreStillInUtc() throws IOException {
         db.execute("CREATE TABLE t (n INT, k TIMESTAMP PRIMARY KEY, d DATE)");
         db.execute(
                 "SET sql_mode = '', time_zone = '+00:00'",
                 "INSERT INTO t VALUES (1, '2024-10-27 00:30:00', '2001-00-00'), (2, '2024-10-27 01:10:00', '2001-00-00'),"
                         + " (3, '2024-10-27 01:20:00', '2000-00-00'), (4, '2024-10-27 01:30:00', '2001-00-00')");
         var scan = new Scan(read("n INT", BerlinZone.in(db.url())), null, 0, Scan.NO_LIMIT);
-        var split = new ScanSplit(
-                1,
-                "(`k` < TIMESTAMP '2024-10-27 01:30:00' AND `d` > '2000-00-00')",
-                "k TIMESTAMP",
-                "`k` > '2024-10-27 00:30:00'",
-                false);
+        var stored = new DataOutputSerializer(256);
+        stored.writeInt(1); // One split is ready.
+        stored.writeInt(7);
+        StringValue.writeString("(`k` < TIMESTAMP '2024-10-27 01:30:00' AND `d` > '2000-00-00')", stored);
+        StringValue.writeString("k TIMESTAMP", stored);
+        StringValue.writeString("`k` > '2024-10-27 00:30:00'", stored);
+        stored.writeBoolean(false); // It can be resumed.
+        stored.writeBoolean(false); // Nothing is left to cut.
 
-        assertThat(numbers(scan, split)).containsExactly(2);
+        ScanBacklog backlog = ScanFormats.BACKLOG.deserialize(1, stored.getCopyOfBuffer());
+        assertThat(backlog.uncut()).isEmpty();
+        assertThat(backlog.ready()).map(ScanSplit::splitId).containsExactly("7");
+        assertThat(numbers(scan, backlog.ready().get(0))).containsExactly(2);
     }
 
     @Test
