@@ -16,12 +16,24 @@ public final class MergeRules implements Serializable {
 
     private final boolean ignoresNull;
     private final int version;
+    private boolean skipsAbsentRows;
 
     /** {@code insertOnly} holds the columns that only a new row takes. */
     public MergeRules(Set<Integer> insertOnly, boolean ignoresNull, int version) {
         this.insertOnly = new LinkedHashSet<>(new TreeSet<>(insertOnly));
         this.ignoresNull = ignoresNull;
         this.version = version;
+    }
+
+    /** For an UPDATE statement, which must not bring back a row that was deleted after its scan. */
+    public MergeRules skippingAbsentRows() {
+        MergeRules rules = new MergeRules(insertOnly, ignoresNull, version);
+        rules.skipsAbsentRows = true;
+        return rules;
+    }
+
+    public boolean skipsAbsentRows() {
+        return skipsAbsentRows;
     }
 
     /** Whether an update may leave some of the stored values. */
@@ -51,6 +63,6 @@ public final class MergeRules implements Serializable {
     }
 
     List<Object> parts() {
-        return List.of(insertOnly, ignoresNull, version);
+        return List.of(insertOnly, ignoresNull, version, skipsAbsentRows);
     }
 }

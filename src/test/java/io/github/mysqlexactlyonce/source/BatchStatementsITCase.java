@@ -49,6 +49,24 @@ class BatchStatementsITCase extends ReadFixture {
     }
 
     @Test
+    void anUpdateInsertsNothingAndSoNeedsOnlyItsColumns() throws Exception {
+        db.execute("ALTER TABLE t MODIFY note INT NOT NULL");
+        try (var proxy = new TcpProxy(MySqlServer.shared().port())) {
+            // The scan is over by the time that the sink looks for its rows.
+            var deleted = new AtomicBoolean();
+            proxy.loseRepliesTo(request -> {
+                if (request.contains("`new row`") && !deleted.getAndSet(true)) {
+                    db.execute("DELETE FROM t WHERE id = 2");
+                }
+                return false;
+            });
+            job.declare("t", KEYED, options("url", db.url(proxy.port())));
+            job.run("UPDATE t SET n = n + 1");
+        }
+        assertThat(db.rows("SELECT id, n, note FROM t ORDER BY id")).containsExactly("1|11|7", "3|31|7");
+    }
+
+    @Test
     void anUpdateThatFailsChangesNothing() {
         db.execute("ALTER TABLE t ADD CHECK (n < 35)");
         job.declare("t", KEYED, options());

@@ -17,6 +17,7 @@ import java.util.Objects;
 import java.util.Set;
 import java.util.stream.IntStream;
 import org.apache.flink.configuration.ConfigOption;
+import org.apache.flink.configuration.ConfigOptions;
 import org.apache.flink.configuration.Configuration;
 import org.apache.flink.table.api.ValidationException;
 import org.apache.flink.table.types.logical.LogicalType;
@@ -24,7 +25,11 @@ import org.apache.flink.table.types.logical.LogicalTypeFamily;
 import org.apache.flink.table.types.logical.LogicalTypeRoot;
 
 /** Reads the key and the merge rules. */
-final class LayoutOptions {
+public final class LayoutOptions {
+    /** Not for users: it is set for an UPDATE or DELETE statement. */
+    public static final ConfigOption<Boolean> EXISTING_ROWS_ONLY =
+            ConfigOptions.key("existing-rows-only").booleanType().defaultValue(false);
+
     private static final List<ConfigOption<?>> NEED_A_KEY =
             List.of(SinkOptions.UPDATE_COLUMNS, SinkOptions.IGNORE_NULL_WHEN_UPDATE, SinkOptions.VERSION_COLUMN);
 
@@ -63,8 +68,8 @@ final class LayoutOptions {
                     .filter(field -> field != version && !updated.contains(written.get(field)))
                     .forEach(insertOnly::add);
         });
-        return input.fields.layout(
-                key, new MergeRules(insertOnly, options.get(SinkOptions.IGNORE_NULL_WHEN_UPDATE), version));
+        MergeRules rules = new MergeRules(insertOnly, options.get(SinkOptions.IGNORE_NULL_WHEN_UPDATE), version);
+        return input.fields.layout(key, options.get(EXISTING_ROWS_ONLY) ? rules.skippingAbsentRows() : rules);
     }
 
     static void requireWorkable(ColumnMapping mapping, RowLayout layout) {

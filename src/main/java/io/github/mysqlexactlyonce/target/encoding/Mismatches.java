@@ -24,7 +24,7 @@ public final class Mismatches {
         return engine(binding.table())
                 .or(() -> inComparedColumns(binding))
                 .or(() -> key(binding))
-                .or(() -> required(binding));
+                .or(() -> binding.layout().rules().skipsAbsentRows() ? Optional.empty() : required(binding));
     }
 
     public static Optional<String> inTypes(Binding binding, InputFields input) {

@@ -39,8 +39,9 @@ public final class TableWriter {
         this.updated = statements.updatedFields();
         this.autoIncrement = binding.autoIncrementField().orElse(ChangeCompactor.NO_AUTO_INCREMENT);
         // ON DUPLICATE KEY UPDATE would use up an id for each row that it updates.
-        this.needsLookup = binding.table().columns().stream()
-                .anyMatch(column -> column.isAutoIncrement() && !binding.isKey(column.name()));
+        this.needsLookup = binding.layout().rules().skipsAbsentRows()
+                || binding.table().columns().stream()
+                        .anyMatch(column -> column.isAutoIncrement() && !binding.isKey(column.name()));
     }
 
     /** Not TRUNCATE, which would commit. */
@@ -111,7 +112,7 @@ public final class TableWriter {
     }
 
     private void insert(List<Change> rows) throws MySqlException {
-        if (!rows.isEmpty()) {
+        if (!rows.isEmpty() && !binding.layout().rules().skipsAbsentRows()) {
             statements.insert().execute(session, bulkLoader.insertNew(session, binding, rows));
         }
     }
