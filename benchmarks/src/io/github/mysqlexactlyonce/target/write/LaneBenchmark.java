@@ -3,10 +3,11 @@ package io.github.mysqlexactlyonce.target.write;
 import io.github.mysqlexactlyonce.change.Change;
 import io.github.mysqlexactlyonce.change.ChangeCompactor;
 import io.github.mysqlexactlyonce.change.KeyChangesReader;
+import io.github.mysqlexactlyonce.journal.BatchId;
 import io.github.mysqlexactlyonce.journal.Batches;
 import io.github.mysqlexactlyonce.journal.Stage;
 import io.github.mysqlexactlyonce.journal.Step;
-import io.github.mysqlexactlyonce.protocol.CommitSettings;
+import io.github.mysqlexactlyonce.protocol.Throughput;
 import io.github.mysqlexactlyonce.sink.OrderWriter;
 import java.io.IOException;
 import java.util.ArrayList;
@@ -35,7 +36,7 @@ public class LaneBenchmark {
     @Setup
     public void open() throws IOException {
         writer = new OrderWriter();
-        stage = new Step(writer.journal(), List.of(Batches.of(writer.write(Long.MAX_VALUE), 1)))
+        stage = new Step(writer.journal(), BatchId.ROOT, List.of(Batches.of(writer.write(Long.MAX_VALUE), 1)))
                 .stages()
                 .get(0);
     }
@@ -44,10 +45,10 @@ public class LaneBenchmark {
     public void row(Blackhole statements) throws IOException {
         ChangeCompactor folder = writer.binding().folder();
         RowStatement upsert = new Statements(writer.binding()).upsert();
-        try (KeyChangesReader reader = stage.open(0)) {
+        try (KeyChangesReader reader = stage.open(0, true)) {
             while (reader.hasNext()) {
                 List<Change> rows = new ArrayList<>();
-                reader.nextSlice(CommitSettings.TRANSACTION_CHANGES, Long.MAX_VALUE)
+                reader.nextSlice(Throughput.MOST_KEYS, Long.MAX_VALUE)
                         .forEach(chain -> rows.addAll(folder.fold(chain.changes())));
                 upsert.run(rows, 64 << 20, statements::consume);
             }

@@ -52,6 +52,11 @@ public final class Change {
 
     private static final Kind[] KINDS =
             Stream.of(Kind.values()).sorted(Comparator.comparingInt(Kind::code)).toArray(Kind[]::new);
+    /** Sources from here on are changes that wait, and count the seconds. */
+    private static final int WAITING = 0x8000;
+
+    public static final int LONGEST_WAIT_SECONDS = 0x7fff;
+
     private static final int HEADER = 9;
     private static final int GROUP_IS_KEY = 0x40;
     private static final int HAS_RANK = 0x20;
@@ -110,6 +115,16 @@ public final class Change {
     /** The fingerprint of the table whose columns the values are known to fit. */
     public long checkedAgainst() {
         return checkedAgainst;
+    }
+
+    /** How long it had waited for other changes when it was last stored; -1 if it comes straight from its writer. */
+    public int waitedSeconds() {
+        return source() < WAITING ? -1 : source() - WAITING;
+    }
+
+    /** A copy that has waited this long. */
+    public Change afterWaiting(long seconds) {
+        return copy().from(WAITING + (int) Math.min(seconds, LONGEST_WAIT_SECONDS));
     }
 
     /** Numbers the writers and batches of a stage. Only the changes of one source are known to be in order of arrival. */

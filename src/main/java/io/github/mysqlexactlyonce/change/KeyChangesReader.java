@@ -14,14 +14,23 @@ public final class KeyChangesReader implements Closeable {
     private static final int MOST_CHANGES = 1000;
     private static final int MOST_BYTES = 1 << 20;
 
+    /** In place of a batch, for the changes that earlier steps left waiting. */
+    private static final int WAITING = -1;
+
     private final ChangeStream stream;
     private final boolean sorted;
+    private final boolean aligned;
     private final IntUnaryOperator batchOfSource;
     private @Nullable Change ahead;
     private long ordinal;
 
-    /** In a stream that is not sorted, each change is a chain of its own. */
-    public KeyChangesReader(ChangeStream stream, boolean sorted, IntUnaryOperator batchOfSource) {
+    /**
+     * In a stream that is not sorted, each change stands alone.
+     *
+     * @param aligned whether a batch ends between updates, so that a retraction at its end is a delete
+     */
+    public KeyChangesReader(ChangeStream stream, boolean sorted, IntUnaryOperator batchOfSource, boolean aligned) {
+        this.aligned = aligned;
         this.batchOfSource = batchOfSource;
         this.stream = stream;
         this.sorted = sorted;
@@ -43,7 +52,10 @@ public final class KeyChangesReader implements Closeable {
         }
         List<Change> changes = new ArrayList<>(List.of(first));
         long bytes = first.size();
-        while (continues(first) && changes.size() < MOST_CHANGES && bytes < MOST_BYTES) {
+        // A retraction stays with what follows it, since alone it would delete.
+        while (continues(first)
+                && ((changes.size() < MOST_CHANGES && bytes < MOST_BYTES)
+                        || changes.get(changes.size() - 1).kind() == Change.Kind.RETRACT)) {
             Change next = requireNonNull(ahead);
             ahead = null;
             changes.add(next);
@@ -63,20 +75,30 @@ public final class KeyChangesReader implements Closeable {
         for (int i = 1; i <= bySource.size(); i++) {
             Change last = bySource.get(i - 1);
             boolean isEnd = i == bySource.size();
-            if (isEnd || bySource.get(i).source() != last.source()) {
+            boolean endsBatch = isEnd || batchOf(bySource.get(i)) != batchOf(last);
+            if (endsBatch || (batchOf(last) != WAITING && bySource.get(i).source() != last.source())) {
                 (last.kind().isRemoval() ? ordered : stayers).addAll(bySource.subList(runStart, i));
                 runStart = i;
             }
-            if (isEnd || batchOf(bySource.get(i)) != batchOf(last)) {
+            if (endsBatch) {
                 ordered.addAll(stayers);
                 stayers.clear();
+                if (aligned && !isEnd) {
+                    turnFinalRetractionsIntoDeletes(ordered);
+                }
             }
         }
         return ordered;
     }
 
+    private static void turnFinalRetractionsIntoDeletes(List<Change> changes) {
+        for (int i = changes.size() - 1; i >= 0 && changes.get(i).kind() == Change.Kind.RETRACT; i--) {
+            changes.set(i, changes.get(i).as(Change.Kind.DELETE));
+        }
+    }
+
     private int batchOf(Change change) {
-        return batchOfSource.applyAsInt(change.source());
+        return change.waitedSeconds() >= 0 ? WAITING : batchOfSource.applyAsInt(change.source());
     }
 
     /** The next chains up to about these limits. One that is cut is always the last. */

@@ -1,7 +1,9 @@
 package io.github.mysqlexactlyonce.journal;
 
 import java.io.IOException;
+import java.util.ArrayList;
 import java.util.List;
+import java.util.Optional;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
@@ -25,18 +27,32 @@ public final class BatchMaker {
         return state;
     }
 
-    /** When this returns, the batch is in the journal. The result carries its manifest, if there was anything to say. */
-    public SinkState next(List<Part> parts, Set<Manifest.Flag> flags) throws IOException {
+    /** Makes a checkpoint's batch, unless it has nothing to say. When this returns, the batch is in the journal. */
+    public Optional<Manifest> next(long checkpoint, long elapsedMillis, List<Part> parts, Set<Manifest.Flag> flags)
+            throws IOException {
+        long clock = state.clock() + elapsedMillis;
         // The last batch counts even if it is empty: only it tells later jobs that this one's folder may go.
         if (parts.isEmpty() && !flags.contains(Manifest.Flag.LAST)) {
-            return state;
+            state = state.at(state.batch(), clock, state.manifests());
+            return Optional.empty();
         }
         BatchId id = new BatchId(state.batch().sequence() + 1, branch, folder == null ? "" : folder.path());
-        Manifest manifest = new Manifest(id, state.batch(), flags, parts);
-        if (folder != null) {
+        Manifest manifest = new Manifest(id, state.batch(), checkpoint, clock, flags, parts);
+        List<Manifest> carried = new ArrayList<>(state.manifests());
+        if (folder == null) {
+            carried.add(manifest);
+        } else {
             folder.journal().write(id.manifestFile(), true, Manifest.FORMAT.serialize(manifest));
         }
-        state = state.at(id, List.of());
-        return state.at(id, List.of(manifest));
+        state = state.at(id, clock, carried);
+        return Optional.of(manifest);
+    }
+
+    /** Lets the state drop the manifests that MySQL has. */
+    public void applied(BatchId batch) {
+        List<Manifest> carried = new ArrayList<>(state.manifests());
+        carried.removeIf(manifest -> manifest.id().sequence() <= batch.sequence()
+                && state.manifest(batch).isPresent());
+        state = state.at(state.batch(), state.clock(), carried);
     }
 }

@@ -24,7 +24,7 @@ final class BlockWriter {
 
     static final LZ4Factory LZ4 = LZ4Factory.fastestInstance();
 
-    private static final int BLOCK_BYTES = 32 << 10;
+    static final int BLOCK_BYTES = 32 << 10;
     private static final int MARKS = 64;
 
     private final OutputStream out;
@@ -43,6 +43,7 @@ final class BlockWriter {
         List<SegmentIndex.Mark> marks = new ArrayList<>();
         Volume total = Volume.NONE;
         int kinds = 0;
+        int largest = 0;
         Change change = changes.next();
         while (change != null) {
             long start = writer.offset;
@@ -52,6 +53,7 @@ final class BlockWriter {
             while (change != null && bytes <= Math.max(expectedBytes / MARKS, BLOCK_BYTES / 4)) {
                 writer.add(change);
                 kinds |= 1 << change.kind().code();
+                largest = Math.max(largest, change.size());
                 count++;
                 bytes += change.size();
                 change = changes.next();
@@ -61,7 +63,7 @@ final class BlockWriter {
             marks.add(new SegmentIndex.Mark(start, firstSortKey, marked.work()));
             total = total.plus(marked);
         }
-        return new SegmentIndex(total, kinds, writer.offset, marks);
+        return new SegmentIndex(total, kinds, largest, writer.offset, marks);
     }
 
     private void add(Change change) throws IOException {

@@ -9,7 +9,6 @@ import java.io.OutputStream;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Optional;
-import org.apache.flink.core.fs.FSDataInputStream;
 import org.apache.flink.core.fs.FSDataOutputStream;
 import org.apache.flink.core.fs.FileStatus;
 import org.apache.flink.core.fs.FileSystem;
@@ -76,22 +75,6 @@ public final class Journal {
             out.write(content);
             return content;
         });
-    }
-
-    static InputStream open(Path path, long offset) throws IOException {
-        FSDataInputStream in;
-        try {
-            in = path.getFileSystem().open(path);
-        } catch (FileNotFoundException e) {
-            throw JournalException.missing(describe(path), e);
-        }
-        try {
-            in.seek(offset);
-            return in;
-        } catch (IOException e) {
-            in.close();
-            throw JournalException.damaged(describe(path), e);
-        }
     }
 
     static String describe(Path path) {

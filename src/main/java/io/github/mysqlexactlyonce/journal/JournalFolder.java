@@ -3,10 +3,11 @@ package io.github.mysqlexactlyonce.journal;
 import static java.util.stream.Collectors.toList;
 
 import java.io.IOException;
+import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Optional;
-import java.util.UUID;
+import java.util.function.LongPredicate;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
@@ -15,13 +16,16 @@ import java.util.regex.Pattern;
  *
  * <pre>
  * &lt;root&gt;/&lt;database.table&gt;/&lt;run&gt;-&lt;restored checkpoint&gt;/
- *     &lt;sink id&gt;.sink   &lt;sequence&gt;-&lt;branch&gt;.manifest   &lt;random&gt;.segment   progress
+ *     &lt;sink id&gt;.sink   &lt;sequence&gt;-&lt;branch&gt;.manifest   &lt;random&gt;.segment
+ *     &lt;sequence&gt;-&lt;branch&gt;.complete   &lt;random&gt;.&lt;step&gt;.waiting   progress
  * </pre>
  */
 public final class JournalFolder {
     private static final Pattern NAME = Pattern.compile(".*/([0-9a-f]+)-(\\d{1,18})");
     private static final Pattern MANIFEST = Pattern.compile("(\\d{1,18})-(\\w+)\\.manifest");
     private static final String SINK = ".sink";
+    private static final String COMPLETE = ".complete";
+    static final String WAITING = ".waiting";
 
     private final Journal journal;
     private final String path;
@@ -105,21 +109,18 @@ public final class JournalFolder {
         }
     }
 
-    /** The rate last measured before the restore, so that a job which swamped a slow table does not do so again. */
-    public Progress inheritedProgress() throws IOException {
-        return allIn(journal, path.substring(0, path.lastIndexOf('/'))).stream()
-                .filter(other -> other.restoredCheckpoint < restoredCheckpoint)
-                .sorted(Comparator.comparingLong(JournalFolder::restoredCheckpoint)
-                        .reversed())
-                .flatMap(other -> other.progress().stream())
-                .filter(progress -> progress.workPerSecond() > 0)
-                .findFirst()
-                .map(Progress::rateOnly)
-                .orElse(Progress.UNKNOWN);
+    /** Records that a checkpoint is complete, so that its batches outlive the job. */
+    public void markComplete(SinkState state) throws IOException {
+        journal.write(marker(state.batch()), true, SinkState.FORMAT.serialize(state));
     }
 
-    String newSegmentFile() {
-        return path + "/" + UUID.randomUUID() + ".segment";
+    /** Deletes a mark that a later one has replaced. */
+    public void unmark(BatchId batch) throws IOException {
+        journal.delete(marker(batch));
+    }
+
+    private String marker(BatchId batch) {
+        return path + "/" + batch + COMPLETE;
     }
 
     /** What the folder's file names say. */
@@ -131,10 +132,40 @@ public final class JournalFolder {
         }
 
         public Optional<String> sinkId() {
-            return names.stream()
-                    .filter(name -> name.endsWith(SINK))
+            return endingIn(SINK).stream()
                     .map(name -> name.substring(0, name.length() - SINK.length()))
                     .findFirst();
+        }
+
+        /** The state at the last checkpoint that is known to be complete. */
+        public Optional<SinkState> completed() throws IOException {
+            List<SinkState> states = new ArrayList<>();
+            for (String name : endingIn(COMPLETE)) {
+                try {
+                    journal.read(path + "/" + name, SinkState.FORMAT).ifPresent(states::add);
+                } catch (JournalException halfWritten) {
+                    // The mark before it is deleted only after this one is whole.
+                }
+            }
+            return states.stream()
+                    .max(Comparator.comparingLong(state -> state.batch().sequence()));
+        }
+
+        /** Deletes the files of waiting rows whose step is old. Returns whether there are no others. */
+        public boolean deleteWaitingRows(LongPredicate isOldStep) throws IOException {
+            boolean all = true;
+            for (String name : endingIn(WAITING)) {
+                if (isOldStep.test(Long.parseLong(name.split("\\.", -1)[1]))) {
+                    journal.delete(path + "/" + name);
+                } else {
+                    all = false;
+                }
+            }
+            return all;
+        }
+
+        private List<String> endingIn(String ending) {
+            return names.stream().filter(name -> name.endsWith(ending)).collect(toList());
         }
 
         public List<BatchId> batches() {

@@ -13,6 +13,8 @@ public final class Part {
     private final List<Segment> segments;
 
     /**
+     * Describes sealed segments.
+     *
      * @param sortKeyScheme equal for parts whose sort keys can be compared
      * @param lanes the most lanes to split the changes into
      */
@@ -28,7 +30,7 @@ public final class Part {
         return table;
     }
 
-    RowLayout layout() {
+    public RowLayout layout() {
         return layout;
     }
 
@@ -40,7 +42,22 @@ public final class Part {
         return segments;
     }
 
-    boolean canMergeWith(Part other) {
+    public Part inOneLane() {
+        return new Part(table, layout, sortKeyScheme, 1, segments);
+    }
+
+    Part with(List<Segment> otherSegments) {
+        return new Part(table, layout, sortKeyScheme, lanes, otherSegments);
+    }
+
+    /** A part of version 1 names no table, since its sink had only one. */
+    boolean isForTableOf(Part other) {
+        return table.equals(other.table)
+                || table.table().isEmpty()
+                || other.table.table().isEmpty();
+    }
+
+    public boolean canMergeWith(Part other) {
         return table.equals(other.table) && layout.equals(other.layout) && sortKeyScheme.equals(other.sortKeyScheme);
     }
 }

@@ -6,6 +6,7 @@ import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.UUID;
 import org.jspecify.annotations.Nullable;
 
 /** Turns one writer's buffers into segments. */
@@ -16,14 +17,27 @@ public final class Sealer {
     /** What all writers together may put into one checkpoint where there is no journal. */
     private static final int MOST_BYTES_WITHOUT_JOURNAL = 64 << 20;
 
+    private static final int SHARES_FOR_WAITING_ROWS = 16;
+
     private final @Nullable JournalFolder folder;
     private final int writer;
     private final int writers;
+    private final String ending;
     private final List<Segment> pending = new ArrayList<>();
     private long pendingInline;
     private Volume sealed = Volume.NONE;
 
     public Sealer(@Nullable JournalFolder folder, int writer, int writers) {
+        this(folder, writer, writers, ".segment");
+    }
+
+    /** For the rows that a step leaves waiting. What stays inline goes into the ledger, so it must be little. */
+    public static Sealer forWaitingRows(@Nullable JournalFolder folder, long step) {
+        return new Sealer(folder, 0, SHARES_FOR_WAITING_ROWS, "." + step + JournalFolder.WAITING);
+    }
+
+    private Sealer(@Nullable JournalFolder folder, int writer, int writers, String ending) {
+        this.ending = ending;
         this.folder = folder;
         this.writer = writer;
         this.writers = writers;
@@ -31,6 +45,12 @@ public final class Sealer {
 
     /** Empties the buffer into a segment. */
     public void seal(ChangeBuffer buffer, boolean sorted, long checkedAgainst) throws IOException {
+        copy(buffer, sorted, checkedAgainst);
+        buffer.clear();
+    }
+
+    /** Like {@link #seal}, but the buffer keeps its changes. */
+    public void copy(ChangeBuffer buffer, boolean sorted, long checkedAgainst) throws IOException {
         if (buffer.count() == 0) {
             return;
         }
@@ -43,12 +63,11 @@ public final class Sealer {
             pendingInline += index.length();
             requireWithinLimit();
         } else {
-            file = folder.newSegmentFile();
+            file = folder.path() + "/" + UUID.randomUUID() + ending;
             index = folder.journal().write(file, true, out -> BlockWriter.write(changes, buffer.bytes(), out));
         }
         sealed = sealed.plus(index.volume());
         pending.add(new Segment(writer, sorted, checkedAgainst, index, file, inline.toByteArray()));
-        buffer.clear();
     }
 
     /** All that this writer has sealed. */

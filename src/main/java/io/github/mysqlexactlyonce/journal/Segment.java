@@ -33,7 +33,7 @@ public final class Segment {
     }
 
     /** Whether its changes are in the order of their sort keys. If not, they are new rows in order of arrival. */
-    boolean isSorted() {
+    public boolean isSorted() {
         return sorted;
     }
 
@@ -62,10 +62,11 @@ public final class Segment {
             return new BlockReader("A segment in the checkpoint", bytes, length, checkedAgainst);
         }
         Path path = journal.locate(file);
-        return new BlockReader(Journal.describe(path), Journal.open(path, from), length, checkedAgainst);
+        return new BlockReader(
+                Journal.describe(path), new RangeInputStream(path, from, length), length, checkedAgainst);
     }
 
-    static Volume volume(List<Segment> segments) {
+    public static Volume volume(List<Segment> segments) {
         return segments.stream().map(segment -> segment.index.volume()).reduce(Volume.NONE, Volume::plus);
     }
 

@@ -20,13 +20,15 @@ final class SegmentIndex {
 
     private final Volume volume;
     private final int kinds;
+    private final int largestChange;
     private final long length;
     private final List<Mark> marks;
 
     /** {@code kinds} has a bit for the code of each kind that occurs. */
-    SegmentIndex(Volume volume, int kinds, long length, List<Mark> marks) {
+    SegmentIndex(Volume volume, int kinds, int largestChange, long length, List<Mark> marks) {
         this.volume = volume;
         this.kinds = kinds;
+        this.largestChange = largestChange;
         this.length = length;
         this.marks = marks;
     }
@@ -37,6 +39,10 @@ final class SegmentIndex {
 
     boolean has(Change.Kind kind) {
         return (kinds & (1 << kind.code())) != 0;
+    }
+
+    int largestChange() {
+        return largestChange;
     }
 
     /** Bytes as stored. */

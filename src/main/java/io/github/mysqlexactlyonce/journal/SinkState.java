@@ -2,7 +2,6 @@ package io.github.mysqlexactlyonce.journal;
 
 import static java.util.stream.Collectors.toList;
 
-import io.github.mysqlexactlyonce.mysql.schema.TableName;
 import io.github.mysqlexactlyonce.version1.Version1Journal;
 import java.util.List;
 import java.util.Optional;
@@ -18,16 +17,28 @@ public final class SinkState {
     private final String sinkId;
     private final String table;
     private final BatchId batch;
+    private final long clock;
     private final List<String> journalRoots;
     private final List<Manifest> manifests;
 
-    /** {@code manifests} are those that a reader could not load, or need not load, from the journal. */
-    public SinkState(String sinkId, String table, BatchId batch, List<String> journalRoots, List<Manifest> manifests) {
+    /** {@code manifests} are those that MySQL may lack and no journal holds. */
+    public SinkState(
+            String sinkId,
+            String table,
+            BatchId batch,
+            long clock,
+            List<String> journalRoots,
+            List<Manifest> manifests) {
         this.sinkId = sinkId;
         this.table = table;
         this.batch = batch;
+        this.clock = clock;
         this.journalRoots = journalRoots;
         this.manifests = manifests;
+    }
+
+    public static SinkState ofNewSink(String sinkId) {
+        return new SinkState(sinkId, "", BatchId.ROOT, 0, List.of(), List.of());
     }
 
     /** Names the sink in the ledger, across restarts and savepoints. */
@@ -44,6 +55,14 @@ public final class SinkState {
         return batch;
     }
 
+    /**
+     * The milliseconds for which rows have flowed freely, by which waiting rows age. It stands while the job is down or
+     * held back, since what they wait for cannot come then.
+     */
+    public long clock() {
+        return clock;
+    }
+
     /** Where the journal is, and where it was before. */
     public List<String> journalRoots() {
         return journalRoots;
@@ -53,16 +72,24 @@ public final class SinkState {
         return manifests.stream().filter(manifest -> manifest.id().equals(id)).findFirst();
     }
 
-    public SinkState at(BatchId newBatch, List<Manifest> newManifests) {
-        return new SinkState(sinkId, table, newBatch, journalRoots, newManifests);
+    public SinkState at(BatchId newBatch) {
+        return new SinkState(sinkId, table, newBatch, clock, journalRoots, manifests);
+    }
+
+    SinkState at(BatchId newBatch, long newClock, List<Manifest> newManifests) {
+        return new SinkState(sinkId, table, newBatch, newClock, journalRoots, newManifests);
+    }
+
+    List<Manifest> manifests() {
+        return manifests;
     }
 
     /** For a job that goes on from this state, with this table and journal. */
-    public SinkState continuedIn(TableName newTable, List<String> newRoots) {
+    public SinkState continuedIn(String newTable, List<String> newRoots) {
         List<String> roots = Stream.concat(newRoots.stream(), journalRoots.stream())
                 .distinct()
                 .limit(MOST_ROOTS)
                 .collect(toList());
-        return new SinkState(sinkId, newTable.toString(), batch, roots, manifests);
+        return new SinkState(sinkId, newTable, batch, clock, roots, manifests);
     }
 }

@@ -12,6 +12,9 @@ import java.util.Arrays;
 import java.util.Comparator;
 import java.util.Iterator;
 import java.util.List;
+import java.util.Optional;
+import java.util.stream.Collectors;
+import org.apache.flink.util.function.ThrowingConsumer;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -32,10 +35,17 @@ public final class Stage {
         }
     }
 
+    /** In place of a batch, for the rows that an earlier stage left waiting. */
+    private static final int WAITING = -1;
+
+    /** As read, as a statement, and in the driver's strings and packets. */
+    private static final int COPIES_OF_A_SLICE = 5;
+
     private static final Comparator<Input> BY_SOURCE =
             Comparator.<Input>comparingInt(input -> input.batch).thenComparingInt(input -> input.segment.writer());
 
     private final Journal journal;
+    private final List<Input> inputs;
     private final Part first;
     private final List<Segment> segments = new ArrayList<>();
     private final boolean sorted;
@@ -53,6 +63,7 @@ public final class Stage {
 
     Stage(Journal journal, List<Input> inputs) {
         this.journal = journal;
+        this.inputs = inputs;
         this.first = inputs.get(0).part;
         this.sorted = inputs.get(0).segment.isSorted();
         inputs.sort(BY_SOURCE);
@@ -83,6 +94,52 @@ public final class Stage {
         bounds.add(marks.size());
     }
 
+    /** The stage of rows that wait, with nothing behind them. */
+    public static Stage of(Journal journal, Part waiting) {
+        return new Stage(journal, inputs(waiting));
+    }
+
+    /** Whether this stage may change the keys of those rows, and so must not overtake them. */
+    public boolean follows(Part waiting) {
+        return first.isForTableOf(waiting)
+                && sorted == waiting.segments().get(0).isSorted();
+    }
+
+    /** This stage behind rows that wait; empty if they have another layout or order. */
+    public Optional<Stage> behind(Part waiting) {
+        List<Input> both = inputs(waiting);
+        both.addAll(inputs);
+        return first.canMergeWith(waiting) ? Optional.of(new Stage(journal, both)) : Optional.empty();
+    }
+
+    private static List<Input> inputs(Part waiting) {
+        return waiting.segments().stream()
+                .map(segment -> new Input(WAITING, waiting, segment))
+                .collect(Collectors.toCollection(ArrayList::new));
+    }
+
+    /** A part for those of this stage's changes that are stored again. */
+    public Part partOf(List<Segment> waiting) {
+        return first.with(waiting);
+    }
+
+    public boolean isSorted() {
+        return sorted;
+    }
+
+    /** About the heap that a lane needs to hold {@code sliceBytes} of changes, read on, and make their statements. */
+    public long heapBytes(long sliceBytes) {
+        long held = Math.min(volume().bytes(), sliceBytes) + largestChange();
+        return ExternalMerge.heapBytes(sorted ? segments.size() : 1, largestChange()) + COPIES_OF_A_SLICE * held;
+    }
+
+    private int largestChange() {
+        return segments.stream()
+                .mapToInt(segment -> segment.index().largestChange())
+                .max()
+                .orElse(0);
+    }
+
     public TableName table() {
         return first.table();
     }
@@ -103,12 +160,20 @@ public final class Stage {
         return bounds.size() - 1;
     }
 
-    /** Gives the same changes each time it is called. */
-    public KeyChangesReader open(int lane) throws IOException {
+    /** Gives the same changes each time it is called. See {@link KeyChangesReader} for {@code aligned}. */
+    public KeyChangesReader open(int lane, boolean aligned) throws IOException {
         int from = bounds.get(lane);
         int to = bounds.get(lane + 1);
         return new KeyChangesReader(
-                sorted ? keysBetween(from, to) : blocksBetween(from, to), sorted, batchOfSource::get);
+                sorted ? keysBetween(from, to) : blocksBetween(from, to), sorted, batchOfSource::get, aligned);
+    }
+
+    public void forEachChange(ThrowingConsumer<Change, IOException> action) throws IOException {
+        try (ChangeStream changes = sorted ? keysBetween(0, marks.size()) : blocksBetween(0, marks.size())) {
+            for (Change change = changes.next(); change != null; change = changes.next()) {
+                action.accept(change);
+            }
+        }
     }
 
     private ChangeStream keysBetween(int from, int to) throws IOException {
@@ -127,6 +192,7 @@ public final class Stage {
         long checked = segments.get(0).checkedAgainst();
         return ExternalMerge.open(
                 ranges,
+                largestChange(),
                 segments.stream().allMatch(segment -> segment.checkedAgainst() == checked)
                         ? checked
                         : Change.UNCHECKED);
@@ -174,7 +240,10 @@ public final class Stage {
                 change = all.next();
             }
             reached = true;
-            return change == null || (limit != null && change.compareGroup(limit) >= 0) ? null : change.from(source);
+            if (change == null || (limit != null && change.compareGroup(limit) >= 0)) {
+                return null;
+            }
+            return change.waitedSeconds() < 0 ? change.from(source) : change;
         }
 
         @Override

@@ -7,6 +7,7 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.stream.Stream;
 
 /**
@@ -17,10 +18,13 @@ public final class Step {
     private static final int MOST_SEGMENTS = 96;
     private static final int MOST_INLINE_BYTES = 4 << 20;
 
+    private final BatchId parent;
     private final List<Manifest> batches;
     private final List<Stage> stages = new ArrayList<>();
 
-    public Step(Journal journal, List<Manifest> batches) {
+    /** A step without batches only tries the rows that wait. */
+    public Step(Journal journal, BatchId parent, List<Manifest> batches) {
+        this.parent = parent;
         this.batches = batches;
         List<List<Stage.Input>> groups = new ArrayList<>();
         Map<TableName, List<Stage.Input>> latestGroups = new HashMap<>();
@@ -56,11 +60,20 @@ public final class Step {
 
     /** The batch that the step follows. */
     public BatchId parent() {
-        return batches.get(0).parent();
+        return parent;
     }
 
-    public Manifest last() {
-        return batches.get(batches.size() - 1);
+    public Optional<Manifest> last() {
+        return batches.stream().reduce((earlier, later) -> later);
+    }
+
+    /** The batch that is applied once the step is. */
+    public BatchId end() {
+        return last().map(Manifest::id).orElse(parent);
+    }
+
+    public boolean is(Manifest.Flag flag) {
+        return batches.stream().anyMatch(batch -> batch.is(flag));
     }
 
     public List<Stage> stages() {

@@ -13,9 +13,14 @@ final class Expiry {
 
     private long retentionMillis;
 
+    /** The sink goes back to this batch, so the later sequence numbers will be applied anew. */
+    void goBackTo(long sequence) {
+        appliedBy.replaceAll((time, reached) -> Math.min(reached, sequence));
+    }
+
     void applied(long sequence, long now, Duration retention) {
         retentionMillis = retention.toMillis();
-        appliedBy.replaceAll((time, reached) -> Math.min(reached, sequence - 1));
+
         // The newest entry is exact. It only stays if it is a step away from the one before.
         Long beforeNewest = appliedBy.isEmpty() ? null : appliedBy.lowerKey(appliedBy.lastKey());
         if (beforeNewest != null && appliedBy.lastKey() - beforeNewest < retentionMillis / STEPS_PER_RETENTION) {

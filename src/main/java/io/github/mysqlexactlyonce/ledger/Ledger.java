@@ -1,18 +1,23 @@
 package io.github.mysqlexactlyonce.ledger;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.stream.Collectors.toList;
 
 import io.github.mysqlexactlyonce.journal.Json;
 import java.io.IOException;
+import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.SortedMap;
 import java.util.TreeMap;
+import java.util.UUID;
 import org.jspecify.annotations.Nullable;
 
 /** All slots of one sink, locked for one transaction. Changes are kept in memory until {@link #save}. */
 public final class Ledger {
     public static final String DEFERRED_PREFIX = "put-off/";
+
+    private static final String WAITING = "waiting";
 
     private final Slots transaction;
     private final String sinkId;
@@ -46,7 +51,10 @@ public final class Ledger {
 
     /** Where a lane of the current stage stands. One that has no slot yet gets it. */
     public LanePosition lane(int lane, Head head) throws IOException {
-        String stage = head.applied() + ".." + head.inProgress().orElseThrow() + "/" + head.stage();
+        // After a failover, another server may have begun the same batches from elsewhere, or behind other waiting
+        // rows.
+        String stage = head.stageName() + "/"
+                + UUID.nameUUIDFromBytes(slots.getOrDefault(WAITING, "").getBytes(UTF_8));
         LanePosition position = parse(slots.get(LanePosition.slot(lane)), LanePosition.class)
                 .orElse(new LanePosition(stage, head.owner().token(), 0, false, false));
         put(lane, position);
@@ -59,6 +67,19 @@ public final class Ledger {
 
     public SortedMap<String, String> deferred() {
         return withPrefix(DEFERRED_PREFIX);
+    }
+
+    public List<WaitingPart> waiting() throws IOException {
+        return parse(slots.get(WAITING), WaitingPart[].class).map(List::of).orElse(List.of());
+    }
+
+    public void setWaiting(Head head, List<WaitingPart> parts) throws IOException {
+        head.setWaitingRows(parts.stream().mapToLong(WaitingPart::rows).sum());
+        if (parts.isEmpty()) {
+            slots.remove(WAITING);
+        } else {
+            slots.put(WAITING, Json.write(parts));
+        }
     }
 
     public void clearStage() {

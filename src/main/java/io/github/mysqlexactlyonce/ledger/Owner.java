@@ -23,6 +23,10 @@ public final class Owner {
         return run;
     }
 
+    public long startedAt() {
+        return startedAt;
+    }
+
     /** Equal only for the same attempt. */
     public String token() {
         return run + "/" + restoredCheckpoint + "/" + attempt + "/" + startedAt;

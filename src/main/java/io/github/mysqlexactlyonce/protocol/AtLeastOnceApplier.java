@@ -1,5 +1,6 @@
 package io.github.mysqlexactlyonce.protocol;
 
+import io.github.mysqlexactlyonce.change.Change;
 import io.github.mysqlexactlyonce.change.KeyChanges;
 import io.github.mysqlexactlyonce.change.KeyChangesReader;
 import io.github.mysqlexactlyonce.change.RowLayout;
@@ -10,42 +11,35 @@ import java.util.List;
 
 /** Applies changes that are in memory, in one transaction and without a ledger. */
 public final class AtLeastOnceApplier {
-    private AtLeastOnceApplier() {}
+    private final TableName table;
+    private final Throughput throughput = new Throughput();
 
-    /** Returns the number of chains. */
-    public static int apply(Transaction transaction, TableName table, RowLayout layout, KeyChangesReader reader)
+    public AtLeastOnceApplier(TableName table) {
+        this.table = table;
+    }
+
+    /** Returns the changes that wait. */
+    public List<Change> apply(
+            Transaction transaction, RowLayout layout, KeyChangesReader reader, boolean hasRemovals, WaitLimits limits)
             throws IOException {
-        List<List<KeyChanges>> slices = new ArrayList<>();
-        boolean hasDeletes = false;
-        int chains = 0;
-        while (reader.hasNext()) {
-            List<KeyChanges> slice =
-                    reader.nextSlice(CommitSettings.TRANSACTION_CHANGES, CommitSettings.TRANSACTION_BYTES);
-            slices.add(slice);
-            chains += slice.size();
-            for (KeyChanges chain : slice) {
-                hasDeletes |= chain.changes().stream()
-                        .anyMatch(change -> change.kind().isRemoval());
-            }
-        }
+        StageApplier applier = new StageApplier(table, layout, hasRemovals, limits, throughput);
         List<KeyChanges> deferred = new ArrayList<>();
         boolean defersNext = false;
-        for (List<KeyChanges> slice : slices) {
-            List<KeyChanges> ofSlice = Lane.apply(transaction, table, layout, slice, defersNext, hasDeletes);
-            defersNext = Lane.defersNext(ofSlice);
+        while (reader.hasNext()) {
+            List<KeyChanges> ofSlice =
+                    applier.apply(transaction, reader.nextSlice(throughput.keys(), Throughput.MOST_BYTES), defersNext);
+            defersNext = StageApplier.defersNext(ofSlice);
             deferred.addAll(ofSlice);
         }
-        if (!deferred.isEmpty()) {
-            transaction.settle(
-                    table,
-                    layout,
-                    visitor -> {
-                        for (KeyChanges chain : deferred) {
-                            visitor.visit(chain);
-                        }
-                    },
-                    WaitingRows.NONE);
-        }
-        return chains;
+        List<Change> waiting = new ArrayList<>();
+        applier.settle(
+                transaction,
+                visitor -> {
+                    for (KeyChanges key : deferred) {
+                        visitor.visit(key);
+                    }
+                },
+                waiting::add);
+        return waiting;
     }
 }

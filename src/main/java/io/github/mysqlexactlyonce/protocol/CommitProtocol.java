@@ -1,182 +1,232 @@
 package io.github.mysqlexactlyonce.protocol;
 
+import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.toList;
 
 import io.github.mysqlexactlyonce.journal.BatchId;
 import io.github.mysqlexactlyonce.journal.Journal;
+import io.github.mysqlexactlyonce.journal.JournalFolder;
 import io.github.mysqlexactlyonce.journal.Manifest;
 import io.github.mysqlexactlyonce.journal.Manifest.Flag;
 import io.github.mysqlexactlyonce.journal.SinkState;
 import io.github.mysqlexactlyonce.journal.Stage;
 import io.github.mysqlexactlyonce.journal.Step;
-import io.github.mysqlexactlyonce.journal.Volume;
 import io.github.mysqlexactlyonce.ledger.Head;
-import io.github.mysqlexactlyonce.ledger.LanePosition;
 import io.github.mysqlexactlyonce.ledger.Ledger;
 import io.github.mysqlexactlyonce.ledger.Owner;
+import io.github.mysqlexactlyonce.ledger.WaitingPart;
 import java.io.IOException;
 import java.util.ArrayList;
-import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Optional;
-import java.util.Set;
-import java.util.function.BooleanSupplier;
-import java.util.function.LongSupplier;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
 
 /**
- * Brings the table up to a sink's state. A normal commit, a restore, a retry after a lost reply and the repair of a
- * replica that missed commits are all this one loop: lock the ledger, and do what it says is left.
+ * Brings the table up to a sink's state. A normal commit, a restore, a retry after a lost reply, the repair of a
+ * replica that missed commits and the finishing of a dead job's batches are all this one loop: lock the ledger, and do
+ * what it says is left.
  *
  * <p>It assumes only that a server which has a transaction also has all that were committed before it there.
  */
 public final class CommitProtocol {
-    /** Runs a stage's lanes. */
-    public interface LaneRunner {
-        /** One lane's work, which should end soon after {@code stop} turns true. */
-        interface Task {
-            void run(BooleanSupplier stop) throws IOException;
-        }
-
-        /** Returns, or throws a task's failure, only once none of them is running. */
-        void runAll(List<Task> tasks) throws IOException;
-    }
-
-    /** Below this part of a full transaction, more connections cost more than they save. */
-    private static final int SMALL_BATCH_DIVISOR = 8;
-
     private final Destination destination;
     private final Owner owner;
     private final CommitSettings settings;
-    private final LaneRunner laneRunner;
-    private final LongSupplier clock;
+    private final CommitResources resources;
+    private final @Nullable DeadJobs deadJobs;
+    private final boolean isGuest;
 
-    public CommitProtocol(
-            Destination destination, Owner owner, CommitSettings settings, LaneRunner laneRunner, LongSupplier clock) {
+    public CommitProtocol(Destination destination, Owner owner, CommitSettings settings, CommitResources resources) {
+        this(destination, owner, settings, resources, null, false);
+    }
+
+    private CommitProtocol(
+            Destination destination,
+            Owner owner,
+            CommitSettings settings,
+            CommitResources resources,
+            @Nullable DeadJobs deadJobs,
+            boolean isGuest) {
+        this.deadJobs = deadJobs;
         this.destination = destination;
         this.owner = owner;
         this.settings = settings;
-        this.laneRunner = laneRunner;
-        this.clock = clock;
+        this.resources = resources;
+        this.isGuest = isGuest;
     }
 
-    /** Returns the batches that it worked on, in order: none if all were applied, several if it was behind. */
-    public Set<BatchId> commit(SinkState target) throws IOException {
-        NextStepFinder finder = new NextStepFinder(target, settings);
-        Set<BatchId> workedOn = new LinkedHashSet<>();
+    /**
+     * Works for another sink, in the name of its ledger's owner. A guest takes nothing from anyone: it never goes back
+     * to an earlier batch, and it stops as soon as the ledger has a new owner.
+     */
+    public CommitProtocol asGuestOf(Owner host, Destination theirs, @Nullable JournalFolder theirFolder) {
+        return new CommitProtocol(theirs, host, settings, resources.in(theirFolder), null, true);
+    }
+
+    /** A protocol that applies nothing of its own while these jobs have rows left. */
+    public CommitProtocol after(DeadJobs earlierJobs) {
+        return new CommitProtocol(destination, owner, settings, resources, earlierJobs, isGuest);
+    }
+
+    /** Takes the ledger, and returns the state's batches that MySQL lacks, the oldest first. */
+    public List<PendingBatch> claim(SinkState state) throws IOException {
+        return destination.transact(transaction -> {
+            Ledger ledger = new Ledger(transaction, state.sinkId());
+            Head head = claim(ledger, state);
+            ledger.save(head);
+            return new NextStepFinder(new Goal(state), settings, false).pending(head);
+        });
+    }
+
+    /** Returns the ledger's head as it then is. Tells {@code onBatch} of each batch that it works on, at least once. */
+    public Head commit(Goal goal, Consumer<BatchId> onBatch) throws IOException {
+        NextStepFinder finder = new NextStepFinder(goal, settings, isGuest);
         while (true) {
-            Optional<List<Lane>> lanes =
-                    destination.transact(transaction -> advance(transaction, target, finder, workedOn));
-            if (lanes.isEmpty()) {
-                return workedOn;
+            Round round = destination.transact(transaction -> advance(transaction, goal, finder, onBatch));
+            if (round.isLast) {
+                return round.head;
             }
-            laneRunner.runAll(lanes.get().stream()
-                    .<LaneRunner.Task>map(lane -> stop -> lane.run(destination, target.sinkId(), stop))
-                    .collect(toList()));
+            if (round.waitsForDeadJobs) {
+                requireNonNull(deadJobs).finish(this, goal);
+            } else if (!round.lanes.isEmpty()) {
+                resources.lanes.runAll(
+                        round.lanes.stream()
+                                .<LaneRunner.Task>map(lane -> stop -> lane.run(destination, goal.state.sinkId(), stop))
+                                .collect(toList()),
+                        round.lanes.get(0).heapBytes());
+            }
         }
     }
 
-    /** Returns the lanes to run before the next call, or nothing once the target is reached. */
-    private Optional<List<Lane>> advance(
-            Transaction transaction, SinkState target, NextStepFinder finder, Set<BatchId> workedOn)
+    private Round advance(Transaction transaction, Goal goal, NextStepFinder finder, Consumer<BatchId> onBatch)
             throws IOException {
-        Ledger ledger = new Ledger(transaction, target.sinkId());
-        Head head = claim(ledger, target);
-        Optional<Step> step = finder.next(head);
+        Ledger ledger = new Ledger(transaction, goal.state.sinkId());
+        Head head = claim(ledger, goal.state);
+        if (deadJobs != null && deadJobs.haveRowsLeft(transaction)) {
+            ledger.save(head);
+            return new Round(head, List.of(), false, true);
+        }
+        Optional<Step> next = isOwn(head) ? finder.next(head) : Optional.empty();
         List<Lane> lanes = List.of();
-        if (step.isPresent()) {
-            step.get().batches().forEach(batch -> workedOn.add(batch.id()));
-            if (!head.isUnderWay(step.get())) {
-                begin(transaction, ledger, head, step.get(), target);
+        if (next.isPresent()) {
+            Step step = next.get();
+            step.batches().forEach(batch -> onBatch.accept(batch.id()));
+            if (!head.isUnderWay(step)) {
+                begin(transaction, ledger, head, step, goal);
             }
-            lanes = runStages(transaction, ledger, head, step.get());
+            StepRunner runner =
+                    new StepRunner(transaction, ledger, head, step, goal, resources.throughput, resources.folder);
+            if (runner.runStages()) {
+                head.finish(step, runner.clock(), resources.clock.getAsLong(), settings.retention);
+            }
+            lanes = runner.lanesToRun();
+        }
+        boolean isLast =
+                next.isEmpty() || (head.inProgress().isEmpty() && head.applied().equals(goal.state.batch()));
+        if (isLast && !isGuest) {
+            head.reach(goal.checkpoint);
         }
         ledger.save(head);
-        return step.isEmpty() || head.applied().equals(target.batch()) ? Optional.empty() : Optional.of(lanes);
+        return new Round(head, lanes, isLast, false);
     }
 
-    private Head claim(Ledger ledger, SinkState target) throws IOException {
+    private Head claim(Ledger ledger, SinkState state) throws IOException {
         Optional<Head> found = ledger.head();
         if (found.isEmpty()) {
-            BatchId start =
-                    target.manifest(target.batch()).map(Manifest::parent).orElse(target.batch());
+            BatchId start = state.manifest(state.batch()).map(Manifest::parent).orElse(state.batch());
             if (!start.equals(BatchId.ROOT)) {
                 throw new IOException(String.format(
                         "The ledger has no entry for the sink %s, although the job has written %d batches before, so there is no"
                                 + " telling which rows MySQL has. Check that 'url' and 'sink.ledger-table' are as they were, and"
                                 + " that the ledger's rows were not deleted; or start the job without state.",
-                        target.sinkId(), start.sequence()));
+                        state.sinkId(), start.sequence()));
             }
             return new Head(owner);
         }
         Head head = found.get();
-        if (!head.owner().token().equals(owner.token())) {
+        if (!isOwn(head) && !isGuest) {
             head.claim(owner);
             ledger.handLanesTo(owner);
         }
         return head;
     }
 
-    private void begin(Transaction transaction, Ledger ledger, Head head, Step step, SinkState target)
-            throws IOException {
-        if (!settings.checkpointed) {
+    private boolean isOwn(Head head) {
+        return head.owner().token().equals(owner.token());
+    }
+
+    private void begin(Transaction transaction, Ledger ledger, Head head, Step step, Goal goal) throws IOException {
+        if (!settings.checkpointed && step.last().isPresent()) {
             // With checkpoints the sequencer has checked. Here it cannot: a retry may find them applied and gone.
-            new Journal(target.journalRoots()).requireReadable(step.last().segments());
+            new Journal(goal.state.journalRoots())
+                    .requireReadable(step.last().get().segments());
         }
         head.begin(step);
         ledger.clearStage();
-        if (step.last().is(Flag.OVERWRITE)) {
+        if (step.is(Flag.OVERWRITE)) {
             transaction.clearTable();
         }
     }
 
-    /** Takes a step as far as this transaction should. Returns the lanes that must run before it can go further. */
-    private List<Lane> runStages(Transaction transaction, Ledger ledger, Head head, Step step) throws IOException {
-        boolean isAtomic = step.last().is(Flag.ATOMIC);
-        Volume applied = Volume.NONE;
-        while (head.stage() < step.stages().size()) {
-            Stage stage = step.stages().get(head.stage());
-            List<Lane> lanes = unfinishedLanes(ledger, head, stage);
-            if (!lanes.isEmpty() && !isAtomic) {
-                applied = applied.plus(stage.volume());
-                if (!isSmall(applied)) {
-                    return isSmall(stage.volume()) ? List.of() : lanes;
-                }
+    /**
+     * Moves a dead job's waiting rows to this sink, whose own changes then follow or replace them. Returns false if that
+     * cannot be done now, since either sink is in the middle of a step or this one has waiting rows of its own.
+     */
+    boolean inheritWaitingRows(SinkState own, SinkState dead, Owner deadOwner) throws IOException {
+        return destination.transact(transaction -> {
+            Ledger ledger = new Ledger(transaction, own.sinkId());
+
+            Head head = claim(ledger, own);
+            Ledger theirLedger = new Ledger(transaction, dead.sinkId());
+            Head theirs = theirLedger.head().orElse(null);
+            // After a failover their batches may be undone again, which the caller finds out next.
+            if (theirs == null
+                    || !theirs.ancestry().contains(dead.batch())
+                    || theirs.waitingRows() == 0
+                    || !theirs.owner().token().equals(deadOwner.token())) {
+                return true;
             }
-            for (Lane lane : lanes) {
-                lane.runWithin(transaction, ledger);
+            if (!isOwn(head)
+                    || head.waitingRows() > 0
+                    || head.inProgress().isPresent()
+                    || theirs.inProgress().isPresent()) {
+                return false;
             }
-            if (!ledger.deferred().isEmpty()) {
-                if (!lanes.isEmpty() && !isAtomic) {
-                    // Another sink may be waiting for these rows, while the rest wait for its rows.
-                    return List.of();
-                }
-                transaction.settle(
-                        stage.table(),
-                        stage.layout(),
-                        DeferredChanges.source(stage, ledger.deferred()),
-                        WaitingRows.NONE);
+            Journal journal = new Journal(dead.journalRoots());
+            List<WaitingPart> copies = new ArrayList<>();
+            for (WaitingPart waiting : theirLedger.waiting()) {
+                Stage stage = Stage.of(journal, waiting.part());
+                WaitingRowsWriter copy = new WaitingRowsWriter(stage, resources.folder, head.step());
+                stage.forEachChange(copy::add);
+                copy.finish(own.clock()).ifPresent(copies::add);
             }
-            ledger.clearStage();
-            head.nextStage();
-        }
-        head.finish(step, clock.getAsLong(), settings.retention);
-        return List.of();
+            setWaitingRows(ledger, head, copies, own.clock());
+            setWaitingRows(theirLedger, theirs, List.of(), theirs.clock());
+            return true;
+        });
     }
 
-    /** Asks this server's ledger: after a failover, lanes may have written to different servers. */
-    private List<Lane> unfinishedLanes(Ledger ledger, Head head, Stage stage) throws IOException {
-        List<Lane> lanes = new ArrayList<>();
-        for (int number = 0; number < stage.lanes(); number++) {
-            LanePosition position = ledger.lane(number, head);
-            if (!position.isDone()) {
-                lanes.add(new Lane(stage, number, position, settings.transactionChanges));
-            }
-        }
-        return lanes;
+    /** It counts as a step, since the steps say when files of waiting rows may go. */
+    private void setWaitingRows(Ledger ledger, Head head, List<WaitingPart> parts, long sinkClock) throws IOException {
+        Step step = new Step(Journal.NONE, head.applied(), List.of());
+        head.begin(step);
+        ledger.setWaiting(head, parts);
+        head.finish(step, sinkClock, resources.clock.getAsLong(), settings.retention);
+        ledger.save(head);
     }
 
-    private boolean isSmall(Volume volume) {
-        return volume.changes() * SMALL_BATCH_DIVISOR <= settings.transactionChanges
-                && volume.bytes() * SMALL_BATCH_DIVISOR <= CommitSettings.TRANSACTION_BYTES;
+    private static final class Round {
+        final Head head;
+        final List<Lane> lanes;
+        final boolean isLast;
+        final boolean waitsForDeadJobs;
+
+        Round(Head head, List<Lane> lanes, boolean isLast, boolean waitsForDeadJobs) {
+            this.waitsForDeadJobs = waitsForDeadJobs;
+            this.head = head;
+            this.lanes = lanes;
+            this.isLast = isLast;
+        }
     }
 }

@@ -31,13 +31,13 @@ final class DeferredChanges {
     }
 
     /** Reads the recorded chains from the journal. */
-    static KeyChangesSource source(Stage stage, SortedMap<String, String> slots) {
+    static KeyChangesSource source(Stage stage, boolean aligned, SortedMap<String, String> slots) {
         return visitor -> {
             for (int lane = 0; lane < stage.lanes(); lane++) {
                 String prefix = Ledger.DEFERRED_PREFIX + lane + "/";
                 SortedMap<String, String> ofLane = slots.subMap(prefix, prefix + Character.MAX_VALUE);
                 if (!ofLane.isEmpty()) {
-                    try (KeyChangesReader reader = stage.open(lane)) {
+                    try (KeyChangesReader reader = stage.open(lane, aligned)) {
                         for (Map.Entry<String, String> slot : ofLane.entrySet()) {
                             visit(
                                     reader,

@@ -2,37 +2,34 @@ package io.github.mysqlexactlyonce.protocol;
 
 import io.github.mysqlexactlyonce.change.KeyChanges;
 import io.github.mysqlexactlyonce.change.KeyChangesReader;
-import io.github.mysqlexactlyonce.change.RowLayout;
 import io.github.mysqlexactlyonce.journal.Json;
 import io.github.mysqlexactlyonce.journal.Stage;
 import io.github.mysqlexactlyonce.ledger.LanePosition;
 import io.github.mysqlexactlyonce.ledger.Ledger;
-import io.github.mysqlexactlyonce.mysql.schema.TableName;
 import java.io.IOException;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.function.BooleanSupplier;
 
 /** Applies one lane of a stage from a known position, a slice at a time. */
 final class Lane {
-
     private final Stage stage;
     private final int number;
-    private final LanePosition start;
-    private final int sliceChanges;
+    private final StageApplier applier;
+    private LanePosition position;
 
-    /** Does one slice; returns the position after it, or nothing to stop. */
-    private interface SliceHandler {
-        Optional<LanePosition> handle(LanePosition before, List<KeyChanges> slice, boolean isLast) throws IOException;
-    }
-
-    Lane(Stage stage, int number, LanePosition start, int sliceChanges) {
-
+    Lane(Stage stage, int number, LanePosition start, StageApplier applier) {
         this.stage = stage;
         this.number = number;
-        this.start = start;
-        this.sliceChanges = sliceChanges;
+        this.position = start;
+        this.applier = applier;
+    }
+
+    long heapBytes() {
+        return stage.heapBytes(Throughput.MOST_BYTES);
     }
 
     /**
@@ -41,69 +38,72 @@ final class Lane {
      */
     void run(Destination destination, String sinkId, BooleanSupplier stop) throws IOException {
         String slot = LanePosition.slot(number);
-        forEachSlice((before, slice, isLast) -> stop.getAsBoolean()
-                ? Optional.empty()
-                : destination.transact(transaction -> {
-                    if (!transaction.lockSlot(sinkId, slot).equals(Optional.of(Json.write(before)))) {
+        try (Slices slices = new Slices()) {
+            while (slices.readAhead() && !stop.getAsBoolean()) {
+                Optional<LanePosition> after = destination.transact(transaction -> {
+                    if (!transaction.lockSlot(sinkId, slot).equals(Optional.of(Json.write(position)))) {
                         return Optional.empty();
                     }
-                    List<KeyChanges> deferred = apply(transaction, before, slice);
-                    LanePosition after = advance(before, slice, isLast, deferred);
-                    transaction.updateSlot(sinkId, slot, Json.write(after));
-                    transaction.insertSlots(sinkId, DeferredChanges.slot(number, deferred));
-                    return Optional.of(after);
-                }));
-    }
-
-    /** Applies the whole lane in the transaction that holds the ledger. */
-    void runWithin(Transaction transaction, Ledger ledger) throws IOException {
-        forEachSlice((before, slice, isLast) -> {
-            List<KeyChanges> deferred = apply(transaction, before, slice);
-            LanePosition after = advance(before, slice, isLast, deferred);
-            ledger.put(number, after);
-            ledger.deferred().putAll(DeferredChanges.slot(number, deferred));
-            return Optional.of(after);
-        });
-    }
-
-    private void forEachSlice(SliceHandler handler) throws IOException {
-        try (KeyChangesReader reader = stage.open(number)) {
-            reader.skipTo(start.keys());
-            Optional<LanePosition> position = Optional.of(start);
-            while (position.isPresent() && !position.get().isDone()) {
-                List<KeyChanges> slice = reader.nextSlice(sliceChanges, CommitSettings.TRANSACTION_BYTES);
-                position = handler.handle(position.get(), slice, !reader.hasNext());
+                    Map<String, String> deferred = new HashMap<>();
+                    LanePosition reached = slices.applyNext(transaction, deferred);
+                    transaction.updateSlot(sinkId, slot, Json.write(reached));
+                    transaction.insertSlots(sinkId, deferred);
+                    return Optional.of(reached);
+                });
+                if (after.isEmpty()) {
+                    return;
+                }
+                slices.moveTo(after.get());
             }
         }
     }
 
-    private List<KeyChanges> apply(Transaction transaction, LanePosition before, List<KeyChanges> slice)
-            throws IOException {
-        return apply(transaction, stage.table(), stage.layout(), slice, before.defersNext(), stage.hasRemovals());
+    /** Applies the whole lane in the transaction that holds the ledger. */
+    void runWithin(Transaction transaction, Ledger ledger) throws IOException {
+        try (Slices slices = new Slices()) {
+            while (slices.readAhead()) {
+                slices.moveTo(slices.applyNext(transaction, ledger.deferred()));
+            }
+            ledger.put(number, position);
+        }
     }
 
-    /** Returns the chains that are deferred. */
-    static List<KeyChanges> apply(
-            Transaction transaction,
-            TableName table,
-            RowLayout layout,
-            List<KeyChanges> slice,
-            boolean defersFirst,
-            boolean batchHasDeletes)
-            throws IOException {
-        int waiting = defersFirst ? 1 : 0;
-        List<KeyChanges> deferred = new ArrayList<>(slice.subList(0, waiting));
-        deferred.addAll(transaction.apply(table, layout, slice.subList(waiting, slice.size()), batchHasDeletes));
-        return deferred;
-    }
+    /** Reads ahead outside the transaction. Each try takes as much of that as the table's speed allows by then. */
+    private final class Slices implements AutoCloseable {
+        private final KeyChangesReader reader;
+        private final List<KeyChanges> ahead = new ArrayList<>();
+        private boolean hasMore;
 
-    /** Whether the chain after a slice continues one that was deferred. */
-    static boolean defersNext(List<KeyChanges> deferred) {
-        return !deferred.isEmpty() && deferred.get(deferred.size() - 1).isCut();
-    }
+        Slices() throws IOException {
+            reader = stage.open(number, !applier.limits().splitsUpdates());
+        }
 
-    private static LanePosition advance(
-            LanePosition before, List<KeyChanges> slice, boolean isLast, List<KeyChanges> deferred) {
-        return before.advance(slice.size(), isLast, defersNext(deferred));
+        boolean readAhead() throws IOException {
+            if (ahead.isEmpty() && !position.isDone()) {
+                reader.skipTo(position.keys());
+                ahead.addAll(reader.nextSlice(applier.throughput().keys(), Throughput.MOST_BYTES));
+                hasMore = reader.hasNext();
+            }
+            return !position.isDone();
+        }
+
+        LanePosition applyNext(Transaction transaction, Map<String, String> deferredSlots) throws IOException {
+            int keys = Math.min(ahead.size(), applier.throughput().keys());
+            List<KeyChanges> deferred = applier.apply(transaction, ahead.subList(0, keys), position.defersNext());
+            deferredSlots.putAll(DeferredChanges.slot(number, deferred));
+            return position.advance(keys, keys == ahead.size() && !hasMore, StageApplier.defersNext(deferred));
+        }
+
+        void moveTo(LanePosition reached) {
+            List<KeyChanges> done = ahead.subList(0, (int) (reached.keys() - position.keys()));
+            applier.throughput().count(done);
+            done.clear();
+            position = reached;
+        }
+
+        @Override
+        public void close() throws IOException {
+            reader.close();
+        }
     }
 }

@@ -26,6 +26,11 @@ final class NextStepFinder {
     private final SinkState target;
     private final Journal journal;
     private final CommitSettings settings;
+    private final boolean mayGoBack;
+    private final boolean retriesWaitingRows;
+
+    /** The step that the ledger was at when the search began. Any step from there on tries the rows that wait. */
+    private long firstStep;
 
     /** Of the ancestors seen so far, so that a long backlog is walked only once. */
     private final Map<BatchId, BatchId> parents = new HashMap<>();
@@ -33,21 +38,27 @@ final class NextStepFinder {
     private @Nullable Manifest loaded;
     private @Nullable Step found;
 
-    NextStepFinder(SinkState target, CommitSettings settings) {
-        this.target = target;
+    NextStepFinder(Goal goal, CommitSettings settings, boolean isGuest) {
+        this.target = goal.state;
+        this.mayGoBack = !isGuest;
+        this.retriesWaitingRows = goal.retriesWaitingRows;
         this.journal = new Journal(target.journalRoots());
         this.settings = settings;
     }
 
     /** Empty when there is nothing left to do. The step may be one that requires going back to its parent. */
     Optional<Step> next(Head head) throws IOException {
-        if (isApplied(target.batch(), head)) {
-            return Optional.empty();
+        firstStep = firstStep == 0 ? head.step() : firstStep;
+        if (head.hasBegunWith(head.applied())
+                || (hasEnded(head) && head.inProgress().isPresent())) {
+            return Optional.of(begunStep(head));
         }
-        Optional<BatchId> begun = head.inProgress();
-        if (!settings.checkpointed && head.hasEnded(head.owner().run())) {
-            // A re-run writer may have made other segments of the same input. Only the step that was begun counts.
-            return begun.isPresent() ? Optional.of(begunStep(head)) : Optional.empty();
+        if (hasEnded(head) || isApplied(target.batch(), head)) {
+            boolean retries = retriesWaitingRows
+                    && head.step() <= firstStep
+                    && head.waitingRows() > 0
+                    && head.inProgress().isEmpty();
+            return retries ? Optional.of(new Step(journal, head.applied(), List.of())) : Optional.empty();
         }
         List<BatchId> due = unappliedUpTo(target.batch(), head);
         if (head.hasBegunWith(due.get(0))) {
@@ -55,7 +66,10 @@ final class NextStepFinder {
             return Optional.of(begunStep(head));
         }
         List<Manifest> batches = new ArrayList<>(List.of(require(due.get(0), head)));
-        if (begun.isPresent() || !batches.get(0).parent().equals(head.applied())) {
+        if (head.isPast(batches.get(0).parent())) {
+            if (!mayGoBack) {
+                return Optional.empty();
+            }
             requireSegments(due, head);
             permitReplay(head, batches.get(0));
         }
@@ -65,8 +79,21 @@ final class NextStepFinder {
             }
             batches.add(require(next, head));
         }
-        found = new Step(journal, batches);
+        found = new Step(journal, batches.get(0).parent(), batches);
         return Optional.of(found);
+    }
+
+    List<PendingBatch> pending(Head head) throws IOException {
+        List<PendingBatch> pending = new ArrayList<>();
+        for (BatchId batch : unappliedUpTo(target.batch(), head)) {
+            pending.add(new PendingBatch(require(batch, head)));
+        }
+        return pending;
+    }
+
+    /** Without checkpoints, a re-run writer may make other segments of the same input. Only the first ones count. */
+    private boolean hasEnded(Head head) {
+        return !settings.checkpointed && head.hasEnded(head.owner().run());
     }
 
     private Step begunStep(Head head) throws IOException {
@@ -76,7 +103,7 @@ final class NextStepFinder {
             for (BatchId batch : unappliedUpTo(last, head)) {
                 batches.add(require(batch, head));
             }
-            found = new Step(journal, batches);
+            found = new Step(journal, head.applied(), batches);
         }
         return found;
     }

@@ -37,16 +37,19 @@ public final class Sweeper {
                 long now = clock.getAsLong();
                 Optional<Head> head = destination.transact(transaction -> Ledger.peekHead(transaction, sinkId.get()));
                 if (head.isPresent()) {
-                    sweep(folder, listing.batches(), head.get(), now);
+                    sweep(folder, listing, head.get(), now);
                 }
             }
         }
     }
 
-    private void sweep(JournalFolder folder, List<BatchId> batches, Head head, long now) throws IOException {
+    private void sweep(JournalFolder folder, JournalFolder.Listing listing, Head head, long now) throws IOException {
+        List<BatchId> batches = listing.batches();
+        boolean hasNoWaitingRows = listing.deleteWaitingRows(step -> head.areWaitingRowsOld(step, now));
         boolean hasEnded =
                 head.hasEnded(folder.run()) && head.inProgress().isEmpty() && head.isOld(head.applied(), now);
-        if (hasEnded || (isLeftBehind(folder, head) && batches.stream().allMatch(batch -> head.isOld(batch, now)))) {
+        boolean isAbandoned = isLeftBehind(folder, head) && batches.stream().allMatch(batch -> head.isOld(batch, now));
+        if (hasNoWaitingRows && (hasEnded || isAbandoned)) {
             folder.deleteAll();
             return;
         }

@@ -21,6 +21,6 @@ public interface Transaction extends Slots {
     List<KeyChanges> apply(TableName table, RowLayout layout, List<KeyChanges> chains, boolean batchHasDeletes)
             throws IOException;
 
-    /** Applies all the chains that were deferred, or fails. */
+    /** Applies the changes that were deferred, or fails, but for those that {@code waiting} keeps. */
     void settle(TableName table, RowLayout layout, KeyChangesSource deferred, WaitingRows waiting) throws IOException;
 }

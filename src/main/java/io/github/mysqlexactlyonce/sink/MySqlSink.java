@@ -46,7 +46,10 @@ public abstract class MySqlSink<T> implements Sink<T>, LineageVertexProvider {
 
     @Internal
     public static <T> MySqlSink<T> of(SinkSpec spec, SerializableFunction<T, RowData> mapper) {
-        return spec.isExactlyOnce() ? new ExactlyOnceSink<>(spec, mapper) : new AtLeastOnceSink<>(spec, mapper);
+        // Both guarantees have the same operators, so that a job can switch. Matched by position, they may not change.
+        return spec.isExactlyOnce() || spec.hasOperatorIdsByTable()
+                ? new SequencedSink<>(spec, mapper)
+                : new WritingSink<>(spec, mapper);
     }
 
     @Override

@@ -5,6 +5,7 @@ import java.util.Set;
 import org.apache.flink.annotation.PublicEvolving;
 import org.apache.flink.configuration.ConfigOption;
 import org.apache.flink.configuration.ConfigOptions;
+import org.apache.flink.configuration.MemorySize;
 
 /** The options for writing, in SQL and in {@link MySqlSinkBuilder#setOption}. */
 @PublicEvolving
@@ -25,6 +26,26 @@ public final class SinkOptions {
             .durationType()
             .defaultValue(Duration.ofMinutes(15))
             .withDescription("How long applied rows are kept, to repair a replica that is promoted without them.");
+    public static final ConfigOption<MemorySize> JOURNAL_MAX_BACKLOG = ConfigOptions.key("sink.journal.max-backlog")
+            .memoryType()
+            .defaultValue(MemorySize.ofMebiBytes(1024))
+            .withDescription("How many rows, by their size, may wait in the journal before the writers stop.");
+
+    public static final ConfigOption<Duration> MAX_ROW_WAIT = ConfigOptions.key("sink.max-row-wait")
+            .durationType()
+            .defaultValue(Duration.ofMinutes(10))
+            .withDescription("How long a row may wait for another table's row before it is a bad row.");
+
+    public static final ConfigOption<String> OPERATOR_IDS = ConfigOptions.key("sink.operator-ids")
+            .stringType()
+            .defaultValue("by-table")
+            .withDescription("'by-position' restores a savepoint whose sink had no operator ids of its own.");
+
+    public static final ConfigOption<String> PREVIOUS_TABLE_NAMES = ConfigOptions.key("sink.previous-table-names")
+            .stringType()
+            .noDefaultValue()
+            .withDescription("The names that the table had when this job's state was stored, the oldest first.");
+
     public static final ConfigOption<String> LEDGER_TABLE = ConfigOptions.key("sink.ledger-table")
             .stringType()
             .defaultValue("flink_sink_ledger")
@@ -97,6 +118,10 @@ public final class SinkOptions {
             CONNECTIONS,
             JOURNAL_DIR,
             JOURNAL_RETENTION,
+            JOURNAL_MAX_BACKLOG,
+            MAX_ROW_WAIT,
+            OPERATOR_IDS,
+            PREVIOUS_TABLE_NAMES,
             LEDGER_TABLE,
             ALLOW_REPLAY,
             ATOMIC_CHECKPOINTS,

@@ -107,7 +107,8 @@ final class MySqlTransaction implements Transaction {
     }
 
     private ChangeApplier applier(RowLayout layout) throws IOException {
-        if (writer == null) {
+        if (writer == null || !writer.binding().layout().equals(layout)) {
+            verifyDefinition();
             used = watcher.table();
             Binding binding = watcher.bind(layout);
             used = binding.table();

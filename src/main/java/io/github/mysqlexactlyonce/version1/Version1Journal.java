@@ -30,6 +30,8 @@ public final class Version1Journal {
                 "",
                 "batch",
                 manifest == null ? batch(in.readUTF()) : requireNonNull(manifest.get("id")),
+                "clock",
+                0,
                 "journalRoots",
                 List.of(),
                 "manifests",
@@ -51,12 +53,29 @@ public final class Version1Journal {
                 "lanes", lanes,
                 "segments", segments);
         return Map.of(
-                "id", id, "parent", parent, "flags", flags, "parts", segments.isEmpty() ? List.of() : List.of(part));
+                "id",
+                id,
+                "parent",
+                parent,
+                "checkpoint",
+                0,
+                "clock",
+                0,
+                "flags",
+                flags,
+                "parts",
+                segments.isEmpty() ? List.of() : List.of(part));
     }
 
-    /** A writer's state: its column history. */
+    /** A writer's state was its column history. */
     public static Map<String, Object> writerState(DataInput in) throws IOException {
-        return Version1Ledger.columns(new String(bytes(in), UTF_8));
+        return Map.of(
+                "columns", Version1Ledger.columns(new String(bytes(in), UTF_8)), "writers", 0, "waiting", List.of());
+    }
+
+    /** What the committer held was the state that it had to bring MySQL up to. */
+    public static Map<String, Object> committable(DataInput in) throws IOException {
+        return Map.of("parts", List.of(), "wasPaced", false, "version1", state(in));
     }
 
     static Map<String, Object> batch(String line) {
@@ -99,10 +118,23 @@ public final class Version1Journal {
 
     private static Object index(DataInput in) throws IOException {
         Reader mark = from -> Map.of("offset", from.readLong(), "firstSortKey", bytes(from), "work", from.readLong());
-        return Map.of("volume", volume(in), "kinds", in.readInt(), "length", in.readLong(), "marks", list(in, mark));
+        Map<String, Long> volume = volume(in);
+        // The largest change was not recorded, so the average stands in for it.
+        long average = volume.getOrDefault("bytes", 0L) / volume.getOrDefault("changes", 1L);
+        return Map.of(
+                "volume",
+                volume,
+                "kinds",
+                in.readInt(),
+                "largestChange",
+                average,
+                "length",
+                in.readLong(),
+                "marks",
+                list(in, mark));
     }
 
-    private static Object volume(DataInput in) throws IOException {
+    private static Map<String, Long> volume(DataInput in) throws IOException {
         return Map.of("changes", in.readLong(), "bytes", in.readLong());
     }
 

@@ -52,7 +52,7 @@ public final class Version1Ledger {
                 .map(pair -> pair.split(":", 2))
                 .collect(Collectors.toMap(pair -> pair[0], pair -> pair[1]));
         String[] owner = text("owner").split("/", -1);
-        return Map.of(
+        Map<String, Object> head = new HashMap<>(Map.of(
                 "owner",
                 Map.of(
                         "run",
@@ -84,7 +84,9 @@ public final class Version1Ledger {
                 "ancestry",
                 Map.of("branchEnds", branchEnds, "forgottenUpTo", text("forgotten")),
                 "expiry",
-                Map.of("appliedBy", times, "retentionMillis", text("retention")));
+                Map.of("appliedBy", times, "retentionMillis", text("retention"))));
+        head.put("inProgress", !text("begun").equals(text("applied")));
+        return head;
     }
 
     private Object lane() {

@@ -93,7 +93,7 @@ class LifeCycleITCase extends FaultCase {
         job.sendNumbered(45_000);
         checkpointAnd(() -> {
             job.beginCancel();
-            awaitLog("Finishing the running commit");
+            awaitLog("Finishing the complete checkpoints");
         });
         job.cancel();
 
@@ -109,7 +109,8 @@ class LifeCycleITCase extends FaultCase {
         String checkpoint = checkpointAnd(this::beginOutage);
         job.cancel();
 
-        assertThat(log.has("WARN", "Restore the job from its last checkpoint")).isTrue();
+        assertThat(log.has("WARN", "The rest is applied when the job is restored"))
+                .isTrue();
         job.url(db.url()).restore(checkpoint);
         awaitEachOnce(db);
     }

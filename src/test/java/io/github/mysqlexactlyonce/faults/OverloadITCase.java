@@ -1,67 +1,123 @@
 package io.github.mysqlexactlyonce.faults;
 
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import org.junit.jupiter.api.BeforeEach;
+import io.github.mysqlexactlyonce.sink.SinkOptions;
+import io.github.mysqlexactlyonce.testing.FlinkJob;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.sql.Connection;
+import java.time.Duration;
+import java.util.List;
+import java.util.Map;
+import org.apache.flink.configuration.MemorySize;
+import org.apache.flink.types.Row;
+import org.awaitility.Awaitility;
 import org.junit.jupiter.api.Test;
 
-/** An endless source, and a table that takes under a thousand rows a second. */
+/** More rows than MySQL takes, for a while or for good. */
 class OverloadITCase extends FaultCase {
-    /** What the source gives in a fraction of a second, and the table takes in a minute. */
-    private static final int LONGEST_BACKLOG = 50_000;
-
-    @BeforeEach
-    void startOnASlowTable() throws Exception {
-        db.execute(KEYLESS, "CREATE TRIGGER slow BEFORE INSERT ON t FOR EACH ROW SET @slept = SLEEP(0.001)");
-        job.url(proxyUrl()).chained().checkpointingByItself().restarting().start();
-        job.writeNumbered(1);
-        job.writeNumbered(600);
-        job.awaitMetric("unappliedRows", 0);
-    }
-
     @Test
-    void theWriterKeepsToTheTablesPace() throws Exception {
-        job.sendNumbered(Integer.MAX_VALUE / 2);
-        awaitRowsWithinBacklog(3_000);
+    void checkpointsGoOnInAnOutageAndTheirBatchesAreAppliedTogether() throws Exception {
+        db.execute(KEYED);
+        job.url(proxyUrl()).keyed().start().write(Row.of(1, "first"));
 
-        assertThat(job.restarts()).isZero();
-        stopWithEachOnce();
-    }
-
-    @Test
-    void aRestartedWriterRemembersThatPace() throws Exception {
-        job.crash();
-        job.sendNumbered(Integer.MAX_VALUE / 2);
-        awaitRowsWithinBacklog(1_000);
-
-        stopWithEachOnce();
-    }
-
-    @Test
-    void theBacklogStaysSmallInAnOutage() throws Exception {
         beginOutage();
-        job.sendNumbered(Integer.MAX_VALUE / 2);
-        awaitLog("WARN", "Could not write");
-        assertThat(job.metric("unappliedRows")).isBetween(1L, (long) LONGEST_BACKLOG);
-        assertThat(job.metric("unappliedBytes")).isPositive();
-        assertThat(job.metric("millisSinceLastCommit")).isGreaterThan(1_000);
+        for (int version = 0; version < 10; version++) {
+            job.send(Row.of(1, "v" + version));
+            job.checkpoint();
+        }
+        job.awaitMetric("unappliedRows", 10);
         endOutage();
-        awaitRowsWithinBacklog(1_000);
+        job.commit();
 
-        assertThat(job.restarts()).isZero();
-        stopWithEachOnce();
+        assertThat(db.rows("SELECT * FROM t")).containsExactly("1|v9");
+        // The first of them may have been under way alone.
+        assertThat(job.metric("rowsFolded")).isGreaterThanOrEqualTo(8);
     }
 
-    private void awaitRowsWithinBacklog(int rows) {
-        job.await(() -> {
-            long applied = db.number("SELECT COUNT(*) FROM t");
-            assertThat(job.read() - applied).isLessThan(LONGEST_BACKLOG);
-            return applied >= rows;
-        });
+    @Test
+    void writersStopAtTheLargestBacklogAndGoOnAfterTheOutage() throws Exception {
+        db.execute(KEYLESS);
+        job.url(proxyUrl())
+                .chained()
+                .with(SinkOptions.JOURNAL_MAX_BACKLOG, MemorySize.parse("10 kb"))
+                .start()
+                .writeNumbered(1);
+        beginOutage();
+        job.sendNumbered(1000);
+        job.checkpoint();
+        job.await(() -> job.files("progress").stream().anyMatch(OverloadITCase::saysFull));
+
+        job.sendNumbered(5000);
+        Awaitility.await()
+                .during(Duration.ofSeconds(1))
+                .until(() -> job.read() < job.feed().size());
+
+        endOutage();
+        job.commit();
+        assertEachOnce(db, 6001);
     }
 
-    private void stopWithEachOnce() throws Exception {
-        job.stop();
-        assertEachOnce(db, job.read());
+    @Test
+    void statementsShrinkUntilTheyFitTheSocketsTimeout() throws Exception {
+        db.execute(KEYLESS);
+        job.url(db.url() + "&socketTimeout=1500")
+                .with(SinkOptions.CONNECTIONS, 1)
+                .chained()
+                .start()
+                .writeNumbered(3000);
+        db.execute("CREATE TRIGGER slow BEFORE INSERT ON t FOR EACH ROW SET @slept = SLEEP(0.005)");
+
+        job.writeNumbered(400);
+
+        assertEachOnce(db, 3400);
+    }
+
+    @Test
+    void aLockedTableHoldsUpNeitherCheckpointsNorTheJobsOtherTables() throws Exception {
+        db.execute("CREATE TABLE stuck (n BIGINT)", "CREATE TABLE free (n BIGINT)");
+        try (FlinkJob flink = FlinkJob.streaming(Map.of("parallelism.default", "1"))) {
+            flink.declareNumbers("numbers", Long.MAX_VALUE, 200);
+            List.of("stuck", "free").forEach(table -> flink.declare("`" + table + "`", "n BIGINT", db.options(table)));
+            flink.start(
+                    "EXECUTE STATEMENT SET BEGIN INSERT INTO stuck SELECT n FROM numbers; INSERT INTO `free` SELECT n FROM numbers; END");
+            FlinkJob.await(() -> db.number("SELECT COUNT(*) FROM stuck") > 0);
+
+            Connection lock = Sessions.holding(db, "LOCK TABLES stuck READ");
+            try (lock) {
+                FlinkJob.await(() -> db.number("SELECT (SELECT COUNT(*) FROM free) - COUNT(*) FROM stuck") > 400);
+            }
+            flink.stopWithSavepoint();
+        }
+
+        assertThat(db.number("SELECT (SELECT COUNT(*) FROM free) - COUNT(DISTINCT n) FROM stuck"))
+                .isZero();
+    }
+
+    @Test
+    void aJobThatHasReachedItsEndWaitsForMySqlWithoutLettingCheckpointsExpire() throws Exception {
+        db.execute(
+                "CREATE TABLE t (n BIGINT)",
+                "CREATE TRIGGER slow BEFORE INSERT ON t FOR EACH ROW SET @slept = SLEEP(0.02)");
+        try (FlinkJob flink =
+                FlinkJob.streaming(Map.of("parallelism.default", "1", "execution.checkpointing.timeout", "10 s"))) {
+            flink.declareNumbers("numbers", 600, 0);
+            flink.declare("t", "n BIGINT", db.options("t", "sink.connections", "1"));
+            flink.run("INSERT INTO t SELECT n FROM numbers");
+        }
+
+        assertThat(db.number("SELECT COUNT(*) FROM t")).isEqualTo(600);
+    }
+
+    private static boolean saysFull(Path progress) {
+        try {
+            return Files.readString(progress, ISO_8859_1).contains("\"isFull\":true");
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
     }
 }

@@ -161,14 +161,12 @@ final class SinkJob implements AutoCloseable {
         return FLINK.triggerCheckpoint(id).get(2, MINUTES);
     }
 
-    /** Like {@link #checkpoint}, and waits for the commit too: the committer takes no barrier before it is done. */
-    void commit() throws Exception {
-        checkpoint();
-        try {
-            checkpoint();
-        } catch (Exception e) {
-            throw new AssertionError("No checkpoint after the commit: " + failure(), e);
-        }
+    /** Like {@link #checkpoint}, and waits until it is applied. Returns its path. */
+    String commit() throws Exception {
+        String path = checkpoint();
+        long checkpoint = Long.parseLong(path.substring(path.lastIndexOf('-') + 1));
+        await(() -> metric("appliedCheckpoint") >= checkpoint);
+        return path;
     }
 
     void write(Row... rows) throws Exception {

@@ -22,11 +22,11 @@ public final class Batches {
     }
 
     public static Manifest of(Set<Manifest.Flag> flags, Part... parts) {
-        return new Manifest(BatchId.ROOT, BatchId.ROOT, flags, List.of(parts));
+        return new Manifest(BatchId.ROOT, BatchId.ROOT, 0, 0, flags, List.of(parts));
     }
 
     /** The state of a new sink. */
     public static SinkState start(String sinkId, String... journalRoots) {
-        return new SinkState(sinkId, TABLE.toString(), BatchId.ROOT, List.of(journalRoots), List.of());
+        return SinkState.ofNewSink(sinkId).continuedIn(TABLE.toString(), List.of(journalRoots));
     }
 }

@@ -180,7 +180,9 @@ class StageTest {
     }
 
     private Stage stage(List<Segment> segments, int lanes) {
-        return new Step(journal, List.of(Batches.of(segments, lanes))).stages().get(0);
+        return new Step(journal, BatchId.ROOT, List.of(Batches.of(segments, lanes)))
+                .stages()
+                .get(0);
     }
 
     private void assertUnreadable(List<Segment> segments, String message) {
@@ -199,7 +201,7 @@ class StageTest {
 
     private static List<KeyChanges> chains(Stage stage, int lane) throws IOException {
         List<KeyChanges> chains = new ArrayList<>();
-        try (KeyChangesReader reader = stage.open(lane)) {
+        try (KeyChangesReader reader = stage.open(lane, true)) {
             while (reader.hasNext()) {
                 chains.add(reader.next());
             }

@@ -39,11 +39,14 @@ class CommitSimulationTest {
     }
 
     private int run(int seed, int crashStep) {
+        Simulation simulation = new Simulation(seed, crashStep, counts);
         try {
-            return new Simulation(seed, crashStep, counts).run();
+            return simulation.run();
         } catch (AssertionError | RuntimeException failure) {
             throw new AssertionError(
-                    "Seed " + seed + ", crash step " + crashStep + ": " + failure.getMessage(), failure);
+                    "Seed " + seed + ", crash step " + crashStep + ", " + simulation.scenario + ": "
+                            + failure.getMessage(),
+                    failure);
         }
     }
 }

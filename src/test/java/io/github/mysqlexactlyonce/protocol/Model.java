@@ -15,6 +15,9 @@ final class Model {
     /** Whether a job has started from a state that was not the latest, so that changes may rightly come again. */
     boolean hasForked;
 
+    /** Whether a failover went back further than the journal, past a job whose successor cannot know what it wrote. */
+    boolean hasLostADeadJob;
+
     Model(Scenario scenario) {
         this.scenario = scenario;
         int[] keys = scenario.keys;
@@ -41,6 +44,9 @@ final class Model {
 
     /** Holds after every transaction. */
     void checkVisible(ServerState state) {
+        if (hasLostADeadJob) {
+            return;
+        }
         int rows = 0;
         for (Map.Entry<Integer, int[]> entry : state.applied.entrySet()) {
             int[] found = entry.getValue();
@@ -62,10 +68,12 @@ final class Model {
     }
 
     /** Holds when a commit returns. */
-    void checkHasAllBefore(int end, ServerState state) {
+    void checkHasAllBefore(int end, long waitingRows, ServerState state) {
         BitSet present = new BitSet();
         state.applied.values().forEach(offsets -> IntStream.of(offsets).forEach(present::set));
-        require(present.nextClearBit(0) >= end, "a commit returns only when the server has all its changes");
+        require(
+                present.get(0, end).cardinality() + waitingRows >= end || hasLostADeadJob,
+                "a commit returns only when the server has all its changes, but for those that wait");
     }
 
     /** Holds when the input has ended, whatever was replayed. */
@@ -73,7 +81,7 @@ final class Model {
         offsetsByKey.forEach((key, wanted) -> {
             int[] found = state.offsets(key);
             require(
-                    found.length > 0 && found[found.length - 1] == wanted[wanted.length - 1],
+                    hasLostADeadJob || (found.length > 0 && found[found.length - 1] == wanted[wanted.length - 1]),
                     "each key ends with its last change");
         });
     }

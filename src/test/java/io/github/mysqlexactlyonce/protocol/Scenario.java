@@ -16,6 +16,9 @@ final class Scenario {
     final boolean forks;
     final boolean losesTails;
 
+    /** Whether a job may be cancelled, and followed by one without state. */
+    final boolean startsAfresh;
+
     /** If not, clocks are off and JobManagers start to count attempts again. */
     final boolean attemptsAreOrdered;
 
@@ -31,11 +34,19 @@ final class Scenario {
         forks = checkpointed && random.nextInt(3) == 0;
         losesTails = random.nextBoolean();
         attemptsAreOrdered = random.nextInt(4) > 0;
+        startsAfresh = checkpointed && journaled && !forks && attemptsAreOrdered && random.nextBoolean();
         boolean hasHotKey = random.nextInt(60) == 0;
         keys = IntStream.range(0, hasHotKey ? HOT_KEY_CHANGES : 20 + random.nextInt(40))
                 .map(offset -> hasHotKey && random.nextInt(100) > 0
                         ? 3
                         : appends && random.nextInt(3) == 0 ? -1 - offset : random.nextInt(12))
                 .toArray();
+    }
+
+    @Override
+    public String toString() {
+        return String.format(
+                "checkpointed %s, journaled %s, atomic %s, appends %s, allows replay %s, forks %s, loses tails %s, starts afresh %s",
+                checkpointed, journaled, atomic, appends, allowReplay, forks, losesTails, startsAfresh);
     }
 }

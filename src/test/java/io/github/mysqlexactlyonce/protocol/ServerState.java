@@ -13,7 +13,8 @@ final class ServerState {
 
     final ServerState before;
     final long time;
-    final Map<String, String> slots = new TreeMap<>();
+    /** By the sink's id, a space and the slot's name. */
+    final TreeMap<String, String> slots = new TreeMap<>();
 
     /** In place of a table: for each key, the input's offsets in the order in which they were applied. */
     final Map<Integer, int[]> applied = new HashMap<>();
@@ -32,6 +33,10 @@ final class ServerState {
             superseded.addAll(before.superseded);
             owner = before.owner;
         }
+    }
+
+    long sinks() {
+        return slots.keySet().stream().filter(slot -> slot.endsWith(" head")).count();
     }
 
     int[] offsets(int key) {

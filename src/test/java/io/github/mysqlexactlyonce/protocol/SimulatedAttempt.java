@@ -12,73 +12,72 @@ import io.github.mysqlexactlyonce.journal.Manifest.Flag;
 import io.github.mysqlexactlyonce.journal.Part;
 import io.github.mysqlexactlyonce.journal.Sealer;
 import io.github.mysqlexactlyonce.journal.SinkState;
+import io.github.mysqlexactlyonce.ledger.Head;
 import io.github.mysqlexactlyonce.ledger.Owner;
 import io.github.mysqlexactlyonce.protocol.Simulation.Event;
 import java.io.IOException;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.BitSet;
 import java.util.Collections;
 import java.util.EnumSet;
+import java.util.HashSet;
 import java.util.List;
-import java.util.Map;
 import java.util.Set;
-import java.util.TreeMap;
+import java.util.concurrent.atomic.AtomicLong;
 
-/** The writers, sequencer and committer of one attempt, driven as Flink drives them. */
+/** The writers, sequencer and applier of one attempt, driven as Flink drives them. */
 final class SimulatedAttempt implements Destination {
     static final Journal JOURNAL = new Journal(List.of(MemoryFileSystem.ROOT));
 
-    private static final int[] TRANSACTION_SIZES = {1, 2, 5, 16, 200};
+    private static final int[] SLICE_SIZES = {1, 2, 5, 16, 200};
 
     /** A writer that believes in this many others has no room for inline segments. */
     private static final int CROWD = 1 << 20;
 
     /** A checkpoint or savepoint. */
     static final class Snapshot {
-        static final Snapshot NONE =
-                new Snapshot(0, 0, Batches.start("sink", MemoryFileSystem.ROOT), new TreeMap<>(), new BitSet());
+        static final Snapshot NONE = of("sink", 0);
 
         final long id;
         final int offset;
-        final SinkState position;
-        final TreeMap<Long, Pending> uncommitted;
+        final SinkState state;
         final BitSet barrierOffsets;
 
-        Snapshot(long id, int offset, SinkState position, Map<Long, Pending> uncommitted, BitSet barrierOffsets) {
+        Snapshot(long id, int offset, SinkState state, BitSet barrierOffsets) {
             this.id = id;
             this.offset = offset;
-            this.position = position;
-            this.uncommitted = new TreeMap<>(uncommitted);
+            this.state = state;
             this.barrierOffsets = (BitSet) barrierOffsets.clone();
         }
-    }
 
-    private static final class Pending {
-        final byte[] committable;
-        final int offset;
-
-        Pending(byte[] committable, int offset) {
-            this.committable = committable;
-            this.offset = offset;
+        /** No state at all, with sources that start where an earlier job's left off. */
+        static Snapshot of(String sinkId, int offset) {
+            return new Snapshot(0, offset, Batches.start(sinkId, MemoryFileSystem.ROOT), new BitSet());
         }
     }
 
     final SimulatedJob job;
     final int number;
 
-    /** The completed checkpoints of which the committer has not heard yet. */
-    final List<Long> notifications = new ArrayList<>();
+    /** The completed checkpoints of which the sequencer has not heard yet. */
+    final List<Snapshot> notifications = new ArrayList<>();
 
-    boolean busy;
+    /** The task and the applier each do one thing at a time, but either may act in the middle of the other's work. */
+    boolean taskIsBusy;
+
+    boolean applierIsBusy;
 
     private final Simulation world;
     private final Snapshot restored;
     private final JournalFolder folder;
     private final List<Sealer> sealers = new ArrayList<>();
-    private final TreeMap<Long, Pending> uncommitted;
     private final BitSet barrierOffsets;
+    private final DeadJobs deadJobs;
     private final CommitProtocol protocol;
     private BatchMaker batches;
+    private Snapshot complete;
+    private boolean hasApplierStarted;
     private int offset;
 
     SimulatedAttempt(Simulation world, SimulatedJob job, int number, Snapshot restored) {
@@ -88,7 +87,6 @@ final class SimulatedAttempt implements Destination {
         this.number = number;
         this.restored = restored;
         this.offset = restored.offset;
-        this.uncommitted = new TreeMap<>(restored.uncommitted);
         this.barrierOffsets = (BitSet) restored.barrierOffsets.clone();
         this.folder = scenario.journaled ? new JournalFolder(JOURNAL, "t", job.run, restored.id) : null;
         int writers = 1 + world.random.nextInt(3);
@@ -96,12 +94,19 @@ final class SimulatedAttempt implements Destination {
             sealers.add(new Sealer(folder, writer, scenario.journaled && world.oneIn(2) ? CROWD : writers));
         }
         Owner owner = scenario.attemptsAreOrdered
-                ? new Owner(job.run, restored.id, number, number, "", "")
+                ? new Owner(job.run, restored.id, number, world.attempts++, "", "")
                 : new Owner(job.run, restored.id, world.random.nextInt(3), world.random.nextLong(), "", "");
-        int transactionSize = TRANSACTION_SIZES[world.random.nextInt(TRANSACTION_SIZES.length)];
-        var settings =
-                new CommitSettings(scenario.allowReplay, scenario.checkpointed, Simulation.RETENTION, transactionSize);
-        this.protocol = new CommitProtocol(this, owner, settings, this::runLanes, () -> world.now);
+        // Now and then a slice takes long, so the next ones shrink.
+        AtomicLong nanos = new AtomicLong();
+        var throughput = new Throughput(
+                SLICE_SIZES[world.random.nextInt(SLICE_SIZES.length)],
+                () -> nanos.addAndGet(world.oneIn(30) ? 5_000_000_000L : 1));
+        var settings = new CommitSettings(scenario.allowReplay, scenario.checkpointed, Simulation.RETENTION);
+        this.deadJobs =
+                new DeadJobs(this, (folders, hasRowsLeft) -> world.happens(Event.DEAD_JOB_FINISHED, 1), id -> this);
+        this.protocol = new CommitProtocol(
+                        this, owner, settings, new CommitResources(this::runLanes, throughput, () -> world.now, folder))
+                .after(deadJobs);
     }
 
     @Override
@@ -109,11 +114,21 @@ final class SimulatedAttempt implements Destination {
         return world.mySql.transact(this, work);
     }
 
-    /** As in Flink, a restore commits all that the state holds. */
+    boolean isStarting() {
+        return batches == null;
+    }
+
+    void setBusy(boolean applier, boolean busy) {
+        applierIsBusy = applier ? busy : applierIsBusy;
+        taskIsBusy = applier ? taskIsBusy : busy;
+    }
+
     void startIfNew() throws IOException {
         if (batches == null) {
-            batches = new BatchMaker(job.run, restored.position, folder);
-            commitUpTo(restored.id);
+            batches = new BatchMaker(job.run, restored.state, folder);
+            if (restored.id > 0) {
+                commit(restored);
+            }
         }
     }
 
@@ -146,36 +161,75 @@ final class SimulatedAttempt implements Destination {
         if (isLast) {
             flags.add(Flag.LAST);
         }
-        SinkState committable = batches.next(parts, flags);
-        uncommitted.put(id, new Pending(SinkState.FORMAT.serialize(committable), offset));
+        if (batches.state().batch().equals(BatchId.ROOT)) {
+            protocol.claim(batches.state());
+        }
+        batches.next(id, world.random.nextInt(20_000), parts, flags);
         barrierOffsets.set(offset);
-        return new Snapshot(id, offset, batches.state(), uncommitted, barrierOffsets);
+        SinkState stored = SinkState.FORMAT.deserialize(2, SinkState.FORMAT.serialize(batches.state()));
+        return new Snapshot(id, offset, stored, barrierOffsets);
     }
 
-    void commitUpTo(long checkpoint) throws IOException {
-        while (!uncommitted.isEmpty() && uncommitted.firstKey() <= checkpoint) {
-            Pending pending = uncommitted.firstEntry().getValue();
-            Set<BatchId> workedOn = protocol.commit(SinkState.FORMAT.deserialize(2, pending.committable));
-            world.model.checkHasAllBefore(pending.offset, world.mySql.lastSeen);
-            if (workedOn.size() > 1) {
-                world.count(Event.GAP_REPLAYED);
+    /** Records that a checkpoint is complete, and leaves the rest to the applier. */
+    void commit(Snapshot checkpoint) throws IOException {
+        if (complete != null && complete.id >= checkpoint.id) {
+            return;
+        }
+        BatchId previous = complete == null ? null : complete.state.batch();
+        if (folder != null
+                && world.scenario.checkpointed
+                && !checkpoint.state.batch().equals(previous)) {
+            folder.markComplete(checkpoint.state);
+            world.acknowledged = Math.max(world.acknowledged, checkpoint.offset);
+            if (previous != null) {
+                folder.unmark(previous);
             }
-            uncommitted.pollFirstEntry();
+        }
+        complete = checkpoint;
+    }
+
+    /** The applier's turn. It takes all that is complete by now, so the further behind it is, the more batches merge. */
+    void apply(boolean mayLeaveRowsWaiting) throws IOException {
+        Snapshot due = complete;
+        if (due == null) {
+            return;
+        }
+        if (!hasApplierStarted) {
+            protocol.claim(restored.state);
+            if (folder != null) {
+                deadJobs.find(due.state, "t", world.now);
+            }
+            hasApplierStarted = true;
+        }
+        boolean mayWait = mayLeaveRowsWaiting && !world.scenario.atomic;
+        WaitLimits limits = mayWait ? WaitLimits.of(Duration.ofMinutes(1), false, false) : WaitLimits.NONE;
+        Head head;
+        Set<BatchId> workedOn = new HashSet<>();
+        do {
+            head = protocol.commit(new Goal(due.state, limits, due.id, !mayWait || world.oneIn(2)), workedOn::add);
+        } while (!mayWait && head.waitingRows() > 0 && head.inProgress().isEmpty());
+        world.model.checkHasAllBefore(due.offset, head.waitingRows(), world.mySql.lastSeen);
+        if (workedOn.size() > 1) {
+            world.count(Event.SEVERAL_BATCHES);
         }
     }
 
+    /** Only a commit shows that the attempt still owns its sink. */
     void sweep() throws IOException {
-        new Sweeper(this, JOURNAL, "t", () -> world.now).sweep();
+        if (hasApplierStarted) {
+            new Sweeper(this, JOURNAL, "t", () -> world.now).sweep();
+            deadJobs.forgetOld(world.now);
+        }
     }
 
     /** A lane may be stopped after any slice and leave the rest to the next round, so the lanes' slices interleave. */
-    private void runLanes(List<CommitProtocol.LaneRunner.Task> lanes) throws IOException {
-        List<CommitProtocol.LaneRunner.Task> shuffled = new ArrayList<>(lanes);
+    private void runLanes(List<LaneRunner.Task> lanes, long heapBytesEach) throws IOException {
+        List<LaneRunner.Task> shuffled = new ArrayList<>(lanes);
         Collections.shuffle(shuffled, world.random);
         if (lanes.size() > 1) {
             world.count(Event.SEVERAL_LANES);
         }
-        for (CommitProtocol.LaneRunner.Task lane : shuffled) {
+        for (LaneRunner.Task lane : shuffled) {
             lane.run(() -> world.oneIn(10));
         }
     }

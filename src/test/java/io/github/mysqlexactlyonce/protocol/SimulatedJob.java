@@ -5,6 +5,7 @@ import io.github.mysqlexactlyonce.protocol.SimulatedAttempt.Snapshot;
 /** One submission of the job: what its JobManager knows. */
 final class SimulatedJob {
     final String run;
+    final String sinkId;
     private final Simulation world;
     private int attempts;
     private long lastCheckpointId;
@@ -17,6 +18,7 @@ final class SimulatedJob {
     SimulatedJob(Simulation world, String run, Snapshot start) {
         this.world = world;
         this.run = run;
+        this.sinkId = start.state.sinkId();
         this.latest = start;
         this.lastCheckpointId = start.id;
         restart();

@@ -2,6 +2,7 @@ package io.github.mysqlexactlyonce.protocol;
 
 import static io.github.mysqlexactlyonce.protocol.Model.require;
 
+import io.github.mysqlexactlyonce.change.Change;
 import io.github.mysqlexactlyonce.change.KeyChanges;
 import io.github.mysqlexactlyonce.change.RowLayout;
 import io.github.mysqlexactlyonce.mysql.schema.TableName;
@@ -39,12 +40,13 @@ final class SimulatedMySql {
         deposed = primary.slots.isEmpty() ? null : primary;
         for (int lost = 1 + world.random.nextInt(25); lost > 0 && primary.before != null; lost--) {
             boolean tooMuch = !world.scenario.journaled
-                    || primary.before.slots.isEmpty()
+                    || primary.before.sinks() < primary.sinks()
                     || primary.time <= world.now - Simulation.RETENTION.toMillis();
             if (tooMuch && !mayLoseTooMuch) {
                 return;
             }
             hasLostTooMuch |= tooMuch;
+            world.model.hasLostADeadJob |= tooMuch && world.scenario.startsAfresh;
             primary = primary.before;
         }
     }
@@ -56,7 +58,11 @@ final class SimulatedMySql {
     <T> T transact(SimulatedAttempt client, Destination.Work<T> work) throws IOException {
         while (true) {
             world.letOthersRun();
-            boolean onDeposed = deposed != null && world.happens(Event.WRITE_TO_DEPOSED_PRIMARY, 3);
+            // A sink whose very first entry is lost cannot tell that from a deleted ledger, and stops.
+            boolean onDeposed = deposed != null
+                    && primary.slots.containsKey(client.job.sinkId + " head")
+                    && deposed.sinks() == primary.sinks()
+                    && world.happens(Event.WRITE_TO_DEPOSED_PRIMARY, 3);
             var transaction = new Work(client, new ServerState(onDeposed ? deposed : primary, world.now));
             T result = work.run(transaction);
             world.step();
@@ -82,6 +88,7 @@ final class SimulatedMySql {
         final SimulatedAttempt client;
         final ServerState state;
         boolean claims;
+        boolean isGuest;
         boolean writesRows;
 
         Work(SimulatedAttempt client, ServerState state) {
@@ -91,7 +98,7 @@ final class SimulatedMySql {
 
         void check() {
             SimulatedAttempt owner = state.owner;
-            if (claims && owner != null && owner != client) {
+            if (claims && owner != null && owner != client && owner.job.sinkId.equals(client.job.sinkId)) {
                 require(!state.superseded.contains(client.job), "a job that has lost the ledger cannot take it back");
                 if (owner.job != client.job) {
                     state.superseded.add(owner.job);
@@ -101,40 +108,47 @@ final class SimulatedMySql {
             }
             state.owner = claims ? client : owner;
             if (writesRows) {
-                require(state.owner == client, "only the ledger's owner writes rows");
+                require(state.owner == client || isGuest, "only the ledger's owner writes rows");
                 world.model.checkVisible(state);
             }
         }
 
         @Override
         public Map<String, String> lockSlots(String sinkId) {
-            claims = true;
-            return new HashMap<>(state.slots);
+            claims |= sinkId.equals(client.job.sinkId);
+            isGuest |= !sinkId.equals(client.job.sinkId);
+            Map<String, String> slots = new HashMap<>();
+            state.slots
+                    .subMap(sinkId + " ", sinkId + "!")
+                    .forEach((slot, content) -> slots.put(slot.substring(sinkId.length() + 1), content));
+            return slots;
         }
 
         @Override
         public Optional<String> lockSlot(String sinkId, String slot) {
+            isGuest |= !sinkId.equals(client.job.sinkId);
             return peekSlot(sinkId, slot);
         }
 
         @Override
         public Optional<String> peekSlot(String sinkId, String slot) {
-            return Optional.ofNullable(state.slots.get(slot));
+            return Optional.ofNullable(state.slots.get(sinkId + " " + slot));
         }
 
         @Override
         public void insertSlots(String sinkId, Map<String, String> slots) {
-            slots.forEach((slot, content) -> require(state.slots.put(slot, content) == null, "a new slot is new"));
+            slots.forEach((slot, content) ->
+                    require(state.slots.put(sinkId + " " + slot, content) == null, "a new slot is new"));
         }
 
         @Override
         public void updateSlot(String sinkId, String slot, String content) {
-            require(state.slots.put(slot, content) != null, "an updated slot exists");
+            require(state.slots.put(sinkId + " " + slot, content) != null, "an updated slot exists");
         }
 
         @Override
         public void deleteSlots(String sinkId, Collection<String> slots) {
-            state.slots.keySet().removeAll(slots);
+            slots.forEach(slot -> state.slots.remove(sinkId + " " + slot));
         }
 
         @Override
@@ -145,21 +159,35 @@ final class SimulatedMySql {
         @Override
         public List<KeyChanges> apply(
                 TableName table, RowLayout layout, List<KeyChanges> chains, boolean batchHasDeletes) {
-            List<KeyChanges> putOff = new ArrayList<>();
+            List<KeyChanges> deferred = new ArrayList<>();
             for (KeyChanges chain : chains) {
-                if (chain.isCut() ? world.happens(Event.CUT_CHAIN_PUT_OFF, 2) : world.happens(Event.PUT_OFF, 8)) {
-                    putOff.add(chain);
+                if (chain.isCut()
+                        ? world.happens(Event.CUT_KEY_DEFERRED, 2)
+                        : world.happens(Event.DEFERRED, chain.changes().get(0).waitedSeconds() < 0 ? 8 : 2)) {
+                    deferred.add(chain);
                 } else {
                     write(chain);
                 }
             }
-            return putOff;
+            return deferred;
         }
 
         @Override
-        public void settle(TableName table, RowLayout layout, KeyChangesSource putOff, WaitingRows waiting)
+        public void settle(TableName table, RowLayout layout, KeyChangesSource deferred, WaitingRows waiting)
                 throws IOException {
-            putOff.forEach(this::write);
+            List<Change> pieces = new ArrayList<>();
+            deferred.forEach(piece -> {
+                pieces.addAll(piece.changes());
+                if (!piece.isCut()) {
+                    KeyChanges key = piece.with(List.copyOf(pieces));
+                    pieces.clear();
+                    if (world.oneIn(3) || !waiting.keep(key, WaitingRows.Cause.FOREIGN_KEY)) {
+                        write(key);
+                    } else {
+                        world.count(key.changes().get(0).waitedSeconds() < 0 ? Event.ROW_WAITS : Event.ROW_WAITS_AGAIN);
+                    }
+                }
+            });
         }
 
         private void write(KeyChanges chain) {

@@ -10,6 +10,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Random;
+import org.apache.flink.util.ExceptionUtils;
 import org.apache.flink.util.function.ThrowingRunnable;
 
 /**
@@ -22,8 +23,8 @@ final class Simulation {
         CRASH,
         ROLLBACK,
         LOST_REPLY,
-        PUT_OFF,
-        CUT_CHAIN_PUT_OFF,
+        DEFERRED,
+        CUT_KEY_DEFERRED,
         SEVERAL_LANES,
         ABORTED_CHECKPOINT,
         LOST_NOTIFICATION,
@@ -38,7 +39,11 @@ final class Simulation {
         BATCH_RETRY,
         LOST_TAIL,
         WRITE_TO_DEPOSED_PRIMARY,
-        GAP_REPLAYED,
+        SEVERAL_BATCHES,
+        ROW_WAITS,
+        ROW_WAITS_AGAIN,
+        FRESH_START,
+        DEAD_JOB_FINISHED,
         GAP_REPORTED,
         FILES_SWEPT,
         FINISHED
@@ -51,7 +56,7 @@ final class Simulation {
 
     static final int NEVER = Integer.MAX_VALUE;
 
-    private static final int EVENTS = 45;
+    private static final int EVENTS = 60;
     private static final int MOST_NESTED = 3;
     private static final int MOST_STEPS = 100_000;
     private static final int MOST_RESTARTS_AT_THE_END = 50;
@@ -61,6 +66,11 @@ final class Simulation {
     final Model model;
     final SimulatedMySql mySql = new SimulatedMySql(this);
     long now = RETENTION.toMillis();
+
+    long attempts;
+
+    /** Up to where the sources have told their own systems that the input is taken. */
+    int acknowledged;
 
     private final int crashStep;
     private final Map<Event, Integer> counts;
@@ -142,19 +152,33 @@ final class Simulation {
             mySql.fenceDeposedPrimary();
         } else if (!zombies.isEmpty() && oneIn(8)) {
             SimulatedAttempt zombie = pick(zombies);
-            act(zombie, () -> notifyOfACheckpoint(zombie));
+            act(zombie, false, () -> notifyOfACheckpoint(zombie));
+            act(zombie, true, () -> zombie.apply(true));
+        } else if (scenario.startsAfresh && depth == 0 && happens(Event.FRESH_START, 12)) {
+            // The dead job's process is gone, which its successor tells from the heartbeat.
+            zombies.clear();
+            job.current = null;
+            submit(Snapshot.of("sink" + jobs.size(), acknowledged));
         } else if (scenario.forks && !savepoints.isEmpty() && happens(Event.OLDER_SAVEPOINT, 20)) {
             model.hasForked = true;
             submit(pick(savepoints));
-        } else if (job.latest != Snapshot.NONE && happens(Event.RESUBMISSION, job.current == null ? 4 : 40)) {
+        } else if (job.latest.id > 0
+                && (depth == 0 || !scenario.startsAfresh)
+                && happens(Event.RESUBMISSION, job.current == null ? 4 : 40)) {
             abandon(job);
+            if (scenario.startsAfresh) {
+                // A rival that woke up and took the ledger would leave it open whose batches the next job should
+                // finish.
+                zombies.clear();
+            }
             submit(job.latest);
-        } else if (job.current != null && oneIn(job.current.busy ? 3 : 25)) {
+        } else if (job.current != null && oneIn(job.current.taskIsBusy || job.current.applierIsBusy ? 3 : 25)) {
             abandon(job);
             job.restart();
         } else if (job.current != null) {
             SimulatedAttempt attempt = job.current;
-            act(attempt, () -> goOn(attempt));
+            boolean isAppliers = oneIn(4);
+            act(attempt, isAppliers, isAppliers ? () -> applyOrSweep(attempt) : () -> goOn(attempt));
         }
     }
 
@@ -162,25 +186,30 @@ final class Simulation {
         int choice = random.nextInt(10);
         if (choice < 4) {
             attempt.write(1 + random.nextInt(scenario.keys.length / (scenario.keys.length > 100 ? 1 : 5)));
-        } else if (choice == 4 && scenario.checkpointed) {
+        } else if (choice < 6) {
+            notifyOfACheckpoint(attempt);
+        } else if (scenario.checkpointed) {
+            checkpoint(attempt);
+        } else if (!attempt.applierIsBusy) {
+            endInput(attempt);
+        }
+    }
+
+    private void applyOrSweep(SimulatedAttempt attempt) throws IOException {
+        attempt.apply(true);
+        if (scenario.checkpointed && oneIn(2)) {
             int files = MemoryFileSystem.files().size();
             attempt.sweep();
             if (MemoryFileSystem.files().size() < files) {
                 count(Event.FILES_SWEPT);
             }
-        } else if (choice < 7) {
-            notifyOfACheckpoint(attempt);
-        } else if (scenario.checkpointed) {
-            checkpoint(attempt);
-        } else {
-            endInput(attempt);
         }
     }
 
     private void checkpoint(SimulatedAttempt attempt) throws IOException {
         Snapshot snapshot = attempt.barrier(attempt.job.nextCheckpointId(), false);
         step();
-        if (happens(Event.ABORTED_CHECKPOINT, 8)) {
+        if (attempt != attempt.job.current || happens(Event.ABORTED_CHECKPOINT, 8)) {
             return;
         }
         if (scenario.forks && oneIn(3)) {
@@ -192,15 +221,15 @@ final class Simulation {
         attempt.job.complete(snapshot);
         step();
         if (happens(Event.LATE_NOTIFICATION, 4)) {
-            attempt.notifications.add(snapshot.id);
+            attempt.notifications.add(snapshot);
         } else if (!happens(Event.LOST_NOTIFICATION, 6)) {
-            attempt.commitUpTo(snapshot.id);
+            attempt.commit(snapshot);
         }
     }
 
     private void notifyOfACheckpoint(SimulatedAttempt attempt) throws IOException {
         if (!attempt.notifications.isEmpty()) {
-            attempt.commitUpTo(attempt.notifications.remove(random.nextInt(attempt.notifications.size())));
+            attempt.commit(attempt.notifications.remove(random.nextInt(attempt.notifications.size())));
         }
     }
 
@@ -210,8 +239,18 @@ final class Simulation {
         }
         attempt.write(scenario.keys.length);
         Snapshot last = attempt.barrier(attempt.job.nextCheckpointId(), true);
+        if (attempt != attempt.job.current || attempt.applierIsBusy) {
+            return;
+        }
         attempt.job.complete(last);
-        attempt.commitUpTo(last.id);
+        attempt.commit(last);
+        attempt.applierIsBusy = true;
+        try {
+            attempt.apply(true);
+            attempt.apply(false);
+        } finally {
+            attempt.applierIsBusy = false;
+        }
         model.checkConverged(mySql.lastSeen);
         finished |= attempt == attempt.job.current;
     }
@@ -228,7 +267,7 @@ final class Simulation {
     private void finish(SimulatedJob job) {
         for (int i = 0; i < MOST_RESTARTS_AT_THE_END && job.current != null && !finished; i++) {
             SimulatedAttempt attempt = job.current;
-            act(attempt, () -> endInput(attempt));
+            act(attempt, false, () -> endInput(attempt));
         }
     }
 
@@ -237,17 +276,20 @@ final class Simulation {
         if (jobs.size() == 1 && scenario.checkpointed) {
             now += RETENTION.toMillis();
             for (int tries = 0; tries < 2; tries++) {
-                act(jobs.get(0).current, jobs.get(0).current::sweep);
+                act(jobs.get(0).current, true, jobs.get(0).current::sweep);
             }
-            require(MemoryFileSystem.files().isEmpty(), "a finished job's files are swept after the retention time");
+            // A zombie may have marked a checkpoint in a folder that was already gone.
+            require(
+                    MemoryFileSystem.files().stream().allMatch(file -> file.endsWith(".complete")),
+                    "a finished job's files are swept after the retention time");
         }
     }
 
-    private void act(SimulatedAttempt attempt, ThrowingRunnable<IOException> action) {
-        if (attempt.busy) {
+    private void act(SimulatedAttempt attempt, boolean isAppliers, ThrowingRunnable<IOException> action) {
+        if (isAppliers ? attempt.applierIsBusy || attempt.isStarting() : attempt.taskIsBusy) {
             return;
         }
-        attempt.busy = true;
+        attempt.setBusy(isAppliers, true);
         depth++;
         try {
             boolean wasCurrent = attempt == attempt.job.current;
@@ -263,7 +305,7 @@ final class Simulation {
         } catch (IOException failure) {
             die(attempt, mayRestartAfter(attempt, failure));
         } finally {
-            attempt.busy = false;
+            attempt.setBusy(isAppliers, false);
             depth--;
         }
     }
@@ -282,7 +324,9 @@ final class Simulation {
             count(Event.REPLAY_REFUSED);
         } else if (message.contains("since left behind") && model.hasForked) {
             count(Event.SWEPT_SAVEPOINT_REFUSED);
-        } else if ((failure instanceof JournalException || message.startsWith("The ledger has no entry"))
+        } else if ((ExceptionUtils.findThrowable(failure, JournalException.class)
+                                .isPresent()
+                        || message.startsWith("The ledger has no entry"))
                 && (model.hasForked || mySql.hasLostTooMuch)) {
             count(Event.GAP_REPORTED);
         } else {

@@ -12,8 +12,9 @@ import io.github.mysqlexactlyonce.journal.JournalFolder;
 import io.github.mysqlexactlyonce.journal.Part;
 import io.github.mysqlexactlyonce.journal.Sealer;
 import io.github.mysqlexactlyonce.journal.SinkState;
+import io.github.mysqlexactlyonce.protocol.LaneRunner;
 import io.github.mysqlexactlyonce.sink.config.SinkSpec;
-import io.github.mysqlexactlyonce.sink.writer.HistoryState;
+import io.github.mysqlexactlyonce.sink.writer.WriterState;
 import io.github.mysqlexactlyonce.target.ColumnHistory;
 import io.github.mysqlexactlyonce.target.encoding.Binding;
 import io.github.mysqlexactlyonce.target.encoding.RowEncoder;
@@ -61,7 +62,9 @@ class MakeSamples extends SinkCase {
         IntStream.rangeClosed(1, 12)
                 .forEach(id -> db.execute("INSERT INTO t VALUES (" + id + ", " + id + ", 'old', 0, x'00')"));
         seal(inline, true, upsert(13, 13));
-        Samples.commit(db, batches.next(List.of(part(inline, 1)), Set.of()), "a1", Samples::runToTheEnd);
+        Samples.commit(db, batches.state(), "a1", LaneRunner.IN_TURN);
+        batches.next(1, 1000, List.of(part(inline, 1)), Set.of());
+        Samples.commit(db, batches.state(), "a1", LaneRunner.IN_TURN);
 
         // Rows 1 and 2 swap seats, so both are put off.
         seal(inline, true, upsert(1, 2), upsert(2, 1), upsert(3, 3), upsert(4, 4), upsert(5, 5), upsert(6, 6));
@@ -75,8 +78,8 @@ class MakeSamples extends SinkCase {
                 change(Change.Kind.DELETE, 11, 0));
         seal(inFiles, false, upsert(0, 20));
 
-        SinkState half = batches.next(List.of(part(inline, 2), part(inFiles, 2)), Set.of());
-        assertThatThrownBy(() -> Samples.commit(db, half, "a1", lanes -> {
+        batches.next(2, 1000, List.of(part(inline, 2), part(inFiles, 2)), Set.of());
+        assertThatThrownBy(() -> Samples.commit(db, batches.state(), "a1", (lanes, heapBytes) -> {
                     for (var lane : lanes) {
                         AtomicInteger slices = new AtomicInteger();
                         lane.run(() -> slices.incrementAndGet() > 1);
@@ -89,11 +92,11 @@ class MakeSamples extends SinkCase {
 
         Samples.dump(db, Samples.CREATE_TABLE, Samples.STORED.resolve("half-applied.sql"));
         Samples.copy(Path.of(Samples.JOURNAL), Samples.STORED.resolve("journal"));
-        Files.write(Samples.STORED.resolve("committable"), SinkState.FORMAT.serialize(half));
+
         Files.write(Samples.STORED.resolve("sequencer-state"), SinkState.FORMAT.serialize(batches.state()));
         Files.write(
                 Samples.STORED.resolve("writer-state"),
-                HistoryState.serializer().serialize(ColumnHistory.startingWith(binding)));
+                WriterState.SERIALIZER.serialize(new WriterState(ColumnHistory.startingWith(binding), 1, List.of())));
     }
 
     @Test

@@ -6,7 +6,11 @@ import io.github.mysqlexactlyonce.journal.SinkState;
 import io.github.mysqlexactlyonce.ledger.Owner;
 import io.github.mysqlexactlyonce.mysql.Sql;
 import io.github.mysqlexactlyonce.protocol.CommitProtocol;
+import io.github.mysqlexactlyonce.protocol.CommitResources;
 import io.github.mysqlexactlyonce.protocol.CommitSettings;
+import io.github.mysqlexactlyonce.protocol.Goal;
+import io.github.mysqlexactlyonce.protocol.LaneRunner;
+import io.github.mysqlexactlyonce.protocol.Throughput;
 import io.github.mysqlexactlyonce.sink.config.SinkSpec;
 import io.github.mysqlexactlyonce.target.ApplyStats;
 import io.github.mysqlexactlyonce.target.MySqlDestination;
@@ -49,31 +53,20 @@ final class Samples {
     }
 
     /** In transactions of three changes. */
-    static void commit(TestDatabase db, SinkState committable, String run, CommitProtocol.LaneRunner lanes)
-            throws IOException {
+    static void commit(TestDatabase db, SinkState committable, String run, LaneRunner lanes) throws IOException {
         try (var destination =
                 MySqlDestination.withLedger(spec(db).target(), committable.sinkId(), 1, new ApplyStats())) {
-            var settings = new CommitSettings(false, true, Duration.ofMinutes(15), 3);
-            new CommitProtocol(
-                            destination,
-                            new Owner(run, 0, 0, 0, "sample", run),
-                            settings,
-                            lanes,
-                            () -> 1_800_000_000_000L)
-                    .commit(committable);
-        }
-    }
-
-    static void runToTheEnd(List<CommitProtocol.LaneRunner.Task> lanes) throws IOException {
-        for (var lane : lanes) {
-            lane.run(() -> false);
+            var settings = new CommitSettings(false, true, Duration.ofMinutes(15));
+            var resources = new CommitResources(lanes, new Throughput(3, () -> 0), () -> 1_800_000_000_000L, null);
+            new CommitProtocol(destination, new Owner(run, 0, 0, 0, "sample", run), settings, resources)
+                    .commit(new Goal(committable), batch -> {});
         }
     }
 
     /** Starts the job of the stored savepoint, which appends the numbers from 0 to {@link #CREATE_NUMBERS}. */
     static FlinkJob startNumbersJob(TestDatabase db, String savepoint) {
         var flink = FlinkJob.streaming(Map.of(FlinkJob.RESTORE_FROM, savepoint));
-        Map<String, String> options = db.options("t");
+        Map<String, String> options = db.options("t", "sink.operator-ids", "by-position");
         options.put("sink.journal.dir", JOURNAL);
         flink.declareNumbers("numbers", 1_000_000, 50);
         flink.declare("t", "n BIGINT", options);

@@ -12,8 +12,12 @@ import io.github.mysqlexactlyonce.ledger.Owner;
 import io.github.mysqlexactlyonce.mysql.ConnectionOptions;
 import io.github.mysqlexactlyonce.mysql.schema.TableName;
 import io.github.mysqlexactlyonce.protocol.CommitProtocol;
+import io.github.mysqlexactlyonce.protocol.CommitResources;
 import io.github.mysqlexactlyonce.protocol.CommitSettings;
 import io.github.mysqlexactlyonce.protocol.Destination;
+import io.github.mysqlexactlyonce.protocol.Goal;
+import io.github.mysqlexactlyonce.protocol.LaneRunner;
+import io.github.mysqlexactlyonce.protocol.Throughput;
 import io.github.mysqlexactlyonce.sink.config.SinkInput;
 import io.github.mysqlexactlyonce.sink.config.SinkSpec;
 import io.github.mysqlexactlyonce.sink.writer.RowIntake;
@@ -44,7 +48,6 @@ import org.apache.flink.table.data.RowData;
 final class SinkParts implements AutoCloseable {
     private static final String RUN = "abc";
 
-    private final SinkSpec spec;
     private final Random random;
     private final boolean disturbed;
     private final List<RowIntake> intakes = new ArrayList<>();
@@ -54,7 +57,7 @@ final class SinkParts implements AutoCloseable {
     private int attempt;
 
     private SinkParts(SinkSpec spec, Path journal, Random random, boolean disturbed) throws IOException {
-        this.spec = spec;
+
         this.random = random;
         this.disturbed = disturbed;
         int writers = disturbed ? 1 + random.nextInt(3) : 1;
@@ -105,33 +108,27 @@ final class SinkParts implements AutoCloseable {
     void checkpoint() throws IOException {
         List<Part> parts = new ArrayList<>();
         for (int writer = 0; writer < intakes.size(); writer++) {
-            intakes.get(writer).retractions().releaseAll();
+
             intakes.get(writer).drainTo(sealers.get(writer)::seal);
-            parts.add(new Part(
-                    spec.target().table(),
-                    spec.layout(),
-                    intakes.get(writer).sortKeyScheme(),
-                    disturbed ? 1 + random.nextInt(3) : 1,
-                    sealers.get(writer).handOver()));
+            Part part = intakes.get(writer).partOf(sealers.get(writer).handOver());
+            parts.add(random.nextInt(3) == 0 ? part.inOneLane() : part);
         }
         Set<Manifest.Flag> flags = random.nextInt(5) == 0 ? Set.of(Manifest.Flag.ATOMIC) : Set.of();
         parts.removeIf(part -> part.segments().isEmpty());
-        SinkState state = batches.next(parts, flags);
+        CommitSettings settings = new CommitSettings(false, true, Duration.ofHours(1));
+        SinkState before = batches.state();
+        batches.next(1, 0, parts, flags);
         while (true) {
             attempt++;
-            CommitSettings settings = new CommitSettings(
-                    false,
-                    true,
-                    Duration.ofHours(1),
-                    !disturbed || random.nextBoolean() ? 1000 : 2 + random.nextInt(6));
+            var throughput = new Throughput(!disturbed || random.nextBoolean() ? 1000 : 2 + random.nextInt(6), () -> 0);
             try {
-                new CommitProtocol(
-                                this::transactOrCrash,
-                                new Owner(RUN, 0, attempt, attempt, "", ""),
-                                settings,
-                                this::runInAnyOrder,
-                                () -> 0)
-                        .commit(state);
+                var protocol = new CommitProtocol(
+                        this::transactOrCrash,
+                        new Owner(RUN, 0, attempt, attempt, "", ""),
+                        settings,
+                        new CommitResources(this::runInAnyOrder, throughput, () -> 0, null));
+                protocol.claim(before);
+                protocol.commit(new Goal(batches.state()), batch -> {});
                 return;
             } catch (Crash restart) {
                 // The next attempt finds out from the ledger how far this one came.
@@ -151,10 +148,10 @@ final class SinkParts implements AutoCloseable {
         return otherwise;
     }
 
-    private void runInAnyOrder(List<CommitProtocol.LaneRunner.Task> tasks) throws IOException {
-        List<CommitProtocol.LaneRunner.Task> shuffled = new ArrayList<>(tasks);
+    private void runInAnyOrder(List<LaneRunner.Task> tasks, long heapBytesEach) throws IOException {
+        List<LaneRunner.Task> shuffled = new ArrayList<>(tasks);
         Collections.shuffle(shuffled, random);
-        for (CommitProtocol.LaneRunner.Task task : shuffled) {
+        for (LaneRunner.Task task : shuffled) {
             task.run(() -> false);
         }
     }

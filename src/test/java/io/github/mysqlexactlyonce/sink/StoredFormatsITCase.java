@@ -5,11 +5,13 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assumptions.assumeThat;
 
+import io.github.mysqlexactlyonce.journal.Committable;
 import io.github.mysqlexactlyonce.journal.Journal;
 import io.github.mysqlexactlyonce.journal.Json;
 import io.github.mysqlexactlyonce.journal.Manifest;
 import io.github.mysqlexactlyonce.journal.SinkState;
-import io.github.mysqlexactlyonce.sink.writer.HistoryState;
+import io.github.mysqlexactlyonce.protocol.LaneRunner;
+import io.github.mysqlexactlyonce.sink.writer.WriterState;
 import io.github.mysqlexactlyonce.testing.FlinkJob;
 import java.io.IOException;
 import java.nio.ByteBuffer;
@@ -126,15 +128,19 @@ class StoredFormatsITCase extends SinkCase {
     }
 
     private void commit(String name) throws IOException {
-        Samples.commit(db, committable(name), "b2", Samples::runToTheEnd);
+        Samples.commit(db, committable(name), "b2", LaneRunner.IN_TURN);
     }
 
     private static SinkState committable(String name) throws IOException {
-        return SinkState.FORMAT.deserialize(1, sample(name));
+        return name.equals("committable")
+                ? Committable.FORMAT.deserialize(1, sample(name)).version1().orElseThrow()
+                : SinkState.FORMAT.deserialize(1, sample(name));
     }
 
     private static SimpleVersionedSerializer<?> serializer(String name) {
-        return name.equals("writer-state") ? HistoryState.serializer() : SinkState.FORMAT;
+        return name.equals("writer-state")
+                ? WriterState.SERIALIZER
+                : name.equals("committable") ? Committable.FORMAT : SinkState.FORMAT;
     }
 
     private static <T> byte[] rewritten(SimpleVersionedSerializer<T> serializer, byte[] bytes) throws IOException {

@@ -2,161 +2,142 @@ package io.github.mysqlexactlyonce.sink.committer;
 
 import static java.util.Objects.requireNonNull;
 
-import io.github.mysqlexactlyonce.journal.BatchId;
-import io.github.mysqlexactlyonce.journal.BatchMaker;
-import io.github.mysqlexactlyonce.journal.Journal;
-import io.github.mysqlexactlyonce.journal.Manifest.Flag;
-import io.github.mysqlexactlyonce.journal.Part;
+import io.github.mysqlexactlyonce.journal.Committable;
 import io.github.mysqlexactlyonce.journal.SinkState;
-import io.github.mysqlexactlyonce.sink.SinkOptions;
-import io.github.mysqlexactlyonce.sink.config.FlinkRelease;
+import io.github.mysqlexactlyonce.ledger.RefusalException;
 import io.github.mysqlexactlyonce.sink.config.JobSettings;
+import io.github.mysqlexactlyonce.sink.config.Refusals;
+import io.github.mysqlexactlyonce.sink.config.Sibling;
 import io.github.mysqlexactlyonce.sink.config.SinkSpec;
 import java.io.IOException;
-import java.util.ArrayList;
-import java.util.EnumSet;
 import java.util.List;
-import java.util.Set;
-import org.apache.flink.api.common.JobID;
 import org.apache.flink.api.common.state.ListState;
 import org.apache.flink.api.common.state.ListStateDescriptor;
 import org.apache.flink.api.common.typeinfo.PrimitiveArrayTypeInfo;
 import org.apache.flink.runtime.state.StateInitializationContext;
 import org.apache.flink.runtime.state.StateSnapshotContext;
+import org.apache.flink.runtime.state.memory.MemoryBackendCheckpointStorageAccess;
 import org.apache.flink.streaming.api.connector.sink2.CommittableMessage;
-import org.apache.flink.streaming.api.connector.sink2.CommittableSummary;
 import org.apache.flink.streaming.api.connector.sink2.CommittableWithLineage;
 import org.apache.flink.streaming.api.operators.AbstractStreamOperator;
 import org.apache.flink.streaming.api.operators.OneInputStreamOperator;
 import org.apache.flink.streaming.runtime.streamrecord.StreamRecord;
+import org.apache.flink.streaming.runtime.tasks.StreamTask;
+import org.apache.flink.util.function.ThrowingRunnable;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Gathers all writers' segments into one batch for each checkpoint, and is the only owner of the sink's identity. It
- * emits a committable for an empty checkpoint too, so that an idle sink still notices a replica that lacks rows.
+ * Gathers all writers' parts into one batch for each checkpoint, and is the only owner of the sink's identity.
  */
-public final class Sequencer extends AbstractStreamOperator<CommittableMessage<SinkState>>
-        implements OneInputStreamOperator<CommittableMessage<Part>, CommittableMessage<SinkState>> {
+public final class Sequencer extends AbstractStreamOperator<CommittableMessage<Committable>>
+        implements OneInputStreamOperator<CommittableMessage<Committable>, CommittableMessage<Committable>> {
     private static final long serialVersionUID = 1L;
 
     private final SinkSpec spec;
     private final JobSettings job;
+    private final List<Sibling> siblings;
 
-    private transient @Nullable Running running;
+    private transient @Nullable ListState<byte[]> stored;
 
-    public Sequencer(SinkSpec spec, JobSettings job) {
+    /** Null when writing at least once. */
+    private transient @Nullable BatchCommitter committer;
+
+    public Sequencer(SinkSpec spec, JobSettings job, List<Sibling> siblings) {
         this.spec = spec;
         this.job = job;
+        this.siblings = siblings;
     }
 
     @Override
     public void initializeState(StateInitializationContext context) throws Exception {
         super.initializeState(context);
-        JobID jobId = getRuntimeContext().getJobInfo().getJobId();
-        ListState<byte[]> state = context.getOperatorStateStore()
+        stored = context.getOperatorStateStore()
                 .getListState(
                         new ListStateDescriptor<>("position", PrimitiveArrayTypeInfo.BYTE_PRIMITIVE_ARRAY_TYPE_INFO));
-        SinkState start = new SinkState(job.newSinkId(jobId), "", BatchId.ROOT, List.of(), List.of());
-        for (byte[] restored : state.get()) {
-            start = SinkState.FORMAT.deserialize(SinkState.FORMAT.getVersion(), restored);
-            spec.preflight().requireKnownColumns(start.sinkId());
+        SinkState restored = null;
+        for (byte[] bytes : stored.get()) {
+            restored = SinkState.FORMAT.deserialize(SinkState.FORMAT.getVersion(), bytes);
+            RestoreChecks.requireUsable(restored, spec);
         }
-        running = new Running(
-                state,
-                new BatchMaker(
-                        job.run(jobId),
-                        start.continuedIn(spec.target().table(), job.journalRoots()),
-                        job.folder(jobId, context.getRestoredCheckpointId())));
-        running.lastCheckpoint = context.getRestoredCheckpointId().orElse(0);
-        LOG.info(
-                "The sink for {} has the id {} and goes on from batch {}.",
-                spec.target().table(),
-                start.sinkId(),
-                start.batch().sequence());
+        stored.clear();
+        if (spec.isExactlyOnce()) {
+            requireRoomForRows();
+            committer = new BatchCommitter(spec, job, getRuntimeContext(), context.getRestoredCheckpointId(), restored);
+            committer.start(siblings, this::failTask);
+            if (job.isCheckpointed()) {
+                scheduleProgress(committer);
+            }
+        }
+    }
+
+    /** Flink's JobManager holds at most 5 MB of a task's state, which a second of traffic can exceed. */
+    private void requireRoomForRows() {
+        if (job.isCheckpointed()
+                && job.journalRoots().isEmpty()
+                && getContainingTask().getCheckpointStorage() instanceof MemoryBackendCheckpointStorageAccess) {
+            throw Refusals.nonRecoverable(
+                    new RefusalException(
+                            "This job keeps its checkpoints in the JobManager's memory, which has no room for a checkpoint's rows. Nothing was written."
+                                    + " Set execution.checkpointing.dir, or 'sink.journal.dir', to a folder that all TaskManagers share."));
+        }
+    }
+
+    /** A timer is the operator's way onto the task's thread. */
+    @SuppressWarnings("FutureReturnValueIgnored") // Flink fails the task if the callback throws.
+    private void failTask(ThrowingRunnable<IOException> throwFailure) {
+        getProcessingTimeService().registerTimer(0, time -> throwFailure.run());
+    }
+
+    @SuppressWarnings("FutureReturnValueIgnored") // It runs until the task ends.
+    private void scheduleProgress(BatchCommitter of) {
+        long millis = ProgressPublisher.MILLIS_BETWEEN_CALLS;
+        getProcessingTimeService().scheduleWithFixedDelay(time -> of.publishProgress(), millis, millis);
     }
 
     @Override
-    public void processElement(StreamRecord<CommittableMessage<Part>> element) {
-        Running now = requireNonNull(running);
+    public void processElement(StreamRecord<CommittableMessage<Committable>> element) {
         if (element.getValue() instanceof CommittableWithLineage) {
-            now.parts.add(((CommittableWithLineage<Part>) element.getValue()).getCommittable());
+            requireNonNull(committer).add(((CommittableWithLineage<Committable>) element.getValue()).getCommittable());
         }
-    }
-
-    @Override
-    public void prepareSnapshotPreBarrier(long checkpointId) throws IOException {
-        if (!requireNonNull(running).finished) {
-            emit(checkpointId, false);
-        }
-    }
-
-    @Override
-    public void finish() throws IOException {
-        Running now = requireNonNull(running);
-        if (!job.isCheckpointed() && now.tookSnapshot) {
-            FlinkRelease.requireCommitAtEndAfterSavepoint();
-        }
-        now.finished = true;
-        emit(now.lastCheckpoint + 1, true);
     }
 
     @Override
     public void snapshotState(StateSnapshotContext context) throws Exception {
         super.snapshotState(context);
-        Running now = requireNonNull(running);
-        now.tookSnapshot = true;
-        now.state.update(List.of(SinkState.FORMAT.serialize(now.batches.state())));
+        if (committer != null) {
+            requireNonNull(stored)
+                    .update(List.of(SinkState.FORMAT.serialize(committer.snapshot(context.getCheckpointId()))));
+        }
     }
 
-    private void emit(long checkpointId, boolean isLast) throws IOException {
-        Running now = requireNonNull(running);
-        if (job.isCheckpointed()) {
-            // Once the checkpoint is complete, it is too late to find out.
-            for (Part part : now.parts) {
-                new Journal(job.journalRoots()).requireReadable(part.segments());
+    @Override
+    public void notifyCheckpointComplete(long checkpointId) throws Exception {
+        super.notifyCheckpointComplete(checkpointId);
+        if (committer != null) {
+            committer.commit(checkpointId);
+        }
+    }
+
+    @Override
+    public void finish() throws IOException {
+        if (committer != null) {
+            committer.endInput();
+        }
+    }
+
+    /**
+     * The place to wait for MySQL. A task that is closing declines checkpoints, whereas one that waits anywhere else lets
+     * them expire, which fails the job. A failure here still fails a stop, or a job that has reached its end.
+     */
+    @Override
+    public void close() throws Exception {
+        try {
+            if (committer != null) {
+                StreamTask<?, ?> task = getContainingTask();
+                committer.close(task.isFailing(), task::isCanceled);
             }
-        }
-        SinkState committable = now.batches.next(now.parts, flags(isLast));
-        now.parts.clear();
-        now.lastCheckpoint = checkpointId;
-        output.collect(new StreamRecord<>(summary(checkpointId)));
-        output.collect(new StreamRecord<>(new CommittableWithLineage<>(committable, checkpointId, 0)));
-    }
-
-    private Set<Flag> flags(boolean isLast) {
-        Set<Flag> flags = EnumSet.noneOf(Flag.class);
-        if (isLast) {
-            flags.add(Flag.LAST);
-        }
-        if (isLast && spec.input().overwrites) {
-            flags.add(Flag.OVERWRITE);
-        }
-        // With neither checkpoints nor a journal, a retry could not finish a batch that is half applied.
-        if (spec.get(SinkOptions.ATOMIC_CHECKPOINTS)
-                || spec.input().overwrites
-                || (!job.isCheckpointed() && job.journalRoots().isEmpty())) {
-            flags.add(Flag.ATOMIC);
-        }
-        return flags;
-    }
-
-    @SuppressWarnings("deprecation") // The only constructor that Flink 1.20 and 2.x share.
-    private static CommittableSummary<SinkState> summary(long checkpointId) {
-        return new CommittableSummary<>(0, 1, checkpointId, 1, 1, 0);
-    }
-
-    private static final class Running {
-        final ListState<byte[]> state;
-        final BatchMaker batches;
-        final List<Part> parts = new ArrayList<>();
-
-        long lastCheckpoint;
-        boolean tookSnapshot;
-        boolean finished;
-
-        Running(ListState<byte[]> state, BatchMaker batches) {
-            this.state = state;
-            this.batches = batches;
+        } finally {
+            super.close();
         }
     }
 }

@@ -4,8 +4,11 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.github.mysqlexactlyonce.journal.Journal;
 import io.github.mysqlexactlyonce.journal.JournalFolder;
+import io.github.mysqlexactlyonce.ledger.Owner;
 import io.github.mysqlexactlyonce.ledger.RefusalException;
 import io.github.mysqlexactlyonce.mysql.schema.TableName;
+import io.github.mysqlexactlyonce.protocol.CommitSettings;
+import io.github.mysqlexactlyonce.sink.SinkOptions;
 import java.io.Serializable;
 import java.time.Duration;
 import java.util.List;
@@ -14,7 +17,9 @@ import java.util.OptionalLong;
 import java.util.Set;
 import java.util.UUID;
 import org.apache.flink.api.common.JobID;
+import org.apache.flink.api.common.JobInfo;
 import org.apache.flink.api.common.RuntimeExecutionMode;
+import org.apache.flink.api.common.TaskInfo;
 import org.apache.flink.api.connector.source.Boundedness;
 import org.apache.flink.api.dag.Transformation;
 import org.apache.flink.configuration.CheckpointingOptions;
@@ -37,8 +42,13 @@ public final class JobSettings implements Serializable {
     private static final String JOURNAL_FOLDER = "mysql-exactly-once-journal";
     private static final Set<String> EMBEDDED_TARGETS = Set.of("local", "minicluster");
 
-    /** Tells this sink from the job's others, and this job from an earlier one with the same job id. */
-    private final UUID graphId = UUID.randomUUID();
+    /** The first digits of a run, which all sinks of one job share. */
+    private static final int JOB_DIGITS = 12;
+
+    private final String graphId;
+    private final int sinkNumber;
+    private final boolean batch;
+    private final boolean splitsUpdates;
 
     private final boolean checkpointed;
     private final Duration checkpointInterval;
@@ -47,24 +57,32 @@ public final class JobSettings implements Serializable {
     private final String tableFolder;
     private final @Nullable String refusal;
 
-    public JobSettings(SinkSpec spec, DataStream<?> stream) {
+    /**
+     * Reads the settings of the stream's job.
+     *
+     * @param graphId tells this job from an earlier one with the same job id
+     * @param sinkNumber tells this sink from the job's others
+     */
+    public JobSettings(SinkSpec spec, DataStream<?> stream, String graphId, int sinkNumber) {
+        this.graphId = graphId;
+        this.sinkNumber = sinkNumber;
         ReadableConfig config = stream.getExecutionEnvironment().getConfiguration();
         CheckpointConfig checkpoints = stream.getExecutionEnvironment().getCheckpointConfig();
         boolean bounded = isBounded(List.of(stream.getTransformation()));
         RuntimeExecutionMode mode = config.get(ExecutionOptions.RUNTIME_MODE);
-        boolean batch = mode == RuntimeExecutionMode.BATCH
+        this.batch = mode == RuntimeExecutionMode.BATCH
                 || (mode == RuntimeExecutionMode.AUTOMATIC
                         && isBounded(stream.getExecutionEnvironment().getTransformations()));
         this.checkpointed = checkpoints.isCheckpointingEnabled() && !batch;
+        this.splitsUpdates = checkpointed
+                && (checkpoints.isUnalignedCheckpointsEnabled()
+                        || checkpoints.getCheckpointingConsistencyMode() != CheckpointingMode.EXACTLY_ONCE);
         this.checkpointInterval = Duration.ofMillis(
                 checkpointed
                         ? Math.max(checkpoints.getCheckpointInterval(), checkpoints.getMinPauseBetweenCheckpoints())
                         : 0);
         this.checkpointTimeout = Duration.ofMillis(checkpoints.getCheckpointTimeout());
-        this.journalRoots = spec.journalDir()
-                .or(() -> defaultJournalDir(config))
-                .map(List::of)
-                .orElse(List.of());
+        this.journalRoots = journalRoots(spec, config);
         this.tableFolder = folderName(spec.target().table());
         this.refusal = checkpointed
                 ? checkpointProblem(checkpoints, config)
@@ -86,6 +104,15 @@ public final class JobSettings implements Serializable {
         return checkpointed;
     }
 
+    public boolean isBatch() {
+        return batch;
+    }
+
+    /** Whether a barrier can fall between a retraction and its key's new row. */
+    public boolean splitsUpdates() {
+        return splitsUpdates;
+    }
+
     public Duration checkpointInterval() {
         return checkpointInterval;
     }
@@ -104,14 +131,40 @@ public final class JobSettings implements Serializable {
 
     /** The id of a sink that restored none. It outlasts restarts, which a job without checkpoints relies on. */
     public String newSinkId(JobID job) {
-        return UUID.nameUUIDFromBytes((graphId + "/" + job).getBytes(UTF_8))
-                .toString()
-                .replace("-", "");
+        return hash(graphId + "/" + job + "/" + sinkNumber);
     }
 
-    /** Names one submission of the job. */
+    /** Names one submission of this sink. */
     public String run(JobID job) {
-        return newSinkId(job).substring(16);
+        return run(job, sinkNumber);
+    }
+
+    public String run(JobID job, int ofSink) {
+        return hash(graphId + "/" + job).substring(0, JOB_DIGITS) + String.format("%04x", ofSink);
+    }
+
+    /** What the runs of one job's sinks start with. */
+    public static String jobOf(String run) {
+        return run.substring(0, Math.min(run.length(), JOB_DIGITS));
+    }
+
+    public Owner owner(JobInfo job, TaskInfo task, OptionalLong restoredCheckpoint) {
+        return new Owner(
+                run(job.getJobId()),
+                restoredCheckpoint.orElse(0),
+                task.getAttemptNumber(),
+                System.currentTimeMillis(),
+                job.getJobName(),
+                job.getJobId().toString());
+    }
+
+    public CommitSettings commitSettings(SinkSpec spec) {
+        return new CommitSettings(
+                spec.get(SinkOptions.ALLOW_REPLAY), checkpointed, spec.get(SinkOptions.JOURNAL_RETENTION));
+    }
+
+    private static String hash(String text) {
+        return UUID.nameUUIDFromBytes(text.getBytes(UTF_8)).toString().replace("-", "");
     }
 
     @Nullable
@@ -144,6 +197,14 @@ public final class JobSettings implements Serializable {
             return "With execution.checkpointing.checkpoints-after-tasks-finish = false the last rows are never committed. Set it to true.";
         }
         return null;
+    }
+
+    /** Where the journal is, or nothing if the sink has none. */
+    public static List<String> journalRoots(SinkSpec spec, ReadableConfig config) {
+        return spec.journalDir()
+                .or(() -> defaultJournalDir(config))
+                .map(List::of)
+                .orElse(List.of());
     }
 
     private static Optional<String> defaultJournalDir(ReadableConfig config) {

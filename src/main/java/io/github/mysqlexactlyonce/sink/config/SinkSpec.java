@@ -2,6 +2,7 @@ package io.github.mysqlexactlyonce.sink.config;
 
 import static java.util.stream.Collectors.toList;
 
+import io.github.mysqlexactlyonce.change.Change;
 import io.github.mysqlexactlyonce.change.RowLayout;
 import io.github.mysqlexactlyonce.mysql.ConnectionOptions;
 import io.github.mysqlexactlyonce.mysql.Sql;
@@ -34,12 +35,13 @@ public final class SinkSpec implements Serializable {
     private static final long serialVersionUID = 1L;
     private static final Logger LOG = LoggerFactory.getLogger(SinkSpec.class);
 
-    private static final int MOST_DEFAULT_CONNECTIONS = 8;
+    private static final int DEFAULT_CONNECTIONS = 4;
 
     private static final List<ConfigOption<?>> ONLY_EXACTLY_ONCE = List.of(
             SinkOptions.CONNECTIONS,
             SinkOptions.JOURNAL_DIR,
             SinkOptions.JOURNAL_RETENTION,
+            SinkOptions.JOURNAL_MAX_BACKLOG,
             SinkOptions.LEDGER_TABLE,
             SinkOptions.ALLOW_REPLAY);
     private static final List<ConfigOption<?>> ONLY_AT_LEAST_ONCE =
@@ -50,9 +52,15 @@ public final class SinkSpec implements Serializable {
         AT_LEAST_ONCE
     }
 
+    private enum OperatorIds {
+        BY_TABLE,
+        BY_POSITION
+    }
+
     private final Configuration options = new Configuration();
     private final SinkInput input;
     private final boolean exactlyOnce;
+    private final boolean operatorIdsByTable;
     private final RowLayout layout;
     private final Target target;
 
@@ -63,6 +71,7 @@ public final class SinkSpec implements Serializable {
                 ? input.withBitOrder(choice(SinkOptions.BIT_BYTE_ORDER, BitByteOrder.values()))
                 : input;
         this.exactlyOnce = choice(SinkOptions.DELIVERY_GUARANTEE, Guarantee.values()) == Guarantee.EXACTLY_ONCE;
+        this.operatorIdsByTable = choice(SinkOptions.OPERATOR_IDS, OperatorIds.values()) == OperatorIds.BY_TABLE;
         this.layout = LayoutOptions.layout(input, options);
         this.target = new Target(
                 connection,
@@ -109,9 +118,34 @@ public final class SinkSpec implements Serializable {
         return input.overwrites || ((input.retracts || input.hasOperation()) && !get(SinkOptions.IGNORE_DELETE));
     }
 
-    /** One writer keeps one connection, so that rows without a key get their AUTO_INCREMENT ids in order. */
-    public int connections(int writers) {
-        return options.getOptional(SinkOptions.CONNECTIONS).orElse(Math.min(writers, MOST_DEFAULT_CONNECTIONS));
+    public int connections() {
+        return options.getOptional(SinkOptions.CONNECTIONS).orElse(DEFAULT_CONNECTIONS);
+    }
+
+    /** How many lanes may share a part. One keeps the order in which MySQL assigns ids, unless the user wants more. */
+    public int lanes(boolean assignsIdsInOrder) {
+        return assignsIdsInOrder && !options.contains(SinkOptions.CONNECTIONS) ? 1 : connections();
+    }
+
+    public TableName ledger() {
+        return besides(target.table(), SinkOptions.LEDGER_TABLE);
+    }
+
+    public boolean hasOperatorIdsByTable() {
+        return operatorIdsByTable;
+    }
+
+    /** The names under which this sink's state may have been stored, the oldest first and today's last. */
+    public List<String> tableNames() {
+        Stream<TableName> previous = options.getOptional(SinkOptions.PREVIOUS_TABLE_NAMES).stream()
+                .flatMap(typed -> Sql.splitList(typed).stream())
+                .map(name -> TableName.parse(
+                        SinkOptions.PREVIOUS_TABLE_NAMES.key(),
+                        name,
+                        Optional.of(target.table().database())));
+        return Stream.concat(previous, Stream.of(target.table()))
+                .map(TableName::toString)
+                .collect(toList());
     }
 
     public void logOptionsWithoutEffect() {
@@ -138,7 +172,10 @@ public final class SinkSpec implements Serializable {
                         || !besides(target.table(), SinkOptions.DEAD_LETTER_TABLE)
                                 .equals(besides(target.table(), SinkOptions.LEDGER_TABLE)),
                 "'sink.dead-letter-table' and 'sink.ledger-table' name the same table. Give each its own.");
-        require(connections(1) >= 1, "'sink.connections' must be at least 1.");
+        require(
+                get(SinkOptions.MAX_ROW_WAIT).toSeconds() <= Change.LONGEST_WAIT_SECONDS,
+                "'sink.max-row-wait' must be at most 9 h.");
+        require(connections() >= 1, "'sink.connections' must be at least 1.");
         require(get(SinkOptions.BUFFER_FLUSH_MAX_ROWS) >= 0, "'sink.buffer-flush.max-rows' must not be negative.");
         require(
                 exactlyOnce || !get(SinkOptions.ATOMIC_CHECKPOINTS),

@@ -1,53 +1,77 @@
 package io.github.mysqlexactlyonce.sink.writer;
 
+import io.github.mysqlexactlyonce.change.Change;
 import io.github.mysqlexactlyonce.change.ChangeBuffer;
 import io.github.mysqlexactlyonce.change.ChangeStream;
 import io.github.mysqlexactlyonce.change.KeyChangesReader;
-import io.github.mysqlexactlyonce.change.RowLayout;
-import io.github.mysqlexactlyonce.mysql.schema.TableName;
+import io.github.mysqlexactlyonce.journal.Committable;
+import io.github.mysqlexactlyonce.journal.Journal;
+import io.github.mysqlexactlyonce.journal.Part;
+import io.github.mysqlexactlyonce.journal.Sealer;
+import io.github.mysqlexactlyonce.journal.Stage;
 import io.github.mysqlexactlyonce.protocol.AtLeastOnceApplier;
+import io.github.mysqlexactlyonce.protocol.WaitLimits;
 import io.github.mysqlexactlyonce.sink.SinkOptions;
 import io.github.mysqlexactlyonce.sink.committer.CommitMetrics;
+import io.github.mysqlexactlyonce.sink.config.JobSettings;
 import io.github.mysqlexactlyonce.sink.config.Refusals;
 import io.github.mysqlexactlyonce.sink.config.SinkSpec;
 import io.github.mysqlexactlyonce.target.ColumnHistory;
 import io.github.mysqlexactlyonce.target.MySqlDestination;
 import java.io.IOException;
-import java.util.Collections;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.Collection;
 import java.util.List;
-import java.util.Optional;
+import java.util.concurrent.TimeUnit;
 import java.util.function.Function;
+import org.apache.flink.api.common.TaskInfo;
 import org.apache.flink.api.common.operators.ProcessingTimeService;
+import org.apache.flink.api.connector.sink2.CommittingSinkWriter;
 import org.apache.flink.api.connector.sink2.StatefulSinkWriter;
 import org.apache.flink.api.connector.sink2.WriterInitContext;
 import org.apache.flink.table.data.RowData;
 
-/** Applies its rows itself, one transaction a flush. A restart, or a COMMIT without a reply, may repeat some. */
-public final class DirectWriter<T> implements StatefulSinkWriter<T, ColumnHistory> {
-    private final TableName table;
-    private final RowLayout layout;
+/**
+ * Applies its rows itself, one transaction a flush. A restart, or a COMMIT without a reply, may repeat some. Changes
+ * that wait for others go back into its buffer, and into its checkpoints.
+ */
+public final class DirectWriter<T> implements CommittingSinkWriter<T, Committable>, StatefulSinkWriter<T, WriterState> {
+    private final SinkSpec spec;
+    private final JobSettings job;
     private final Function<T, RowData> mapper;
+    private final TaskInfo task;
     private final RowIntake intake;
     private final MySqlDestination destination;
+    private final AtLeastOnceApplier applier;
     private final CommitMetrics metrics;
     private final ProcessingTimeService timers;
-    private final int stateCopies;
     private final long maxRows;
     private final long intervalMillis;
 
-    private ColumnHistory history;
+    /** After a restart the table may be ahead of the input, for about as long as a row may wait. */
+    private final boolean isRestarted;
 
+    private final long startNanos = System.nanoTime();
+    private long flushedAtSecond;
+    private long waitingRows;
+    private ColumnHistory history;
     private boolean closed;
 
     public DirectWriter(
-            SinkSpec spec, Function<T, RowData> mapper, WriterInitContext context, Optional<ColumnHistory> restored)
+            SinkSpec spec,
+            JobSettings job,
+            Function<T, RowData> mapper,
+            WriterInitContext context,
+            Collection<WriterState> restored)
             throws IOException {
-        this.table = spec.target().table();
-        this.layout = spec.layout();
+        ColumnHistory known = restored.stream().findFirst().orElse(WriterState.MARKER).columns;
+        this.spec = spec;
+        this.job = job;
         this.mapper = mapper;
-        this.intake = new RowIntake(spec, context, restored.orElse(ColumnHistory.EMPTY));
-        this.history = restored.filter(known -> !known.isEmpty())
-                .orElseGet(() -> ColumnHistory.startingWith(intake.binding()));
+        this.task = context.getTaskInfo();
+        this.intake = new RowIntake(spec, context, known);
+        this.history = known.isEmpty() ? ColumnHistory.startingWith(intake.binding()) : known;
         this.metrics = new CommitMetrics(context.metricGroup());
         this.destination = new MySqlDestination(
                 spec.target(),
@@ -57,7 +81,8 @@ public final class DirectWriter<T> implements StatefulSinkWriter<T, ColumnHistor
                     return history;
                 },
                 metrics.stats());
-        this.stateCopies = HistoryState.copies(context.getTaskInfo());
+        this.applier = new AtLeastOnceApplier(spec.target().table());
+        this.isRestarted = !restored.isEmpty() || task.getAttemptNumber() > 0;
         this.timers = context.getProcessingTimeService();
         this.maxRows = spec.get(SinkOptions.BUFFER_FLUSH_MAX_ROWS) == 0
                 ? Long.MAX_VALUE
@@ -66,60 +91,124 @@ public final class DirectWriter<T> implements StatefulSinkWriter<T, ColumnHistor
         context.metricGroup().setCurrentSendTimeGauge(metrics::lastDurationMillis);
         context.metricGroup().gauge("unappliedRows", () -> intake.waiting().changes());
         context.metricGroup().gauge("unappliedBytes", () -> intake.waiting().bytes());
+        context.metricGroup().gauge("waitingRows", () -> waitingRows);
+        takeUp(restored);
         if (intervalMillis > 0) {
             scheduleFlush();
+        }
+    }
+
+    /** After rescaling, the later changes of their keys go to other writers, so the waiting ones must be applied now. */
+    private void takeUp(Collection<WriterState> restored) throws IOException {
+        boolean isRescaled = restored.stream().anyMatch(state -> state.writers != task.getNumberOfParallelSubtasks());
+        for (Part part : WriterState.waitingIn(restored)) {
+            Stage stage = Stage.of(Journal.NONE, part);
+            if (!isRescaled && part.canMergeWith(intake.partOf(List.of()))) {
+                stage.forEachChange(change -> intake.keep(change, stage.isSorted()));
+            } else {
+                destination.transact(transaction ->
+                        applier.apply(transaction, part.layout(), stage.open(0, true), true, WaitLimits.NONE));
+            }
         }
     }
 
     @Override
     public void write(T record, Context context) throws IOException {
         intake.add(mapper.apply(record));
-        if (intake.waiting().changes() >= maxRows || intake.isFull()) {
-            apply();
+        // Each flush goes through the waiting rows again, so the more there are, the rarer it is.
+        if (intake.waiting().changes() - waitingRows >= Math.max(maxRows, waitingRows) || intake.isFull()) {
+            apply(limits(true));
         }
     }
 
     @Override
     public void flush(boolean endOfInput) throws IOException {
-        intake.retractions().releaseAll();
-        apply();
+        apply(endOfInput ? WaitLimits.NONE : limits(job.splitsUpdates()));
     }
 
     @Override
-    public List<ColumnHistory> snapshotState(long checkpointId) {
-        return Collections.nCopies(stateCopies, history);
+    public Collection<Committable> prepareCommit() {
+        return List.of();
+    }
+
+    @Override
+    public List<WriterState> snapshotState(long checkpointId) throws IOException {
+        List<Part> waiting = new ArrayList<>();
+        intake.drainTo((buffer, sorted, checkedAgainst) -> {
+            Sealer sealer = new Sealer(null, 0, 1);
+            sealer.copy(buffer, sorted, checkedAgainst);
+            sealer.handOver()
+                    .forEach(segment ->
+                            waiting.add(intake.partOf(List.of(segment)).inOneLane()));
+        });
+        return new WriterState(history, task.getNumberOfParallelSubtasks(), waiting).spreadFor(task);
     }
 
     @SuppressWarnings("FutureReturnValueIgnored") // Flink fails the task if the callback throws.
     private void scheduleFlush() {
         timers.registerTimer(timers.getCurrentProcessingTime() + intervalMillis, time -> {
             if (!closed) {
-                intake.retractions().releaseThoseHeldSinceLastCall();
-                apply();
+                apply(limits(true));
                 scheduleFlush();
             }
         });
     }
 
-    private void apply() throws IOException {
+    private WaitLimits limits(boolean splitsUpdates) {
+        Duration longest = spec.get(SinkOptions.MAX_ROW_WAIT);
+        long second = TimeUnit.NANOSECONDS.toSeconds(System.nanoTime() - startNanos);
+        long elapsed = second - flushedAtSecond;
+        flushedAtSecond = second;
+        return WaitLimits.of(longest, splitsUpdates, false).after(elapsed, isRestarted && second < longest.toSeconds());
+    }
+
+    private void apply(WaitLimits limits) throws IOException {
         long start = System.nanoTime();
+        List<Change> sortedWaiting = new ArrayList<>();
+        List<Change> unsortedWaiting = new ArrayList<>();
         try {
-            intake.drainTo(this::apply);
+            intake.drainTo((buffer, sorted, checkedAgainst) ->
+                    (sorted ? sortedWaiting : unsortedWaiting).addAll(apply(buffer, sorted, checkedAgainst, limits)));
         } catch (IOException e) {
             throw Refusals.unlessNonRecoverable(e);
         }
+        sortedWaiting.forEach(change -> intake.keep(change, true));
+        unsortedWaiting.forEach(change -> intake.keep(change, false));
+        waitingRows = intake.waiting().changes();
         metrics.committed(start);
-        intake.follow(destination.fingerprint());
+        // The time that MySQL took is no time in which anything else could have arrived.
+        flushedAtSecond = TimeUnit.NANOSECONDS.toSeconds(System.nanoTime() - startNanos);
+        if (intake.isHalfFull()) {
+            apply(WaitLimits.NONE);
+        } else if (waitingRows == 0) {
+            intake.follow(destination.fingerprint());
+        }
     }
 
-    private void apply(ChangeBuffer buffer, boolean sorted, long checkedAgainst) throws IOException {
+    /** Empties the buffer, and returns the changes that wait. */
+    private List<Change> apply(ChangeBuffer buffer, boolean sorted, long checkedAgainst, WaitLimits limits)
+            throws IOException {
         if (buffer.count() == 0) {
-            return;
+            return List.of();
         }
         ChangeStream.Opener changes = sorted ? buffer.sorted(checkedAgainst) : buffer.inOrder(checkedAgainst);
-        destination.transact(transaction -> AtLeastOnceApplier.apply(
-                transaction, table, layout, new KeyChangesReader(changes.open(), sorted, source -> 0)));
+        boolean hasRemovals = sorted && hasRemovals(changes.open());
+        List<Change> waiting = destination.transact(transaction -> applier.apply(
+                transaction,
+                spec.layout(),
+                new KeyChangesReader(changes.open(), sorted, source -> 0, false),
+                hasRemovals,
+                limits));
         buffer.clear();
+        return waiting;
+    }
+
+    private static boolean hasRemovals(ChangeStream changes) throws IOException {
+        Change change = changes.next();
+        while (change != null && !change.kind().isRemoval()) {
+            change = changes.next();
+        }
+        return change != null;
     }
 
     @Override

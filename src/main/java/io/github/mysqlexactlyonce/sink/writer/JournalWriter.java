@@ -1,5 +1,6 @@
 package io.github.mysqlexactlyonce.sink.writer;
 
+import io.github.mysqlexactlyonce.journal.Committable;
 import io.github.mysqlexactlyonce.journal.JournalFolder;
 import io.github.mysqlexactlyonce.journal.Part;
 import io.github.mysqlexactlyonce.journal.Sealer;
@@ -9,8 +10,8 @@ import io.github.mysqlexactlyonce.sink.config.JobSettings;
 import io.github.mysqlexactlyonce.sink.config.SinkSpec;
 import io.github.mysqlexactlyonce.target.ColumnHistory;
 import java.io.IOException;
+import java.util.ArrayList;
 import java.util.Collection;
-import java.util.Collections;
 import java.util.List;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Function;
@@ -24,41 +25,47 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /** Seals its rows into segments, when its memory is full and at each checkpoint. It writes no row to MySQL. */
-public final class JournalWriter<T> implements CommittingSinkWriter<T, Part>, StatefulSinkWriter<T, ColumnHistory> {
+public final class JournalWriter<T>
+        implements CommittingSinkWriter<T, Committable>, StatefulSinkWriter<T, WriterState> {
     private static final Logger LOG = LoggerFactory.getLogger(JournalWriter.class);
 
     private final Function<T, RowData> mapper;
+    private final TaskInfo task;
     private final RowIntake intake;
     private final Sealer sealer;
-    private final SinkSpec spec;
-    private final int lanes;
-    private final int stateCopies;
     private final @Nullable Pacer pacer;
+    private final List<Part> parts = new ArrayList<>();
+    private Volume handedOver = Volume.NONE;
     private long followedFingerprint;
-    private String sealedScheme = "";
 
-    public JournalWriter(SinkSpec spec, JobSettings job, Function<T, RowData> mapper, WriterInitContext context)
+    public JournalWriter(
+            SinkSpec spec,
+            JobSettings job,
+            Function<T, RowData> mapper,
+            WriterInitContext context,
+            Collection<WriterState> restored)
             throws IOException {
-        TaskInfo task = context.getTaskInfo();
         JournalFolder folder = job.folder(context.getJobInfo().getJobId(), context.getRestoredCheckpointId());
-        this.spec = spec;
-        this.lanes = spec.connections(task.getNumberOfParallelSubtasks());
         this.mapper = mapper;
+        this.task = context.getTaskInfo();
         this.intake = new RowIntake(spec, context, ColumnHistory.EMPTY);
-        this.stateCopies = HistoryState.copies(task);
         this.sealer = new Sealer(folder, task.getIndexOfThisSubtask(), task.getNumberOfParallelSubtasks());
         // Without checkpoints nothing is applied before the input ends.
         this.pacer = folder == null || !job.isCheckpointed()
                 ? null
                 : new Pacer(
-                        folder.inheritedProgress(),
                         folder::progress,
+                        System::nanoTime,
                         task.getIndexOfThisSubtask(),
                         task.getNumberOfParallelSubtasks(),
                         job.checkpointInterval(),
                         job.checkpointTimeout());
-        context.metricGroup().gauge("unappliedRows", () -> unapplied().changes());
-        context.metricGroup().gauge("unappliedBytes", () -> unapplied().bytes());
+        // They are there if the job wrote at least once before.
+        parts.addAll(WriterState.waitingIn(restored));
+        context.metricGroup()
+                .gauge("unappliedRows", () -> taken().minus(handedOver).changes());
+        context.metricGroup()
+                .gauge("unappliedBytes", () -> taken().minus(handedOver).bytes());
     }
 
     @Override
@@ -68,9 +75,8 @@ public final class JournalWriter<T> implements CommittingSinkWriter<T, Part>, St
             intake.drainTo(sealer::seal);
         }
         if (pacer != null) {
-            long pause =
-                    pacer.pauseNanos(sealer.sealed().work() + intake.waiting().work(), System::nanoTime);
-            if (pause > 0) {
+            long work = taken().work();
+            for (long pause = pacer.pauseNanos(work); pause > 0; pause = pacer.pauseNanos(work)) {
                 TimeUnit.NANOSECONDS.sleep(pause);
             }
         }
@@ -78,35 +84,38 @@ public final class JournalWriter<T> implements CommittingSinkWriter<T, Part>, St
 
     @Override
     public void flush(boolean endOfInput) throws IOException {
-        if (pacer != null && pacer.applied().changes() < sealer.sealed().changes()) {
-            pacer.readProgress();
-        }
-
         intake.drainTo(sealer::seal);
-        sealedScheme = intake.sortKeyScheme();
-        if (pacer != null && !endOfInput && pacer.progress().fingerprint() != followedFingerprint) {
-            followedFingerprint = pacer.progress().fingerprint();
-            intake.follow(followedFingerprint);
+    }
+
+    @Override
+    public Collection<Committable> prepareCommit() throws IOException {
+        List<Segment> segments = sealer.handOver();
+        if (!segments.isEmpty()) {
+            parts.add(intake.partOf(segments));
+            followTable();
+        }
+        handedOver = sealer.sealed();
+        boolean wasPaced = pacer != null && pacer.passBarrier();
+        Committable written = new Committable(List.copyOf(parts), wasPaced, null);
+        parts.clear();
+        return written.parts().isEmpty() && !wasPaced ? List.of() : List.of(written);
+    }
+
+    private void followTable() throws IOException {
+        long fingerprint = pacer == null ? followedFingerprint : pacer.read().fingerprint();
+        if (fingerprint != followedFingerprint) {
+            followedFingerprint = fingerprint;
+            intake.follow(fingerprint);
         }
     }
 
     @Override
-    public Collection<Part> prepareCommit() {
-        List<Segment> segments = sealer.handOver();
-        return segments.isEmpty()
-                ? List.of()
-                : List.of(new Part(spec.target().table(), spec.layout(), sealedScheme, lanes, segments));
+    public List<WriterState> snapshotState(long checkpointId) {
+        return WriterState.MARKER.spreadFor(task);
     }
 
-    /** The ledger keeps the history. But only to a writer with some state does Flink say that the job was restored. */
-    @Override
-    public List<ColumnHistory> snapshotState(long checkpointId) {
-        return Collections.nCopies(stateCopies, ColumnHistory.EMPTY);
-    }
-
-    private Volume unapplied() {
-        Volume written = sealer.sealed().plus(intake.waiting());
-        return pacer == null ? written : written.minus(pacer.applied());
+    private Volume taken() {
+        return sealer.sealed().plus(intake.waiting());
     }
 
     @Override

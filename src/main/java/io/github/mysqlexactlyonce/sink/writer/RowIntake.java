@@ -4,9 +4,11 @@ import io.github.mysqlexactlyonce.change.Change;
 import io.github.mysqlexactlyonce.change.Change.Kind;
 import io.github.mysqlexactlyonce.change.ChangeBuffer;
 import io.github.mysqlexactlyonce.change.ChangeCompactor;
-import io.github.mysqlexactlyonce.change.Retractions;
+import io.github.mysqlexactlyonce.journal.Part;
+import io.github.mysqlexactlyonce.journal.Segment;
 import io.github.mysqlexactlyonce.journal.Volume;
 import io.github.mysqlexactlyonce.mysql.MySqlException;
+import io.github.mysqlexactlyonce.mysql.schema.Column;
 import io.github.mysqlexactlyonce.sink.SinkOptions;
 import io.github.mysqlexactlyonce.sink.config.Refusals;
 import io.github.mysqlexactlyonce.sink.config.SinkSpec;
@@ -38,11 +40,12 @@ public final class RowIntake implements AutoCloseable {
     private final Preflight preflight;
     private final GrowingStrings growing;
     private final boolean keyed;
+    private final boolean isOnlyWriter;
     private final boolean ignoresDeletes;
     private final HeapShare heap = new HeapShare();
     private final ChangeBuffer sorted = new ChangeBuffer(heap::bytes);
     private final ChangeBuffer unsorted = new ChangeBuffer(heap::bytes);
-    private final Retractions retractions = new Retractions(delete -> keep(delete, true));
+
     private final Counter sent;
     private final Counter bytesSent;
     private final Counter misfits;
@@ -61,6 +64,7 @@ public final class RowIntake implements AutoCloseable {
         this.spec = spec;
         this.preflight = spec.preflight();
         this.growing = new GrowingStrings(spec.input().fields.type());
+        this.isOnlyWriter = context.getTaskInfo().getNumberOfParallelSubtasks() == 1;
         this.keyed = !spec.layout().key().isEmpty();
         this.ignoresDeletes = spec.get(SinkOptions.IGNORE_DELETE);
         this.sent = context.metricGroup().getNumRecordsSendCounter();
@@ -117,7 +121,7 @@ public final class RowIntake implements AutoCloseable {
                 weigh();
             }
         } else {
-            pass(change, encoder.lastHasPlace());
+            keep(change, encoder.lastHasPlace());
         }
     }
 
@@ -132,24 +136,30 @@ public final class RowIntake implements AutoCloseable {
         return sorted.footprint() + unsorted.footprint() >= heap.bytes();
     }
 
-    public String sortKeyScheme() {
-        return encoder.sortKeyScheme();
+    boolean isHalfFull() {
+        return 2 * (sorted.footprint() + unsorted.footprint()) >= heap.bytes();
+    }
+
+    /** The part that segments sealed from this intake make up, until it next {@linkplain #follow follows} the table. */
+    public Part partOf(List<Segment> segments) {
+        boolean assignsIdsInOrder = isOnlyWriter
+                && binding().table().columns().stream().anyMatch(Column::isAutoIncrement)
+                && segments.stream().anyMatch(segment -> !segment.isSorted());
+        return new Part(
+                spec.target().table(), spec.layout(), encoder.sortKeyScheme(), spec.lanes(assignsIdsInOrder), segments);
     }
 
     public Binding binding() {
         return encoder.binding();
     }
 
-    public Retractions retractions() throws IOException {
-        weigh();
-        return retractions;
-    }
-
     public void drainTo(Drain drain) throws IOException {
         weigh();
         drain.take(sorted, true, checkedAgainst);
         drain.take(unsorted, false, checkedAgainst);
-        checkedAgainst = encoder.binding().fingerprint();
+        if (waiting().changes() == 0) {
+            checkedAgainst = encoder.binding().fingerprint();
+        }
     }
 
     /** Reads the table again if the rows were last applied to another definition. Only between two batches. */
@@ -207,24 +217,14 @@ public final class RowIntake implements AutoCloseable {
     /** Has the server weigh the keys that wait for it. Call it before anything is taken out of this intake. */
     private void weigh() throws IOException {
         if (!unweighed.isEmpty()) {
-            for (Change change : encoder.withSortKeys(unweighed)) {
-                pass(change, true);
-            }
+            encoder.withSortKeys(unweighed).forEach(change -> keep(change, true));
             unweighed.clear();
             unweighedBytes = 0;
         }
     }
 
-    private void pass(Change change, boolean hasPlace) throws IOException {
-        if (change.kind() == Kind.RETRACT && !spec.isExactlyOnce()) {
-            retractions.hold(change);
-        } else {
-            retractions.releaseBefore(change);
-            keep(change, hasPlace);
-        }
-    }
-
-    private void keep(Change change, boolean hasPlace) {
+    /** Also takes back a change that was drained, and could not be applied yet. */
+    void keep(Change change, boolean hasPlace) {
         if (change.checkedAgainst() != checkedAgainst) {
             checkedAgainst = Change.UNCHECKED;
         }

@@ -59,6 +59,14 @@ public final class LedgerTable extends OwnTable {
                         .get(slot));
     }
 
+    List<String> sinksWith(Session session, String slot, String content) throws MySqlException {
+        return session.query(
+                Sql.TAG + "SELECT sink_id FROM " + name.quoted() + " WHERE slot = " + Sql.string(slot)
+                        + " AND target_table = " + Sql.string(target.toString()) + " AND LOCATE(" + Sql.string(content)
+                        + ", content)",
+                row -> row.getString(1));
+    }
+
     public void insert(Session session, String sinkId, Map<String, String> slots) throws MySqlException {
         List<String> rows = slots.entrySet().stream()
                 .map(slot -> "(" + Sql.string(sinkId) + ", " + Sql.string(slot.getKey()) + ", " + FORMAT_VERSION + ", "

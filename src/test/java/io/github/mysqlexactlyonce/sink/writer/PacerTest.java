@@ -2,101 +2,76 @@ package io.github.mysqlexactlyonce.sink.writer;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.github.mysqlexactlyonce.change.Change;
 import io.github.mysqlexactlyonce.journal.Progress;
-import io.github.mysqlexactlyonce.journal.Progresses;
 import io.github.mysqlexactlyonce.journal.Volume;
-import java.io.IOException;
 import java.time.Duration;
+import java.util.List;
 import java.util.Optional;
-import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
-import org.junit.jupiter.params.ParameterizedTest;
-import org.junit.jupiter.params.provider.ValueSource;
 
-/** A writer, checkpoints and MySQL on a clock that the test moves. */
+/** A writer that would take rows in no time, on a clock that only its pauses move. */
 class PacerTest {
-    private static final long SECOND = 1_000_000_000;
-    private static final int MYSQL_ROWS_PER_SECOND = 2_000;
+    private static final long ROW = new Volume(1, 100).work();
+    private static final Duration INTERVAL = Duration.ofSeconds(2);
+    private static final Duration TIMEOUT = Duration.ofSeconds(60);
 
-    private Progress published;
-    private Pacer pacer;
-    private long now;
-    private long rows;
-    private long applied;
-    private long committing;
-    private long commitStart;
-    private long paused;
-    private long longestPause;
-    private long largestBatch;
+    private Progress published = Progress.CLOSED;
+    private long nanos;
+    private long work;
+    private final Pacer pacer = new Pacer(() -> Optional.of(published), () -> nanos, 1, 4, INTERVAL, TIMEOUT);
 
-    @BeforeEach
-    void startWithAMeasuredRate() throws IOException {
-        publish();
-        pacer = new Pacer(published, () -> Optional.of(published), 0, 1, Duration.ofSeconds(1), Duration.ofMinutes(10));
-    }
-
-    @ParameterizedTest
-    @ValueSource(ints = {100, 1_000, 1_900})
-    void neverPausesAWriterThatMySqlKeepsUpWith(int rowsPerSecond) throws IOException {
-        run(300, rowsPerSecond, true);
-
-        assertThat(paused).isZero();
+    @Test
+    void withoutALimitItNeverPauses() {
+        assertThat(secondsFor(1_000_000)).isZero();
+        assertThat(pacer.passBarrier()).isFalse();
     }
 
     @Test
-    void underAFloodCommitsStayShortAndMySqlStaysBusy() throws IOException {
-        run(300, 1_000_000, true);
+    void itKeepsToItsShareOfThePace() {
+        publish(4000, false, List.of());
 
-        assertThat(largestBatch).isLessThan(5 * MYSQL_ROWS_PER_SECOND);
-        assertThat(applied).isGreaterThan(280 * MYSQL_ROWS_PER_SECOND);
+        assertThat(secondsFor(5000)).isBetween(4.9, 5.1);
+        assertThat(pacer.passBarrier()).isTrue();
     }
 
     @Test
-    void anHoursOutageLeavesAMinutesBacklogAndNoPauseHoldsUpABarrier() throws IOException {
-        run(3_600, 1_000_000, false);
+    void aWriterThatHasMostOfTheRowsGetsMostOfThePace() {
+        publish(4000, false, List.of(0.0, 1.0));
 
-        assertThat(rows).isLessThan(60 * MYSQL_ROWS_PER_SECOND);
-        assertThat(Duration.ofNanos(longestPause)).isLessThanOrEqualTo(Duration.ofMillis(50));
+        assertThat(secondsFor(8000)).isBetween(1.9, 2.1);
     }
 
     @Test
-    void runsFreelyAgainOnceMySqlHasCaughtUp() throws IOException {
-        run(60, 1_000, false);
-        assertThat(paused).isPositive();
-        run(60, 1_000, true);
-        paused = 0;
-        run(60, 1_000, true);
+    void aBurstInFrontOfABarrierIsLetThroughLongBeforeTheCheckpointExpires() {
+        publish(40, false, List.of());
 
-        assertThat(paused).isZero();
+        assertThat(secondsFor(1_000_000)).isBetween(17.0, 17.5);
     }
 
-    private void run(int seconds, int sourceRowsPerSecond, boolean mySqlIsUp) throws IOException {
-        for (long end = now + seconds * SECOND; now < end; ) {
-            long pause = pacer.pauseNanos(new Volume(++rows, 0).work(), () -> now);
-            paused += pause;
-            longestPause = Math.max(longestPause, pause);
-            now += pause + SECOND / sourceRowsPerSecond;
-            if (mySqlIsUp) {
-                advanceCommit();
-            }
+    @Test
+    void itStopsWhileTheBacklogIsFull() {
+        publish(0, true, List.of());
+        for (int look = 0; look < 1000; look++) {
+            long pause = pacer.pauseNanos(100 * ROW);
+            assertThat(pause).isPositive();
+            nanos += pause;
         }
+
+        publish(0, false, List.of());
+        assertThat(pacer.pauseNanos(100 * ROW)).isZero();
     }
 
-    /** A checkpoint completes a second after the last, or when the commit before it is done. */
-    private void advanceCommit() throws IOException {
-        if (committing > 0 && now - commitStart >= committing * SECOND / MYSQL_ROWS_PER_SECOND) {
-            applied += committing;
-            committing = 0;
-            publish();
-        }
-        if (committing == 0 && now - commitStart >= SECOND) {
-            committing = rows - applied;
-            commitStart = now;
-            largestBatch = Math.max(largestBatch, committing);
-        }
+    private void publish(int rowsPerSecond, boolean isFull, List<Double> shares) {
+        published = new Progress(1, (double) rowsPerSecond * ROW, isFull, shares, Change.UNCHECKED);
     }
 
-    private void publish() throws IOException {
-        published = Progresses.of((double) new Volume(MYSQL_ROWS_PER_SECOND, 0).work(), new Volume(applied, 0));
+    private double secondsFor(int rows) {
+        long start = nanos;
+        for (int row = 0; row < rows; row++) {
+            work += ROW;
+            nanos += pacer.pauseNanos(work);
+        }
+        return (nanos - start) / 1e9;
     }
 }

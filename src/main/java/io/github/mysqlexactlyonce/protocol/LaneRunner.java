@@ -1,0 +1,23 @@
+package io.github.mysqlexactlyonce.protocol;
+
+import java.io.IOException;
+import java.util.List;
+import java.util.function.BooleanSupplier;
+
+/** Runs a stage's lanes. */
+public interface LaneRunner {
+    /** One after the other, on the caller's thread. */
+    LaneRunner IN_TURN = (tasks, heapBytesEach) -> {
+        for (Task task : tasks) {
+            task.run(() -> false);
+        }
+    };
+
+    /** One lane's work, which should end soon after {@code stop} turns true. */
+    interface Task {
+        void run(BooleanSupplier stop) throws IOException;
+    }
+
+    /** Returns, or throws a task's failure, only once none of them is running. */
+    void runAll(List<Task> tasks, long heapBytesEach) throws IOException;
+}

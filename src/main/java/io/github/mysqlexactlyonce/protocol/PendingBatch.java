@@ -1,0 +1,43 @@
+package io.github.mysqlexactlyonce.protocol;
+
+import io.github.mysqlexactlyonce.change.Change;
+import io.github.mysqlexactlyonce.journal.BatchId;
+import io.github.mysqlexactlyonce.journal.Manifest;
+import io.github.mysqlexactlyonce.journal.Volume;
+
+/** What the applier must know of a batch that MySQL lacks. The manifest stays in the journal, since it may hold rows. */
+public final class PendingBatch {
+    private final BatchId id;
+    private final BatchId parent;
+    private final long checkpoint;
+    private final Volume volume;
+    private final boolean hasRemovals;
+
+    public PendingBatch(Manifest manifest) {
+        this.id = manifest.id();
+        this.parent = manifest.parent();
+        this.checkpoint = manifest.checkpoint();
+        this.volume = manifest.volume();
+        this.hasRemovals = manifest.has(Change.Kind.DELETE) || manifest.has(Change.Kind.RETRACT);
+    }
+
+    public BatchId id() {
+        return id;
+    }
+
+    public BatchId parent() {
+        return parent;
+    }
+
+    public long checkpoint() {
+        return checkpoint;
+    }
+
+    public Volume volume() {
+        return volume;
+    }
+
+    public boolean hasRemovals() {
+        return hasRemovals;
+    }
+}

@@ -1,0 +1,95 @@
+package io.github.mysqlexactlyonce.protocol;
+
+import io.github.mysqlexactlyonce.change.KeyChanges;
+import io.github.mysqlexactlyonce.journal.Volume;
+import java.io.IOException;
+import java.util.List;
+import java.util.concurrent.TimeUnit;
+import java.util.function.LongSupplier;
+import org.apache.flink.util.function.SupplierWithException;
+
+/** How fast a table takes changes. It bounds a slice in time, and so its transaction and its statements. */
+public final class Throughput {
+    /** Long enough to spread a commit's fsync thin, short enough that an ALTER hardly waits. */
+    public static final int MOST_KEYS = 20_000;
+
+    static final long MOST_BYTES = 3 << 20;
+
+    /** Nothing is known of the table yet, and a trigger may make each row slow. */
+    private static final int KEYS_AT_FIRST = 128;
+
+    private static final long NANOS_PER_SLICE = TimeUnit.SECONDS.toNanos(1);
+    private static final int MOST_GROWTH = 16;
+    private static final int SHRINKING_AFTER_FAILURE = 4;
+
+    /** Below this part of a full slice, more connections cost more than they save. */
+    private static final int SMALL_PART = 8;
+
+    private final int mostKeys;
+    private final LongSupplier nanoClock;
+    private int keys;
+    private long slices;
+    private Volume applied = Volume.NONE;
+
+    public Throughput() {
+        this(MOST_KEYS, System::nanoTime);
+    }
+
+    public Throughput(int mostKeys, LongSupplier nanoClock) {
+        this.mostKeys = mostKeys;
+        this.nanoClock = nanoClock;
+        this.keys = Math.min(KEYS_AT_FIRST, mostKeys);
+    }
+
+    /** How many keys the next slice should have. */
+    synchronized int keys() {
+        return keys;
+    }
+
+    boolean isSmall(Volume volume) {
+        return volume.changes() <= Math.min(keys(), mostKeys / SMALL_PART) && volume.bytes() * SMALL_PART <= MOST_BYTES;
+    }
+
+    /** Runs a slice's statements, and sizes the next slice by how long they took. */
+    <T> T timed(int sliceKeys, SupplierWithException<T, IOException> statements) throws IOException {
+        long start = nanoClock.getAsLong();
+        boolean succeeded = false;
+        try {
+            T result = statements.get();
+            succeeded = true;
+            return result;
+        } finally {
+            resize(sliceKeys, nanoClock.getAsLong() - start, succeeded);
+        }
+    }
+
+    private synchronized void resize(int sliceKeys, long nanos, boolean succeeded) {
+        long fitting = sliceKeys * NANOS_PER_SLICE / Math.max(1, nanos);
+        if (!succeeded) {
+            fitting = Math.min(fitting, sliceKeys / SHRINKING_AFTER_FAILURE);
+        } else if (nanos < NANOS_PER_SLICE) {
+            fitting = Math.max(keys, Math.min(fitting, (long) sliceKeys * MOST_GROWTH));
+        }
+        keys = (int) Math.max(1, Math.min(mostKeys, fitting));
+    }
+
+    synchronized void count(List<KeyChanges> slice) {
+        long changes = 0;
+        long bytes = 0;
+        for (KeyChanges key : slice) {
+            changes += key.changes().size();
+            bytes += key.size();
+        }
+        slices++;
+        applied = applied.plus(new Volume(changes, bytes));
+    }
+
+    public synchronized long slices() {
+        return slices;
+    }
+
+    /** All that the slices so far have held. */
+    public synchronized Volume applied() {
+        return applied;
+    }
+}
