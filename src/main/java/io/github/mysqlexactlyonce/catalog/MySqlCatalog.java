@@ -3,8 +3,8 @@ package io.github.mysqlexactlyonce.catalog;
 import io.github.mysqlexactlyonce.mysql.Access;
 import io.github.mysqlexactlyonce.mysql.ConnectionPool;
 import io.github.mysqlexactlyonce.mysql.Retry;
-import io.github.mysqlexactlyonce.mysql.Sql;
 import io.github.mysqlexactlyonce.mysql.schema.DefinitionReader;
+import io.github.mysqlexactlyonce.mysql.schema.Listings;
 import io.github.mysqlexactlyonce.mysql.schema.TableName;
 import io.github.mysqlexactlyonce.table.CatalogLogin;
 import java.io.IOException;
@@ -24,9 +24,6 @@ import org.jspecify.annotations.Nullable;
 final class MySqlCatalog extends ReadOnlyCatalog {
     /** Someone is waiting for the answer, so a failure is reported soon. */
     private static final Duration RETRY_TIMEOUT = Duration.ofSeconds(2);
-
-    private static final String DATABASES = "SELECT schema_name FROM information_schema.schemata WHERE ";
-    private static final String TABLES = "SELECT table_name FROM information_schema.tables WHERE ";
 
     private final CatalogLogin login;
     private @Nullable ConnectionPool pool;
@@ -65,12 +62,12 @@ final class MySqlCatalog extends ReadOnlyCatalog {
 
     @Override
     public List<String> listDatabases() {
-        return names(DATABASES + "schema_name NOT IN ('information_schema', 'mysql', 'performance_schema', 'sys')");
+        return ask(Listings::databases);
     }
 
     @Override
     public boolean databaseExists(String database) {
-        return !names(DATABASES + "schema_name = " + Sql.string(database)).isEmpty();
+        return ask(session -> Listings.hasDatabase(session, database));
     }
 
     @Override
@@ -82,18 +79,18 @@ final class MySqlCatalog extends ReadOnlyCatalog {
     @Override
     public List<String> listTables(String database) throws DatabaseNotExistException {
         requireDatabase(database);
-        return names(TABLES + "table_schema = " + Sql.string(database));
+        return ask(session -> Listings.tables(session, database, false));
     }
 
     @Override
     public List<String> listViews(String database) throws DatabaseNotExistException {
         requireDatabase(database);
-        return names(TABLES + "table_type <> 'BASE TABLE' AND table_schema = " + Sql.string(database));
+        return ask(session -> Listings.tables(session, database, true));
     }
 
     @Override
     public boolean tableExists(ObjectPath path) {
-        return !names(TABLES + tableName(path).informationSchemaFilter()).isEmpty();
+        return ask(session -> Listings.hasTable(session, tableName(path)));
     }
 
     @Override
@@ -114,10 +111,6 @@ final class MySqlCatalog extends ReadOnlyCatalog {
 
     private static TableName tableName(ObjectPath path) {
         return new TableName(path.getDatabaseName(), path.getObjectName());
-    }
-
-    private List<String> names(String query) {
-        return ask(session -> session.query(query + " ORDER BY 1", row -> row.getString(1)));
     }
 
     private synchronized <T> T ask(ConnectionPool.Work<T> work) {

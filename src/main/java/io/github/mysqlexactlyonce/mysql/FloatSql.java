@@ -6,15 +6,19 @@ import java.util.List;
 public final class FloatSql {
     private FloatSql() {}
 
+    public static String asFloat(String value) {
+        return "CAST(" + value + " AS FLOAT)";
+    }
+
     /** The binary value in full: 123.99 gives 123.98999786376953. */
-    public static String allDigits(String column) {
+    public static String asDouble(String column) {
         return "CAST(" + column + " AS DOUBLE)";
     }
 
     /** The shortest decimal that stands for the value: 123.99 gives 123.99, and 1.2345678 gives 1.2345678. */
     public static String fewestDigits(String column) {
-        String value = allDigits(column);
-        String printed = "CAST(CONCAT(CAST(" + value + " AS FLOAT)) AS DOUBLE)";
+        String value = asDouble(column);
+        String printed = asDouble("CONCAT(" + asFloat(value) + ")");
         StringBuilder cases = new StringBuilder("CASE");
         for (String candidate : List.of(printed, rounded(value, 7), rounded(value, 8))) {
             // Rounding the largest FLOAT up gives a number that CAST refuses.

@@ -16,8 +16,8 @@ final class ServerConnection extends ConnectionImpl {
 
     Set<String> sqlModes = Set.of();
 
-    /** What the variables that borrowers have changed were at first, as literals. */
-    final Map<String, String> initialValues = new HashMap<>();
+    /** What the variables that borrowers have asked about were at first. */
+    final Map<String, Long> initialValues = new HashMap<>();
 
     /** See {@link AbandonedSessions}. */
     @Nullable

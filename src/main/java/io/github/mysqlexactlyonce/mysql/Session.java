@@ -1,6 +1,6 @@
 package io.github.mysqlexactlyonce.mysql;
 
-import static java.util.stream.Collectors.joining;
+import static java.util.Objects.requireNonNull;
 
 import com.mysql.cj.conf.PropertyKey;
 import com.mysql.cj.jdbc.JdbcStatement;
@@ -10,14 +10,15 @@ import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.sql.Statement;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
-import java.util.Set;
-import java.util.TreeSet;
+import java.util.Map;
 import java.util.concurrent.Future;
 import java.util.concurrent.ScheduledExecutorService;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.locks.ReentrantLock;
 import java.util.function.Consumer;
+import org.apache.flink.util.function.ThrowingRunnable;
 
 /**
  * A borrowed connection. Statements are plain text with literals in MySQL's default syntax, whatever the server's own
@@ -45,7 +46,7 @@ public final class Session implements AutoCloseable {
     /** Held while the connection is in use, so that no ping comes in between. */
     private final ReentrantLock inUse = new ReentrantLock();
 
-    private final Set<String> changedVariables = new TreeSet<>();
+    private final Map<String, Long> changedVariables = new HashMap<>();
     private boolean holdsLocks;
     /** After a SET that did not go through {@link #set}, the connection is not used again. */
     private boolean hasUnknownState;
@@ -168,14 +169,33 @@ public final class Session implements AutoCloseable {
 
     /** Sets a session variable that holds a number or a switch, until the session is given back. */
     public void set(String variable, long value) throws MySqlException {
-        if (!physical.initialValues.containsKey(variable)) {
-            physical.initialValues.put(variable, queryOne("SELECT @@" + variable, row -> row.getString(1)));
+        if (get(variable) != value) {
+            try {
+                run("SET " + variable + " = " + value);
+            } catch (MySqlException valueIsUnknown) {
+                abort();
+                throw valueIsUnknown;
+            }
+            changedVariables.put(variable, value);
         }
-        run("SET " + variable + " = " + value);
-        if (Long.toString(value).equals(physical.initialValues.get(variable))) {
-            changedVariables.remove(variable);
-        } else {
-            changedVariables.add(variable);
+    }
+
+    /** A session variable that holds a number or a switch. The server is asked once for each connection. */
+    public long get(String variable) throws MySqlException {
+        if (!physical.initialValues.containsKey(variable)) {
+            physical.initialValues.put(variable, queryOne("SELECT @@" + variable, row -> row.getLong(1)));
+        }
+        return changedVariables.getOrDefault(variable, requireNonNull(physical.initialValues.get(variable)));
+    }
+
+    /** MySQL then neither checks foreign keys nor runs their actions. */
+    public <E extends Exception> void withoutForeignKeyChecks(ThrowingRunnable<E> statements) throws E, MySqlException {
+        long before = get("foreign_key_checks");
+        set("foreign_key_checks", 0);
+        try {
+            statements.run();
+        } finally {
+            set("foreign_key_checks", before);
         }
     }
 
@@ -318,17 +338,11 @@ public final class Session implements AutoCloseable {
     }
 
     private void reset() throws MySqlException {
-        if (inTransaction) {
-            rollback();
-        }
         if (holdsLocks) {
             execute("DO RELEASE_ALL_LOCKS()");
         }
-        if (!changedVariables.isEmpty()) {
-            run("SET "
-                    + changedVariables.stream()
-                            .map(name -> name + " = " + physical.initialValues.get(name))
-                            .collect(joining(", ")));
+        for (String variable : List.copyOf(changedVariables.keySet())) {
+            set(variable, requireNonNull(physical.initialValues.get(variable)));
         }
         if (inTransaction) {
             // Else HikariCP would, and would keep the connection even if that failed.

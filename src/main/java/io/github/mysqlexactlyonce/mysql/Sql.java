@@ -13,6 +13,16 @@ public final class Sql {
     /** Marks the connector's statements in the process list and the slow log. */
     public static final String TAG = "/* mysql-exactly-once */ ";
 
+    /** After SELECT, lets a query sort long keys and wide rows. */
+    public static final String SORT_HINTS =
+            "/*+ SET_VAR(max_sort_length = 65536) SET_VAR(sort_buffer_size = 33554432) */ ";
+
+    /** Opens a {@link #valuesTable}. */
+    public static final String VALUES = "(VALUES ";
+
+    /** Opens a row of a {@link #valuesTable}. */
+    public static final String ROW = "ROW(";
+
     private Sql() {}
 
     public static String name(String identifier) {
@@ -25,6 +35,15 @@ public final class Sql {
 
     public static String string(String text) {
         return '\'' + text.replace("\\", "\\\\").replace("'", "\\'").replace("\0", "\\0") + '\'';
+    }
+
+    /** Rows that a statement brings with it, as a table with these quoted column names. */
+    public static String valuesTable(List<String> rows, String alias, List<String> columns) {
+        return rows.stream().map(row -> ROW + row + ")").collect(joining(",", VALUES, endOfValues(alias, columns)));
+    }
+
+    public static String endOfValues(String alias, List<String> columns) {
+        return ") " + alias + " (" + String.join(", ", columns) + ")";
     }
 
     /** MySQL compares column names without regard to case. */

@@ -17,9 +17,6 @@ import org.apache.flink.table.types.logical.RowType;
 
 /** A {@link TableRead} matched with the table as MySQL has it now. */
 public final class BoundTable {
-    /** Lets a query sort long keys and wide rows. */
-    private static final String SORT_HINTS =
-            "/*+ SET_VAR(max_sort_length = 65536) SET_VAR(sort_buffer_size = 33554432) */ ";
 
     private final TableRead read;
     private final TableDefinition definition;
@@ -72,7 +69,7 @@ public final class BoundTable {
 
     public String select(List<String> expressions, String condition) {
         String list = expressions.isEmpty() ? "1" : String.join(", ", expressions);
-        return "SELECT " + SORT_HINTS + Sql.TAG + list + from(condition);
+        return "SELECT " + Sql.SORT_HINTS + Sql.TAG + list + from(condition);
     }
 
     String delete(String condition) {

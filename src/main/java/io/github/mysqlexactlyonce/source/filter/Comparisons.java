@@ -7,6 +7,7 @@ import static io.github.mysqlexactlyonce.source.filter.Conditions.any;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.stream.Collectors.toList;
 
+import io.github.mysqlexactlyonce.mysql.FloatSql;
 import io.github.mysqlexactlyonce.mysql.Sql;
 import io.github.mysqlexactlyonce.mysql.schema.Column;
 import io.github.mysqlexactlyonce.mysql.schema.TypeFamily;
@@ -70,11 +71,11 @@ public final class Comparisons {
             case FLOAT:
                 boolean isBareFloat =
                         family == TypeFamily.FLOAT && field.column().scale() < 0;
-                return isBareFloat ? field.column().quotedName() : "CAST(" + text + " AS FLOAT)";
+                return isBareFloat ? field.column().quotedName() : FloatSql.asFloat(text);
             case DOUBLE:
                 boolean isBareDouble =
                         family == TypeFamily.DOUBLE && field.column().scale() < 0;
-                return isBareDouble ? field.column().quotedName() : "CAST(" + text + " AS DOUBLE)";
+                return isBareDouble ? field.column().quotedName() : FloatSql.asDouble(text);
             case STRING:
             case BYTES:
                 if (family == TypeFamily.BINARY) {

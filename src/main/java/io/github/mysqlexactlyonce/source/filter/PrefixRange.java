@@ -1,20 +1,17 @@
 package io.github.mysqlexactlyonce.source.filter;
 
+import io.github.mysqlexactlyonce.mysql.Collations;
 import io.github.mysqlexactlyonce.mysql.Sql;
 import io.github.mysqlexactlyonce.mysql.schema.Column;
 import io.github.mysqlexactlyonce.mysql.schema.TypeFamily;
 import java.util.List;
-import java.util.regex.Pattern;
 
 /**
  * An index range that holds every text with a given prefix. MySQL's own range for LIKE does not: under several
  * collations it ends before the characters beyond U+FFFF, or starts after those below the space.
  */
 final class PrefixRange {
-    /** In these, the characters of each run below are in order, and none of them joins its neighbour to one letter. */
-    private static final Pattern PLAIN_COLLATIONS = Pattern.compile("latin1_swedish_ci|(ascii|latin1|gbk|utf[0-9mb]+)_"
-            + "(bin|general_ci|chinese_ci|unicode_ci|unicode_520_ci|0900_(bin|ai_ci|as_ci|as_cs))");
-
+    /** The characters of each run are in order. */
     private static final List<String> RUNS =
             List.of("/0123456789ABCDEFGHIJKLMNOPQRSTUVWXYZ", "9abcdefghijklmnopqrstuvwxyz");
 
@@ -22,7 +19,7 @@ final class PrefixRange {
 
     static String of(Column column, String prefix) {
         if (column.family() != TypeFamily.TEXT
-                || !PLAIN_COLLATIONS.matcher(column.collation().orElse("")).matches()) {
+                || !Collations.keepsAsciiOrder(column.collation().orElse(""))) {
             return Conditions.TRUE;
         }
         String ascii = prefix.replaceFirst("(?s)[^ -~].*", "");

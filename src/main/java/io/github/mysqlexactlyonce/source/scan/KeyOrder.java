@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.US_ASCII;
 import static java.util.stream.Collectors.joining;
 import static java.util.stream.Collectors.toList;
 
+import io.github.mysqlexactlyonce.mysql.FloatSql;
 import io.github.mysqlexactlyonce.mysql.Sql;
 import io.github.mysqlexactlyonce.mysql.TimestampSql;
 import io.github.mysqlexactlyonce.mysql.schema.Column;
@@ -102,7 +103,7 @@ final class KeyOrder {
             return "CAST(" + name + " AS UNSIGNED)";
         }
         if (column.family() == TypeFamily.FLOAT) {
-            return "CAST(" + name + " AS DOUBLE)";
+            return FloatSql.asDouble(name);
         }
         if (column.family() == TypeFamily.TIMESTAMP) {
             return TimestampSql.seconds(name);

@@ -3,6 +3,7 @@ package io.github.mysqlexactlyonce.source.scan;
 import static io.github.mysqlexactlyonce.source.filter.Conditions.TRUE;
 
 import io.github.mysqlexactlyonce.mysql.MySqlException;
+import io.github.mysqlexactlyonce.mysql.Server;
 import io.github.mysqlexactlyonce.mysql.Session;
 import io.github.mysqlexactlyonce.source.BoundTable;
 import io.github.mysqlexactlyonce.source.decode.Selection;
@@ -75,10 +76,8 @@ public final class Splitter {
                 new ScanSplit(number + 1, TRUE, key, order.get().after(last.get(0)), false));
     }
 
-    /** How many rows MySQL would look at. Unlike {@code information_schema}, EXPLAIN is never a day behind. */
     static long estimateRows(Session session, BoundTable table, String condition) throws MySqlException {
-        return session.queryOne(
-                "EXPLAIN FORMAT=TRADITIONAL " + table.select(List.of(), condition), row -> row.getLong("rows"));
+        return Server.estimateRows(session, table.select(List.of(), condition));
     }
 
     private static ScanBacklog finished(List<String> ranges) {

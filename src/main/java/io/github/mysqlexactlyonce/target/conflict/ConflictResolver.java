@@ -123,7 +123,7 @@ public final class ConflictResolver {
         }
         BitSet tried = either(inTheWay, without(blocked, foreign));
         SqlSavepoint savepoint = savepoint("before_attempt");
-        SqlSavepoint.withoutForeignKeyChecks(applier.writer().session(), () -> arrangement.apply(tried));
+        applier.writer().session().withoutForeignKeyChecks(() -> arrangement.apply(tried));
         return either(foreign, RowDependencies.closure(inTheWay, dependencies.undo(savepoint, tried), number -> true));
     }
 

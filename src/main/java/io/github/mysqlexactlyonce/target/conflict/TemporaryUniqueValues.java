@@ -13,7 +13,6 @@ import io.github.mysqlexactlyonce.target.encoding.Binding;
 import io.github.mysqlexactlyonce.target.encoding.Constraints;
 import io.github.mysqlexactlyonce.target.write.ChangeApplier;
 import io.github.mysqlexactlyonce.target.write.RowStatement;
-import io.github.mysqlexactlyonce.target.write.SqlSavepoint;
 import io.github.mysqlexactlyonce.target.write.Statements;
 import io.github.mysqlexactlyonce.target.write.TableWriter;
 import java.io.IOException;
@@ -174,7 +173,7 @@ final class TemporaryUniqueValues {
             // In a line of rows, a single spare value then goes to one in the middle and frees half of them.
             Collections.shuffle(moving, new Random(0));
             if (spare.unchecked) {
-                SqlSavepoint.withoutForeignKeyChecks(writer.session(), () -> halve(moving));
+                writer.session().withoutForeignKeyChecks(() -> halve(moving));
             } else {
                 halve(moving);
             }

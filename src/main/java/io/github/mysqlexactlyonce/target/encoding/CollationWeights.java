@@ -1,13 +1,15 @@
 package io.github.mysqlexactlyonce.target.encoding;
 
-import static java.util.stream.Collectors.joining;
+import static java.util.stream.Collectors.toList;
 
 import io.github.mysqlexactlyonce.change.ByteBuilder;
+import io.github.mysqlexactlyonce.mysql.Collations;
+import io.github.mysqlexactlyonce.mysql.Sql;
 import java.io.IOException;
 import java.util.Arrays;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
-import java.util.regex.Pattern;
 import java.util.stream.IntStream;
 
 /**
@@ -15,24 +17,14 @@ import java.util.stream.IntStream;
  * come from the server, a range of characters at a time, so no table of ours can disagree with it.
  */
 final class CollationWeights {
-    /** Collations in which a character weighs the same whatever stands beside it, unlike Danish "aa" or Czech "ch". */
-    private static final Pattern BY_CHARACTER = Pattern.compile(
-            "(?!utf|ucs|.*_(czech|thai)_).*|[a-z0-9]+_(bin|0900_bin|0900_a[is]_c[is]|(general|general_mysql500|unicode|unicode_520)_ci)");
-
-    /** Where WEIGHT_STRING gives equal bytes for text that the collation tells apart. */
-    private static final Map<String, String> WEIGHED_TOO_COARSELY = Map.of(
-            "big5_chinese_ci", "LENGTH(%1$s) > CHAR_LENGTH(%1$s)",
-            "gb18030_chinese_ci", "LENGTH(%1$s) > 1 AND LENGTH(WEIGHT_STRING(%1$s)) = 1",
-            "tis620_thai_ci", "LOCATE(x'00', CAST(%1$s AS BINARY))");
 
     private static final int PAGE_BITS = 12;
-    private static final String SIX_BITS =
-            IntStream.range(0, 64).mapToObj(n -> "ROW(" + n + ")").collect(joining(",", "(VALUES ", ")"));
+    private static final List<String> SIX_BITS =
+            IntStream.range(0, 64).mapToObj(Integer::toString).collect(toList());
 
     private final String weightOfN;
     private final Inspector inspector;
 
-    /** Letters, accents and case are weighed one after the other, each for the whole string. */
     private final int levels;
 
     private final Map<Integer, byte[][][]> pages = new HashMap<>();
@@ -40,23 +32,10 @@ final class CollationWeights {
 
     CollationWeights(StoredForm form, Inspector inspector) throws IOException {
         String collation = form.column().collation().orElseThrow();
-        this.weightOfN = weightOf(form.converted("CHAR(n USING utf32)"), collation);
+        this.weightOfN = Collations.weightOf(form.converted("CHAR(n USING utf32)"), collation);
         this.inspector = inspector;
-        this.levels = collation.equals("utf8mb4_0900_as_cs") ? 3 : collation.equals("utf8mb4_0900_as_ci") ? 2 : 1;
+        this.levels = Collations.levels(collation);
         this.firstPage = load(0);
-    }
-
-    static boolean knows(String collation) {
-        return BY_CHARACTER.matcher(collation).matches();
-    }
-
-    static String weightOf(String text, String collation) {
-        String exception = WEIGHED_TOO_COARSELY.get(collation);
-        return String.format(
-                exception == null
-                        ? "WEIGHT_STRING(%s)"
-                        : "IF(" + exception + ", CAST(%1$s AS BINARY), WEIGHT_STRING(%1$s))",
-                text);
     }
 
     byte[] ofSpace() {
@@ -89,9 +68,9 @@ final class CollationWeights {
     }
 
     private byte[][][] load(int page) throws IOException {
-        String sql =
-                "SELECT n, " + weightOfN + " FROM (SELECT " + (page << PAGE_BITS) + " + 64 * high.n + low.n AS n FROM "
-                        + SIX_BITS + " high (n), " + SIX_BITS + " low (n)) characters ORDER BY n";
+        String sql = "SELECT n, " + weightOfN + " FROM (SELECT " + (page << PAGE_BITS)
+                + " + 64 * high.n + low.n AS n FROM " + Sql.valuesTable(SIX_BITS, "high", List.of("n")) + ", "
+                + Sql.valuesTable(SIX_BITS, "low", List.of("n")) + ") characters ORDER BY n";
         return inspector
                 .ask(session -> session.query(sql, row -> {
                     byte[] weight = row.getBytes(2);

@@ -12,7 +12,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
-import java.util.StringJoiner;
 import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 
@@ -41,15 +40,21 @@ final class ServerAnswers {
     void fetch(Session session) throws MySqlException {
         while (!wanted.isEmpty()) {
             List<String> values = new ArrayList<>();
-            StringJoiner rows = new StringJoiner(",");
-            for (Iterator<String> next = wanted.iterator(); next.hasNext() && rows.length() < STATEMENT_CHARS; ) {
-                values.add(next.next());
-                rows.add("ROW(" + (values.size() - 1) + "," + values.get(values.size() - 1) + ")");
+            List<String> rows = new ArrayList<>();
+            int chars = 0;
+            for (Iterator<String> next = wanted.iterator(); next.hasNext() && chars < STATEMENT_CHARS; ) {
+                String value = next.next();
+                rows.add(values.size() + "," + value);
+                values.add(value);
+                chars += value.length() + Sql.ROW.length();
             }
-            session.query(Sql.TAG + "SELECT n, " + expression + " FROM (VALUES " + rows + ") asked (n, v)", row -> {
-                String value = values.get(row.getInt(1));
-                return known.put(value, Objects.requireNonNullElseGet(row.getBytes(2), () -> unlikeAnyOther(value)));
-            });
+            session.query(
+                    Sql.TAG + "SELECT n, " + expression + " FROM " + Sql.valuesTable(rows, "asked", List.of("n", "v")),
+                    row -> {
+                        String value = values.get(row.getInt(1));
+                        return known.put(
+                                value, Objects.requireNonNullElseGet(row.getBytes(2), () -> unlikeAnyOther(value)));
+                    });
             values.forEach(wanted::remove);
         }
     }

@@ -5,6 +5,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import io.github.mysqlexactlyonce.change.ByteBuilder;
 import io.github.mysqlexactlyonce.change.Literal;
 import io.github.mysqlexactlyonce.change.RowLayout.FieldType;
+import io.github.mysqlexactlyonce.mysql.Collations;
 import io.github.mysqlexactlyonce.mysql.Sql;
 import io.github.mysqlexactlyonce.mysql.schema.Column;
 import io.github.mysqlexactlyonce.mysql.schema.TypeFamily;
@@ -161,15 +162,15 @@ final class SortKeyEncoder {
 
     private Part text(StoredForm form, FieldType type) throws IOException {
         String collation = form.column().collation().orElseThrow();
-        boolean ignoresSpaces = !collation.contains("_0900_") && !collation.equals("binary");
+        boolean ignoresSpaces = Collations.ignoresTrailingSpaces(collation);
         boolean trims = ignoresSpaces || form.dropsPadding();
-        if (collation.matches("utf8mb[34](_0900)?_bin") && form.column().family() != TypeFamily.SET) {
+        if (Collations.comparesUtf8Bytes(collation) && form.column().family() != TypeFamily.SET) {
             return bytes(trims ? SPACE : NONE);
         }
         CollationWeights weights = new CollationWeights(form, inspector);
-        boolean byCharacter = CollationWeights.knows(collation) && type != FieldType.BYTES;
+        boolean byCharacter = Collations.weighsByCharacter(collation) && type != FieldType.BYTES;
         ServerAnswers answers = question(
-                value -> CollationWeights.weightOf((trims ? "RTRIM(" : "(") + form.converted(value) + ")", collation));
+                value -> Collations.weightOf((trims ? "RTRIM(" : "(") + form.converted(value) + ")", collation));
         return (value, out) -> {
             int start = out.length();
             Outcome outcome = Outcome.DONE;

@@ -54,7 +54,7 @@ final class ForeignKeyBypass {
                                 .filter(key -> key.changes().size() == 1)
                                 .collect(toList()));
         if (!inert.isEmpty()) {
-            SqlSavepoint.withoutForeignKeyChecks(session, () -> writer.write(inert, lookUp));
+            session.withoutForeignKeyChecks(() -> writer.write(inert, lookUp));
             Set<KeyChanges> done = new HashSet<>(inert);
             write(keys.stream().filter(key -> !done.contains(key)).collect(toList()), lookUp);
         } else if (keys.size() > 1) {
@@ -81,7 +81,7 @@ final class ForeignKeyBypass {
                 .distinct()
                 .collect(toList());
         Map<String, String> before = remember(row, columns, "before");
-        SqlSavepoint.withoutForeignKeyChecks(session, statements);
+        session.withoutForeignKeyChecks(statements);
         Map<String, String> after = deletes ? Map.of() : remember(row, columns, "after");
         for (ForeignKey key : keys) {
             String children = "(" + Sql.names(key.childColumns()) + ") = (" + values(key, before, "%s") + ")";
@@ -129,7 +129,7 @@ final class ForeignKeyBypass {
                         assigned,
                         level + 1);
             }
-            SqlSavepoint.withoutForeignKeyChecks(session, () -> session.execute(sql));
+            session.withoutForeignKeyChecks(() -> session.execute(sql));
         }
     }
 

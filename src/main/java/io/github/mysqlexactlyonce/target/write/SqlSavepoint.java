@@ -46,31 +46,6 @@ public final class SqlSavepoint {
         }
     }
 
-    /** MySQL then neither checks foreign keys nor runs their actions. */
-    public static <E extends Exception> void withoutForeignKeyChecks(Session session, ThrowingRunnable<E> statements)
-            throws E, MySqlException {
-        if (!session.queryOne("SELECT @@foreign_key_checks", row -> row.getBoolean(1))) {
-            statements.run();
-            return;
-        }
-        try {
-            session.set("foreign_key_checks", 0);
-            statements.run();
-        } finally {
-            restoreForeignKeyChecks(session);
-        }
-    }
-
-    /** Other sinks use the session next, so it is given up if its checks stay off. */
-    private static void restoreForeignKeyChecks(Session session) throws MySqlException {
-        try {
-            session.set("foreign_key_checks", 1);
-        } catch (MySqlException e) {
-            session.abort();
-            throw e;
-        }
-    }
-
     public void rollBack() throws MySqlException {
         session.execute("ROLLBACK TO " + name);
         counts.setTo(countsThen);

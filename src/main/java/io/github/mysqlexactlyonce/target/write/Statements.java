@@ -215,7 +215,7 @@ public final class Statements {
     private RowStatement joined(String verb, List<Integer> extraFields, String rest) {
         Set<Integer> fields = withKey(extraFields);
         return new RowStatement(
-                verb + "(VALUES ", "ROW(", withRank(fields), endOfValues(namesWithRank(fields)) + joinByKey() + rest);
+                verb + Sql.VALUES, Sql.ROW, withRank(fields), endOfValues(namesWithRank(fields)) + joinByKey() + rest);
     }
 
     private RowStatement find(List<Integer> extraFields, String alsoSelected, String rest) {
@@ -224,8 +224,8 @@ public final class Statements {
         List<String> names = namesWithRank(fields);
         names.add(0, "`row index`");
         return new RowStatement(
-                "SELECT " + NEW + ".`row index`" + alsoSelected + " FROM (VALUES ",
-                "ROW(",
+                "SELECT " + NEW + ".`row index`" + alsoSelected + " FROM " + Sql.VALUES,
+                Sql.ROW,
                 (index, change, out) ->
                         row.append(index, change, out.appendNumber(index).append(',')),
                 endOfValues(names) + rest);
@@ -269,8 +269,8 @@ public final class Statements {
         // MySQL makes constants of a single row, and then misreads the offset of an instant.
         boolean needsSecondRow = key.stream().anyMatch(this::isTimestamp);
         String lastRow =
-                needsSecondRow ? ",ROW(" + String.join(",", Collections.nCopies(names.size(), "NULL")) + ")" : "";
-        return lastRow + ") " + NEW + " (" + String.join(", ", names) + ")";
+                needsSecondRow ? "," + Sql.ROW + String.join(",", Collections.nCopies(names.size(), "NULL")) + ")" : "";
+        return lastRow + Sql.endOfValues(NEW, names);
     }
 
     /** A scan would lock the rows of other lanes, however small the table. */

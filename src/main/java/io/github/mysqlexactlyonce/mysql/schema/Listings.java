@@ -1,0 +1,45 @@
+package io.github.mysqlexactlyonce.mysql.schema;
+
+import io.github.mysqlexactlyonce.mysql.MySqlException;
+import io.github.mysqlexactlyonce.mysql.Session;
+import io.github.mysqlexactlyonce.mysql.Sql;
+import java.util.List;
+
+/** The names that the account can see, in order. */
+public final class Listings {
+    private Listings() {}
+
+    /** Without MySQL's own. */
+    public static List<String> databases(Session session) throws MySqlException {
+        return names(
+                session,
+                "schema_name",
+                "schemata",
+                "schema_name NOT IN ('information_schema', 'mysql', 'performance_schema', 'sys')");
+    }
+
+    public static boolean hasDatabase(Session session, String database) throws MySqlException {
+        return !names(session, "schema_name", "schemata", "schema_name = " + Sql.string(database))
+                .isEmpty();
+    }
+
+    public static List<String> tables(Session session, String database, boolean onlyViews) throws MySqlException {
+        return names(
+                session,
+                "table_name",
+                "tables",
+                (onlyViews ? "table_type <> 'BASE TABLE' AND " : "") + "table_schema = " + Sql.string(database));
+    }
+
+    public static boolean hasTable(Session session, TableName table) throws MySqlException {
+        return !names(session, "table_name", "tables", table.informationSchemaFilter())
+                .isEmpty();
+    }
+
+    private static List<String> names(Session session, String column, String view, String condition)
+            throws MySqlException {
+        return session.query(
+                "SELECT " + column + " FROM information_schema." + view + " WHERE " + condition + " ORDER BY 1",
+                row -> row.getString(1));
+    }
+}
