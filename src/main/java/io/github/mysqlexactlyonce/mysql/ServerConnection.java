@@ -19,6 +19,9 @@ final class ServerConnection extends ConnectionImpl {
     /** What the variables that borrowers have asked about were at first. */
     final Map<String, Long> initialValues = new HashMap<>();
 
+    /** The default database that a borrower has last chosen. */
+    String chosenDatabase = "";
+
     /** See {@link AbandonedSessions}. */
     @Nullable
     String identity;

@@ -207,9 +207,14 @@ public final class Session implements AutoCloseable {
 
     /** Statements name their databases, but replication filters and proxies go by the default one. */
     void use(String database) throws MySqlException {
-        try {
-            // With useLocalSessionState the driver sends nothing if it is the default already.
-            physical.setDatabase(database);
+        if (database.equals(physical.chosenDatabase)) {
+            return;
+        }
+        try (Statement statement = physical.createStatement()) {
+            // The driver's own call would quote the name by the SQL mode that the session began with.
+            statement.setEscapeProcessing(false);
+            statement.execute("USE " + Sql.name(database));
+            physical.chosenDatabase = database;
         } catch (SQLException e) {
             MySqlException failure = failed(e);
             throw failure.isTransient()

@@ -40,6 +40,18 @@ class SessionSettingsITCase {
     }
 
     @Test
+    void usesItsDatabaseWhereTheServerQuotesNamesDifferently() throws Exception {
+        try (MySqlServer server = MySqlServer.start("--sql-mode=ANSI")) {
+            TestDatabase own = server.newDatabase();
+            var options = new ConnectionOptions(own.url(), own.username(), own.password(), Map.of(), Duration.ZERO);
+            try (var pool = new ConnectionPool(options, Access.WRITE, 1);
+                    Session session = pool.borrow()) {
+                assertThat(text(session, "SELECT DATABASE()")).isEqualTo(own.name());
+            }
+        }
+    }
+
+    @Test
     void eachReadSeesWhatIsCommittedWhereAutocommitIsOff() throws Exception {
         db.execute("CREATE TABLE t (v INT)", "INSERT INTO t VALUES (1)");
         try (var pool = pool("autocommit=0", Access.READ);
