@@ -16,7 +16,7 @@ public final class ChangeCompactor {
     private final Predicate<Literal> asksForId;
     private final boolean keepsUpsertBeforeDelete;
     private final int fieldsUpToKey;
-    private final boolean mayBeStale;
+    private final boolean areCurrent;
 
     /**
      * @param autoIncrement a field outside the key in which a value that {@code asksForId} leaves the stored one
@@ -24,12 +24,7 @@ public final class ChangeCompactor {
      */
     public ChangeCompactor(
             RowLayout layout, int autoIncrement, Predicate<Literal> asksForId, boolean keepsUpsertBeforeDelete) {
-        this(
-                layout,
-                autoIncrement,
-                asksForId,
-                keepsUpsertBeforeDelete,
-                layout.rules().hasVersion());
+        this(layout, autoIncrement, asksForId, keepsUpsertBeforeDelete, false);
     }
 
     private ChangeCompactor(
@@ -37,9 +32,9 @@ public final class ChangeCompactor {
             int autoIncrement,
             Predicate<Literal> asksForId,
             boolean keepsUpsertBeforeDelete,
-            boolean mayBeStale) {
+            boolean areCurrent) {
         this.asksForId = asksForId;
-        this.mayBeStale = mayBeStale;
+        this.areCurrent = areCurrent;
         this.layout = layout;
         this.rules = layout.rules();
         this.autoIncrement = autoIncrement;
@@ -48,9 +43,9 @@ public final class ChangeCompactor {
                 layout.key().stream().mapToInt(field -> field + 1).max().orElse(0);
     }
 
-    /** For changes of which the first is known to be no older than the stored row. */
+    /** For changes of one key in any spelling, of which the first is known to be no older than the stored row. */
     public ChangeCompactor forCurrentChanges() {
-        return new ChangeCompactor(layout, autoIncrement, asksForId, keepsUpsertBeforeDelete, false);
+        return new ChangeCompactor(layout, autoIncrement, asksForId, keepsUpsertBeforeDelete, true);
     }
 
     /** Folds changes of one group, in order of arrival, as far as they go. */
@@ -104,7 +99,7 @@ public final class ChangeCompactor {
     /** Null if both changes, which are of one group, must stay. */
     @Nullable
     Change fold(Change earlier, Change later) {
-        if (!isByKey(earlier) || !isByKey(later) || !haveSameKey(earlier, later)) {
+        if (!isByKey(earlier) || !isByKey(later) || !(areCurrent || haveSameKey(earlier, later))) {
             return null;
         }
         if (earlier.kind() == Kind.RETRACT && later.kind() == Kind.UPSERT) {
@@ -153,7 +148,7 @@ public final class ChangeCompactor {
         for (int i = 0; i < fields.length; i++) {
             boolean overwrites = rules.overwrites(i, fields[i]) && !(i == autoIncrement && asksForId.test(fields[i]));
             if (!overwrites && kept[i].compareBytes(fields[i]) != 0) {
-                if (mayBeStale && rules.updates(i)) {
+                if (!areCurrent && rules.hasVersion() && rules.updates(i)) {
                     // Whether the earlier value lands depends on the stored version.
                     return null;
                 }

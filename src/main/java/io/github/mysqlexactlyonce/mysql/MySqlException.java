@@ -78,6 +78,11 @@ public final class MySqlException extends IOException {
         return code == 1074 || code == 1118;
     }
 
+    /** Whether a column that takes no NULL was given one. */
+    public boolean isNullRefused() {
+        return code == 1048;
+    }
+
     /** Whether a table, or its database, does not exist. */
     public boolean isMissingTable() {
         return code == 1146 || code == 1049;

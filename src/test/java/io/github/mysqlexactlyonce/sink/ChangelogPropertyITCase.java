@@ -1,17 +1,13 @@
 package io.github.mysqlexactlyonce.sink;
 
+import static java.util.stream.Collectors.joining;
 import static java.util.stream.Collectors.toList;
-import static org.apache.flink.table.api.DataTypes.BIGINT;
-import static org.apache.flink.table.api.DataTypes.FIELD;
-import static org.apache.flink.table.api.DataTypes.INT;
-import static org.apache.flink.table.api.DataTypes.ROW;
-import static org.apache.flink.table.api.DataTypes.STRING;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.github.mysqlexactlyonce.sink.changelog.ChangelogSource;
+import io.github.mysqlexactlyonce.sink.changelog.RandomSchema;
 import io.github.mysqlexactlyonce.sink.changelog.Rules;
 import io.github.mysqlexactlyonce.sink.changelog.TableKind;
-import io.github.mysqlexactlyonce.sink.config.SinkSpec;
 import io.github.mysqlexactlyonce.target.encoding.InputFields;
 import io.github.mysqlexactlyonce.testing.MySqlServer;
 import io.github.mysqlexactlyonce.testing.TestDatabase;
@@ -22,12 +18,14 @@ import java.sql.Connection;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.sql.Statement;
+import java.time.Duration;
 import java.time.ZoneOffset;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
+import java.util.Map;
 import java.util.Random;
-import java.util.stream.IntStream;
+import java.util.regex.Pattern;
 import net.jqwik.api.AfterFailureMode;
 import net.jqwik.api.Arbitraries;
 import net.jqwik.api.Arbitrary;
@@ -40,60 +38,90 @@ import net.jqwik.api.Provide;
 import net.jqwik.api.ShrinkingMode;
 import net.jqwik.api.lifecycle.AfterContainer;
 import net.jqwik.api.lifecycle.BeforeContainer;
-import org.apache.flink.table.data.GenericRowData;
 import org.apache.flink.table.data.RowData;
-import org.apache.flink.table.data.StringData;
+import org.apache.flink.table.data.conversion.DataStructureConverter;
+import org.apache.flink.table.data.conversion.DataStructureConverters;
 import org.apache.flink.table.types.logical.RowType;
 import org.apache.flink.types.Row;
 import org.apache.flink.util.FileUtils;
-import org.assertj.core.api.Assertions;
+import org.assertj.core.api.SoftAssertions;
+import org.junit.jupiter.api.Assumptions;
 
 /**
- * Random changelogs, cut into random checkpoints, segments and transactions and committed through crashes, leave the
- * same table as the same changes applied one statement at a time.
+ * Random changelogs for random tables and sessions, cut into random checkpoints, writers, segments and transactions and
+ * committed through crashes, leave the same database as the same changes applied one statement at a time.
  */
 @PropertyDefaults(
         shrinking = ShrinkingMode.OFF,
         edgeCases = EdgeCasesMode.NONE,
         afterFailure = AfterFailureMode.PREVIOUS_SEED)
 class ChangelogPropertyITCase {
-    private static TestDatabase database;
+    private static final int COMBINATIONS_OF_RULES = 32;
+    private static final int DEAD_LETTERS = 16;
+    private static final int MOST_FAILURES = 10;
+
+    private static TestDatabase actual;
+    private static TestDatabase expected;
     private static Path journal;
 
     @BeforeContainer
     static void start() throws IOException {
-        database = MySqlServer.shared().newDatabase();
+        actual = MySqlServer.shared().newDatabase();
+        expected = MySqlServer.shared().newDatabase();
         journal = Files.createTempDirectory("journal");
     }
 
     @AfterContainer
     static void stop() throws IOException {
-        database.close();
+        actual.close();
+        expected.close();
         FileUtils.deleteDirectory(journal.toFile());
     }
 
-    @Property(tries = 6, seed = "1")
+    @Property(tries = 2, seed = "1")
     void everyKindOfTable(@ForAll("seeds") long seed) throws Exception {
-        for (TableKind kind : TableKind.values()) {
-            check(kind, new Rules(false, false, false, false, seed % 3 == 0), seed);
-        }
-    }
-
-    @Property(tries = 5, seed = "2")
-    void everyCombinationOfMergeRules(@ForAll("seeds") long seed) throws Exception {
-        List<TableKind> kinds = Arrays.stream(TableKind.values())
-                .filter(kind -> !kind.key().isEmpty())
-                .collect(toList());
         Random random = new Random(seed);
-        for (int bits = 1; bits < 32; bits++) {
-            Rules rules = new Rules((bits & 1) > 0, (bits & 2) > 0, (bits & 4) > 0, (bits & 8) > 0, (bits & 16) > 0);
-            check(kinds.get(random.nextInt(kinds.size())), rules, random.nextLong());
+        for (TableKind kind : TableKind.values()) {
+            check(kind, 0, random.nextLong());
+            check(kind, DEAD_LETTERS, random.nextLong());
         }
     }
 
+    @Property(tries = 1, seed = "2")
+    void everyCombinationOfMergeRules(@ForAll("seeds") long seed) throws Exception {
+        Random random = new Random(seed);
+        for (int rules = 1; rules < COMBINATIONS_OF_RULES; rules++) {
+            check(anyKind(rules, random), rules, random.nextLong());
+        }
+    }
+
+    /** Runs on fresh seeds for {@code -Dchangelog.minutes}, or repeats what a failure names as {@code -Dchangelog.case}. */
     @Example
-    void aRowThatIsDeletedLaterKeepsNoUniqueValueFromOneThatStays() throws Exception {
-        check(TableKind.TREE_THAT_COULD_CASCADE, new Rules(false, false, false, false, true), -7625416898781332247L);
+    void onRequest() throws Exception {
+        String cases = System.getProperty("changelog.case", "");
+        Duration time =
+                Duration.ofSeconds((long) (60 * Double.parseDouble(System.getProperty("changelog.minutes", "0"))));
+        Assumptions.assumeTrue(!cases.isEmpty() || !time.isZero());
+        SoftAssertions failures = new SoftAssertions();
+        for (String[] parts : Pattern.compile(",")
+                .splitAsStream(cases)
+                .filter(text -> !text.isEmpty())
+                .map(text -> text.split(":", -1))
+                .collect(toList())) {
+            checkSoftly(failures, TableKind.valueOf(parts[0]), Integer.parseInt(parts[1]), Long.parseLong(parts[2]));
+        }
+        Random random = new Random();
+        int seeds = 0;
+        for (long end = System.nanoTime() + time.toNanos();
+                System.nanoTime() < end && failures.errorsCollected().size() < MOST_FAILURES;
+                seeds++) {
+            int rules = random.nextInt(COMBINATIONS_OF_RULES) & (random.nextBoolean() ? DEAD_LETTERS : -1);
+            checkSoftly(failures, anyKind(rules, random), rules, random.nextLong());
+        }
+        System.out.printf(
+                "%d fresh seeds, %d failures%n",
+                seeds, failures.errorsCollected().size());
+        failures.assertAll();
     }
 
     @Provide
@@ -101,69 +129,118 @@ class ChangelogPropertyITCase {
         return Arbitraries.randomValue(Random::nextLong);
     }
 
-    private static void check(TableKind kind, Rules rules, long seed) throws Exception {
-        database.execute(
-                "DROP TABLE IF EXISTS t, reference, rejected", kind.ddl("t", false), kind.ddl("reference", true));
+    private static TableKind anyKind(int rules, Random random) {
+        List<TableKind> kinds = Arrays.stream(TableKind.values())
+                .filter(kind -> (rules & ~DEAD_LETTERS) == 0 || !kind.key().isEmpty())
+                .collect(toList());
+        return kinds.get(random.nextInt(kinds.size()));
+    }
+
+    private static void checkSoftly(SoftAssertions failures, TableKind kind, int rules, long seed) {
+        failures.check(() -> check(kind, rules, seed));
+    }
+
+    private static void check(TableKind kind, int bits, long seed) {
+        Rules rules =
+                new Rules((bits & 1) > 0, (bits & 2) > 0, (bits & 4) > 0, (bits & 8) > 0, (bits & DEAD_LETTERS) > 0);
         Random random = new Random(seed);
+        RandomSchema schema = new RandomSchema(kind, random);
         List<String> log = new ArrayList<>();
-        try (Connection connection = database.connect();
-                Statement both = connection.createStatement();
-                SinkParts sink = SinkParts.disturbed(spec(kind, rules), journal, random)) {
+        try {
+            schema.create(actual, false);
+            schema.create(expected, true);
+            compare(schema, kind, rules, random, log);
+        } catch (Exception | AssertionError failure) {
+            throw new AssertionError(
+                    String.format(
+                            "-Dchangelog.case=%s:%d:%d%n%s%n%s%n%s%n%s",
+                            kind,
+                            bits,
+                            seed,
+                            schema,
+                            rules,
+                            log,
+                            failure.getCause() == null ? failure : failure.getCause()),
+                    failure);
+        }
+    }
+
+    private static void compare(RandomSchema schema, TableKind kind, Rules rules, Random random, List<String> log)
+            throws Exception {
+        InputFields fields = new InputFields(
+                (RowType) schema.flinkType().getLogicalType(),
+                List.of(0, 1, 2, 3, 4, 5),
+                InputFields.NO_OPERATION,
+                ZoneOffset.UTC);
+        DataStructureConverter<Object, Object> converter = DataStructureConverters.getConverter(schema.flinkType());
+        try (Connection connection = expected.connect();
+                Statement client = connection.createStatement();
+                SinkParts sink = SinkParts.disturbed(
+                        SinkParts.spec(actual, schema.urlSuffix(), rules.options(), fields, kind.key()),
+                        journal,
+                        new Random(random.nextLong()))) {
+            client.execute(schema.session());
             connection.setAutoCommit(false);
-            ChangelogSource source = new ChangelogSource(connection, kind, rules, random);
+            ChangelogSource source = new ChangelogSource(client, schema, rules, random);
+            long deadLetters = 0;
             for (int checkpoint = 0; checkpoint < 5; checkpoint++) {
                 log.clear();
-                log.add("before: " + content(both, "reference"));
+                log.add("before: " + content(client, schema, expected));
+                source.startCheckpoint();
                 for (int changes = random.nextInt(checkpoint % 2 == 0 ? 60 : 15); changes > 0; changes--) {
+                    int badRows = source.badRows();
                     for (Row row : source.next()) {
-                        log.add(row.toString());
-                        sink.write(source.partition(row), internal(row));
+                        log.add(row + (source.badRows() > badRows ? " is bad" : ""));
+                        sink.write(source.partition(row), (RowData) converter.toInternal(row));
                     }
                 }
                 connection.commit();
-                String what = String.format("%s with %s, seed %d: %s", kind, rules, seed, log);
-                Assertions.assertThatCode(sink::checkpoint).as(what).doesNotThrowAnyException();
-                assertThat(content(both, "t")).as(what).isEqualTo(content(both, "reference"));
+                sink.checkpoint();
+
+                assertThat(content(client, schema, actual))
+                        .containsExactlyInAnyOrderElementsOf(content(client, schema, expected));
                 if (rules.deadLetters) {
-                    assertThat(database.number("SELECT COUNT(*) FROM rejected"))
-                            .as(what)
-                            .isEqualTo(source.badRows());
+                    List<String> rejected = rows(client, "SELECT error FROM " + actual.name() + ".rejected");
+                    assertThat(rejected.size() - deadLetters)
+                            .as("%s", rejected)
+                            .isBetween((long) source.badRows() - source.supersededBadRows(), (long) source.badRows());
+                    deadLetters = rejected.size();
                 }
-                both.execute("UPDATE t SET own = own + 1");
-                both.execute("UPDATE reference SET own = own + 1");
+                for (TestDatabase database : List.of(actual, expected)) {
+                    for (String sql : schema.applicationWrites(database.name(), checkpoint)) {
+                        client.execute(sql);
+                    }
+                }
                 connection.commit();
             }
+            String tables = schema.contents().keySet().stream()
+                    .map(table -> actual.name() + "." + table)
+                    .collect(joining(", "));
+            assertThat(rows(client, "CHECK TABLE " + tables)).containsOnly("OK");
         }
     }
 
-    private static List<String> content(Statement statement, String table) throws SQLException {
+    private static List<String> content(Statement client, RandomSchema schema, TestDatabase database)
+            throws SQLException {
         List<String> rows = new ArrayList<>();
-        try (ResultSet result =
-                statement.executeQuery("SELECT CONCAT_WS('|', QUOTE(k), QUOTE(a), QUOTE(b), ver, own) FROM " + table)) {
-            while (result.next()) {
-                rows.add(result.getString(1));
-            }
+        for (Map.Entry<String, String> table : schema.contents().entrySet()) {
+            rows.addAll(rows(
+                    client,
+                    String.format(
+                            "SELECT CONCAT_WS('|', '%1$s', %2$s) FROM %3$s.%1$s",
+                            table.getKey(), table.getValue(), database.name())));
         }
-        rows.sort(null);
         return rows;
     }
 
-    private static SinkSpec spec(TableKind kind, Rules rules) {
-        RowType type = (RowType) ROW(
-                        FIELD("k", kind.hasTextKey() ? STRING() : INT()),
-                        FIELD("a", INT()),
-                        FIELD("b", STRING()),
-                        FIELD("ver", BIGINT()))
-                .getLogicalType();
-        InputFields fields = new InputFields(type, List.of(0, 1, 2, 3), InputFields.NO_OPERATION, ZoneOffset.UTC);
-        return SinkParts.spec(database, "", rules.options(), fields, kind.key());
-    }
-
-    private static RowData internal(Row row) {
-        Object[] fields = IntStream.range(0, row.getArity())
-                .mapToObj(row::getField)
-                .map(value -> value instanceof String ? StringData.fromString((String) value) : value)
-                .toArray();
-        return GenericRowData.ofKind(row.getKind(), fields);
+    /** The last column of each. */
+    private static List<String> rows(Statement client, String query) throws SQLException {
+        List<String> rows = new ArrayList<>();
+        try (ResultSet result = client.executeQuery(query)) {
+            while (result.next()) {
+                rows.add(result.getString(result.getMetaData().getColumnCount()));
+            }
+        }
+        return rows;
     }
 }

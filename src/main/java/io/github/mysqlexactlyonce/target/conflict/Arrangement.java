@@ -128,7 +128,7 @@ final class Arrangement {
 
     private void leaveParents(BitSet chosen) throws IOException {
         if (!binding.table().selfReferences().isEmpty()) {
-            pending.pass(chosen, UnaryOperator.identity(), detaching::leaveParents);
+            pending.pass(chosen, part(Lifetime::current), detaching::leaveParents);
         }
     }
 

@@ -61,10 +61,7 @@ public final class ConflictResolver {
         if (!kept.equals(blocked)) {
             if (!applier.setsBadRowsAside()) {
                 // The first of them will most likely end the job, so spare the search.
-                pending.pass(
-                        without(foreign, kept),
-                        changes -> changes.subList(Math.max(0, changes.size() - 1), changes.size()),
-                        this::failUnlessTheyFit);
+                pending.pass(without(foreign, kept), UnaryOperator.identity(), this::failUnlessTheyFit);
             }
             start.rollBack();
             applyGoodChanges(without(all, kept));
@@ -128,7 +125,9 @@ public final class ConflictResolver {
     }
 
     private List<KeyChanges> failUnlessTheyFit(List<KeyChanges> keys) throws IOException {
-        applier.writeOrReject(keys);
+        for (KeyChanges key : keys) {
+            applier.writeOrReject(key.changes().get(key.changes().size() - 1));
+        }
         return List.of();
     }
 

@@ -63,6 +63,11 @@ final class Lifetime {
         return changes.subList(end, changes.size());
     }
 
+    /** The changes that no earlier one outranks. */
+    List<Change> current() {
+        return current;
+    }
+
     /** Those of {@link #rowIsWritten()} that no earlier one outranks. */
     List<Change> newValues() {
         Set<Change> written = new HashSet<>(rowIsWritten());

@@ -188,7 +188,7 @@ final class PendingChanges {
             if (refusal.isPresent()) {
                 applier.reject(change, refusal.get());
             } else {
-                applier.writeOrReject(List.of(key.with(List.of(change))));
+                applier.writeOrReject(change);
             }
         }
     }

@@ -12,10 +12,8 @@ import io.github.mysqlexactlyonce.mysql.Sql;
 import io.github.mysqlexactlyonce.mysql.schema.Column;
 import io.github.mysqlexactlyonce.target.encoding.Binding;
 import io.github.mysqlexactlyonce.target.write.RowStatement;
-import io.github.mysqlexactlyonce.target.write.SqlSavepoint;
 import io.github.mysqlexactlyonce.target.write.Statements;
 import io.github.mysqlexactlyonce.target.write.TableWriter;
-import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -52,14 +50,12 @@ final class SelfReferenceBreaker {
     List<KeyChanges> leaveParents(List<KeyChanges> chains) throws MySqlException {
         Statements statements = new Statements(binding);
         for (int field : references.keySet()) {
-            List<Change> leaving = new ArrayList<>();
-            for (KeyChanges chain : chains) {
-                writer.foldAgainstStored(chain.changes()).stream()
-                        .filter(change -> change.kind() == Kind.DELETE
-                                || (change.kind() == Kind.UPSERT
-                                        && fieldsSet(change).contains(field)))
-                        .forEach(leaving::add);
-            }
+            List<Change> leaving = chains.stream()
+                    .flatMap(chain -> chain.changes().stream())
+                    .filter(change -> change.kind() == Kind.DELETE
+                            || (change.kind() == Kind.UPSERT
+                                    && fieldsSet(change).contains(field)))
+                    .collect(toList());
             RowStatement detach =
                     statements.assign(statements.stored(field) + " = " + nobody(field), List.of(), "TRUE");
             eachIfNotAll(leaving, rows -> detach.execute(writer.session(), rows));
@@ -105,10 +101,7 @@ final class SelfReferenceBreaker {
     /** A row that cannot be detached stays as it is, and its own change will show whether that matters. */
     private void eachIfNotAll(List<Change> rows, ThrowingConsumer<List<Change>, MySqlException> action)
             throws MySqlException {
-        if (!rows.isEmpty()
-                && SqlSavepoint.refusalOf(writer.session(), "before_rows", () -> action.accept(rows))
-                        .isPresent()
-                && rows.size() > 1) {
+        if (!rows.isEmpty() && writer.refusalOf(() -> action.accept(rows)).isPresent() && rows.size() > 1) {
             eachIfNotAll(rows.subList(0, rows.size() / 2), action);
             eachIfNotAll(rows.subList(rows.size() / 2, rows.size()), action);
         }

@@ -25,6 +25,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Random;
+import java.util.Set;
 import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 
@@ -35,6 +36,9 @@ import org.jspecify.annotations.Nullable;
  */
 final class TemporaryUniqueValues {
     private static final int REFUSALS_BEFORE_GIVING_UP = 8;
+
+    /** NULL, but only for the rows that their own changes take through it. */
+    private static final String OWN_NULL = "(NULL)";
 
     private final ChangeApplier applier;
     private final TableWriter writer;
@@ -103,8 +107,8 @@ final class TemporaryUniqueValues {
                 SpareValues.scattered(column, statements.stored(field))
                         .forEach(value -> all.add(new Spare(field, value, true, unchecked)));
             }
-            if (childless && column.isNullable()) {
-                all.add(new Spare(field, "NULL", true, false));
+            if (column.isNullable()) {
+                all.add(new Spare(field, childless ? "NULL" : OWN_NULL, true, false));
             }
             // Where several rows may share what children refer to, parking on a value in use would mix their children
             // up.
@@ -148,14 +152,14 @@ final class TemporaryUniqueValues {
             this.spare = spare;
             this.done = done;
             String stored = statements.stored(spare.field);
-            // A value that cannot be computed or found must not park a row on NULL, nor pass for parking it.
-            String value = spare.expression.equals("NULL")
+            // A value that cannot be found, or that the row has already, must fail rather than pass for a spare one.
+            String value = Set.of("NULL", OWN_NULL).contains(spare.expression)
                     ? "NULL"
-                    : "IF(" + spare.expression + " IS NULL, " + Statements.FAIL + ", " + spare.expression + ")";
+                    : String.format("IF(%1$s <> %2$s, %1$s, %3$s)", spare.expression, stored, Statements.FAIL);
             this.statement = statements.assign(
                     stored + " = " + value,
                     List.of(spare.field),
-                    stored + " IS NOT NULL AND " + statements.isOverwritten(spare.field));
+                    stored + " IS NOT NULL AND " + statements.differs(spare.field));
             this.isPartOfKey = binding.otherUniqueKeys().stream()
                     .anyMatch(index -> index.parts().size() > 1);
         }
@@ -163,12 +167,17 @@ final class TemporaryUniqueValues {
         List<KeyChanges> park(List<KeyChanges> keys) throws MySqlException {
             List<KeyChanges> moving = new ArrayList<>();
             for (KeyChanges key : keys) {
-                moving.add(key.with(key.changes().stream()
+                List<Change> overwriting = key.changes().stream()
                         .filter(change -> change.kind() == Kind.UPSERT
                                 && writer.fieldsSet(
                                                 change.fields(binding.layout().size()))
                                         .contains(spare.field))
-                        .collect(toList())));
+                        .filter(change -> !spare.expression.equals(OWN_NULL)
+                                || change.field(spare.field).isNull())
+                        .collect(toList());
+                if (!overwriting.isEmpty()) {
+                    moving.add(key.with(overwriting));
+                }
             }
             // In a line of rows, a single spare value then goes to one in the middle and frees half of them.
             Collections.shuffle(moving, new Random(0));
@@ -181,7 +190,7 @@ final class TemporaryUniqueValues {
         }
 
         private void halve(List<KeyChanges> keys) throws MySqlException {
-            if (refusalsInARow >= REFUSALS_BEFORE_GIVING_UP) {
+            if (keys.isEmpty() || refusalsInARow >= REFUSALS_BEFORE_GIVING_UP) {
                 return;
             }
             Optional<MySqlException> refusal = refusalOf(

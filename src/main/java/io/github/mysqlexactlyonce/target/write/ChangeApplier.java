@@ -12,7 +12,9 @@ import java.io.IOException;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.HashSet;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
@@ -33,7 +35,7 @@ public final class ChangeApplier {
 
     // Singling out a clash takes about as long as resolving this many keys together.
     private static final int KEYS_PER_CLASH = 32;
-    private static final int FEWEST_CLASHES_TO_JUDGE = 4;
+    private static final int FEWEST_CLASHES_TO_JUDGE = 8;
 
     /** More keys at once are a load, which should not end up in one transaction. */
     private static final int MOST_KEYS_TO_ORDER = 1000;
@@ -116,23 +118,23 @@ public final class ChangeApplier {
      * Applies prepared keys and returns those that clash with other rows. It rejects nothing: a change that is refused
      * for its values is only reported and skipped. One that clashes gives way to the next of its key.
      *
-     * @param roughly whether to return untried neighbours too where clashes are dense. It has no effect if bad rows are
-     *     set aside, where the order decides which of two rows that clash is the bad one.
+     * @param roughly whether to return untried neighbours too where clashes are dense. It has no effect on rows without a key,
+     * whose order of arrival decides which of two that clash is the bad one.
      */
     public Collection<KeyChanges> tryToWrite(List<KeyChanges> keys, boolean roughly, Refusals refusals)
             throws IOException {
-        return new Search(key -> writeFoldingClashes(key, refusals), roughly && !badRows.goesOn(), false).through(keys);
+        return new Search(
+                        key -> writeFoldingClashes(key, refusals),
+                        roughly && !binding.layout().key().isEmpty(),
+                        false)
+                .through(keys);
     }
 
-    /** Applies prepared keys when nothing else will change, so that a clash is a bad row. */
-    public void writeOrReject(List<KeyChanges> keys) throws IOException {
-        for (KeyChanges key : keys) {
-            for (Change change : key.changes()) {
-                Optional<MySqlException> refusal = write(change);
-                if (refusal.isPresent()) {
-                    reject(change, refusal.get());
-                }
-            }
+    /** Applies a change when nothing else will change, so that a clash is a bad row. */
+    public void writeOrReject(Change change) throws IOException {
+        Optional<MySqlException> refusal = write(change);
+        if (refusal.isPresent()) {
+            reject(change, refusal.get());
         }
     }
 
@@ -149,7 +151,7 @@ public final class ChangeApplier {
     /** Runs an update that is none of the changes, under the same rules for foreign keys. */
     public Optional<MySqlException> refusalOf(RowStatement update, List<Change> rows) throws MySqlException {
         ThrowingRunnable<MySqlException> statement = () -> update.execute(writer.session(), rows);
-        return refusalOf(
+        return writer.refusalOf(
                 bypass == null || rows.size() > 1 ? statement : () -> bypass.change(rows.get(0), false, statement));
     }
 
@@ -171,14 +173,16 @@ public final class ChangeApplier {
 
     private boolean writeUnlessItClashes(KeyChanges key) throws IOException {
         SqlSavepoint savepoint = savepointFor(key);
+        Map<Change, MySqlException> refused = new LinkedHashMap<>();
         for (Change change : key.changes()) {
             Optional<MySqlException> refusal = write(change);
             if (refusal.isPresent() && refusal.get().isConflict()) {
                 return undo(savepoint);
             }
-            if (refusal.isPresent()) {
-                reject(change, refusal.get());
-            }
+            refusal.ifPresent(why -> refused.put(change, why));
+        }
+        for (Map.Entry<Change, MySqlException> bad : refused.entrySet()) {
+            reject(bad.getKey(), bad.getValue());
         }
         return true;
     }
@@ -189,9 +193,9 @@ public final class ChangeApplier {
         for (Change change : key.changes()) {
             Change attempt = change;
             if (clashing != null) {
-                // It was refused, so it was not older than the stored row.
+
                 List<Change> folded = binding.compactorOfRefused().fold(List.of(clashing, change));
-                if (folded.size() > 1) {
+                if (folded.size() > 1 || !writer.haveSameKey(clashing, change)) {
                     break;
                 }
                 attempt = folded.get(0);
@@ -228,7 +232,7 @@ public final class ChangeApplier {
     }
 
     private Optional<MySqlException> write(List<KeyChanges> keys) throws MySqlException {
-        Optional<MySqlException> refusal = refusalOf(() -> {
+        Optional<MySqlException> refusal = writer.refusalOf(() -> {
             if (bypass == null) {
                 writer.write(keys, exact);
             } else {
@@ -243,17 +247,14 @@ public final class ChangeApplier {
         return refusal;
     }
 
-    private Optional<MySqlException> refusalOf(ThrowingRunnable<MySqlException> statements) throws MySqlException {
-        return SqlSavepoint.refusalOf(writer.session(), "before_rows", statements);
-    }
-
     /** One descent by halves. */
     private final class Search {
         private final SingleWriter singly;
         private final boolean rough;
         private final Set<KeyChanges> clashing = new HashSet<>();
         private boolean mayAskOtherTables;
-        private int singledOut;
+        private int clashes;
+        private int clashesInARow;
 
         Search(SingleWriter singly, boolean rough, boolean mayAskOtherTables) {
             this.singly = singly;
@@ -267,21 +268,23 @@ public final class ChangeApplier {
         }
 
         private void descend(List<KeyChanges> keys, int keysBefore) throws IOException {
-            boolean isOneChange = keys.size() == 1 && keys.get(0).changes().size() == 1;
-            if (keys.isEmpty() || (!isOneChange && write(keys).isEmpty())) {
-                return;
-            }
-            if (keys.size() == 1) {
-                if (!singly.write(keys.get(0))) {
-                    clashing.add(keys.get(0));
-                    singledOut++;
-                }
-            } else if (mayAskOtherTables) {
+            boolean isDense = clashes >= Math.max(FEWEST_CLASHES_TO_JUDGE, keysBefore / KEYS_PER_CLASH);
+            // After many clashes in a row, the next keys will hardly go in together.
+            boolean goesSingly = keys.size() == 1
+                    ? keys.get(0).changes().size() == 1
+                    : !rough && clashesInARow >= FEWEST_CLASHES_TO_JUDGE;
+            if (keys.isEmpty()
+                    || (!goesSingly && write(keys).isEmpty())
+                    || (keys.size() == 1 && singly.write(keys.get(0)))) {
+                clashesInARow = 0;
+            } else if (keys.size() > 1 && mayAskOtherTables) {
                 mayAskOtherTables = false;
                 clashing.addAll(blockedByOtherTables(keys));
                 halve(keys.stream().filter(key -> !clashing.contains(key)).collect(toList()), keysBefore);
-            } else if (rough && singledOut >= Math.max(FEWEST_CLASHES_TO_JUDGE, keysBefore / KEYS_PER_CLASH)) {
+            } else if (keys.size() == 1 || (rough && isDense)) {
                 clashing.addAll(keys);
+                clashes += keys.size();
+                clashesInARow += keys.size();
             } else {
                 halve(keys, keysBefore);
             }

@@ -25,6 +25,7 @@ import java.util.Set;
 import java.util.StringJoiner;
 import java.util.function.BiConsumer;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 
 /** The text of every statement that applies changes. */
 public final class Statements {
@@ -116,11 +117,16 @@ public final class Statements {
         return Sql.TAG + "UPDATE " + table + " SET " + assignments + " WHERE " + condition;
     }
 
+    /** Locks the rows that exist, and returns their indexes. */
+    RowStatement findExisting() {
+        return find(List.of(), "", joinByKey() + " FOR UPDATE");
+    }
+
     /**
-     * Locks the rows that exist, and returns their indexes. A second column says whether a row needs {@link
+     * Like {@link #findExisting}, for upserts only. A second column says whether a row needs {@link
      * #updateAlone}, since an UPDATE with a join copies each TIMESTAMP as a wall clock.
      */
-    RowStatement findExisting() {
+    RowStatement findUpdated() {
         List<Integer> instants = updatedFields().stream()
                 .filter(field -> isTimestamp(field) && binding.layout().type(field) != RowLayout.FieldType.OTHER)
                 .collect(toList());
@@ -130,9 +136,20 @@ public final class Statements {
         return find(instants, needsOwnUpdate, joinByKey() + " FOR UPDATE");
     }
 
-    /** Returns the indexes of the changes that are older than their stored rows. */
-    RowStatement findStale() {
-        return find(List.of(), "", joinByKey() + " WHERE NOT " + isCurrent() + " FOR UPDATE");
+    /** Returns whether two changes name one row, however they spell its key. */
+    String compareKeys(Change first, Change second) {
+        return key.stream()
+                .map(field -> Stream.of(first, second)
+                        .map(change -> binding.form(field)
+                                .comparable(sql(binding.form(field)::appendKey, change.field(field))))
+                        .collect(joining(" = ")))
+                .collect(joining(" AND ", "SELECT ", ""));
+    }
+
+    String insertNothing() {
+        Set<Integer> fields = binding.written().keySet();
+        return Sql.TAG + "INSERT INTO " + table + " (" + columns(fields) + ") SELECT "
+                + String.join(", ", Collections.nCopies(fields.size(), "NULL")) + " FROM DUAL WHERE FALSE";
     }
 
     /** Copies one stored row into session variables. */
@@ -150,7 +167,7 @@ public final class Statements {
     /** Returns the indexes of the current changes that meet {@code condition}, in which a new row's stored columns are NULL. */
     RowStatement findWhere(List<Integer> fields, String condition) {
         String join = key.isEmpty() ? "" : joinByKey().replaceFirst("STRAIGHT_JOIN", "LEFT JOIN");
-        return find(fields, "", join + " WHERE " + condition + (rules.hasVersion() ? " AND " + isCurrent() : ""));
+        return find(fields, "", join + where(condition));
     }
 
     public RowStatement delete() {
@@ -166,16 +183,15 @@ public final class Statements {
                 ")");
     }
 
-    /** Runs {@code assignments} on the rows that exist and meet {@code condition}, which may use {@code fields}. */
+    /** Runs {@code assignments} on the rows that are not newer and meet {@code condition}, which may use {@code fields}. */
     public RowStatement assign(String assignments, List<Integer> fields, String condition) {
-        return joined("UPDATE ", fields, " SET " + assignments + " WHERE " + condition);
+        return joined("UPDATE ", fields, " SET " + assignments + where(condition));
     }
 
-    /** Whether the incoming value will replace a different stored one. */
-    public String isOverwritten(int field) {
+    /** Whether the incoming value differs from the stored one. */
+    public String differs(int field) {
         return "NOT (" + binding.form(field).ofColumn(stored(field)) + " <=> "
-                + binding.form(field).comparable(incoming(field)) + ")"
-                + (rules.hasVersion() ? " AND " + isCurrent() : "");
+                + binding.form(field).comparable(incoming(field)) + ")";
     }
 
     String load() {
@@ -283,6 +299,10 @@ public final class Statements {
                 + key.stream()
                         .map(field -> binding.form(field).matches(stored(field), incoming(field)))
                         .collect(joining(" AND "));
+    }
+
+    private String where(String condition) {
+        return " WHERE " + condition + (rules.hasVersion() ? " AND " + isCurrent() : "");
     }
 
     private String whereCurrent() {

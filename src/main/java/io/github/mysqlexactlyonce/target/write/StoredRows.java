@@ -152,7 +152,7 @@ public final class StoredRows {
             condition.add("(" + statements.stored(binding.layout().key().get(0)) + " IS NULL"
                     + (updates
                             ? fields.stream()
-                                    .map(field -> " OR " + statements.isOverwritten(field))
+                                    .map(field -> " OR " + statements.differs(field))
                                     .collect(joining())
                             : "")
                     + ")");

@@ -19,7 +19,9 @@ import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.stream.IntStream;
+import org.apache.flink.util.function.ThrowingRunnable;
 
 /** Sends chains to MySQL in as few statements as their order allows. A failure leaves some of them applied. */
 public final class TableWriter {
@@ -119,7 +121,7 @@ public final class TableWriter {
 
     private void updateOrInsert(List<Change> rows) throws MySqlException {
         Map<Integer, Boolean> needsOwnUpdate = new HashMap<>();
-        query(statements.findExisting(), rows, found -> needsOwnUpdate.put(found.getInt(1), found.getBoolean(2)));
+        query(statements.findUpdated(), rows, found -> needsOwnUpdate.put(found.getInt(1), found.getBoolean(2)));
         boolean varies = binding.layout().rules().ignoresNull() || updated.contains(autoIncrement);
         Map<List<Integer>, List<Change>> byFieldsSet = new LinkedHashMap<>();
         List<Change> absent = new ArrayList<>();
@@ -154,16 +156,22 @@ public final class TableWriter {
         return fields;
     }
 
-    /** Folds further than is possible without knowing the stored version. */
-    public List<Change> foldAgainstStored(List<Change> changes) throws MySqlException {
-        ChangeCompactor folder = binding.folder();
-        List<Change> folded = folder.fold(changes);
-        if (!binding.layout().rules().hasVersion()
-                || folded.stream().anyMatch(change -> !folder.haveSameKey(change, folded.get(0)))) {
-            return folded;
+    boolean haveSameKey(Change first, Change second) throws MySqlException {
+        return first.kind() != Kind.INSERT
+                && (binding.folder().haveSameKey(first, second)
+                        || session.queryOne(statements.compareKeys(first, second), row -> row.getBoolean(1)));
+    }
+
+    /** Runs statements whole or not at all, and returns MySQL's objection to a row, if any. */
+    public Optional<MySqlException> refusalOf(ThrowingRunnable<MySqlException> writes) throws MySqlException {
+        Optional<MySqlException> refusal = SqlSavepoint.refusalOf(session, "before_rows", writes);
+        if (refusal.isEmpty() || !refusal.get().isNullRefused()) {
+            return refusal;
         }
-        int firstThatCounts = find(statements.findStale(), folded).nextClearBit(0);
-        return folder.forCurrentChanges().fold(folded.subList(firstThatCounts, folded.size()));
+        // Once a table with a BEFORE trigger has refused anyone's NULL, it refuses each UPDATE with a join until the
+        // next INSERT.
+        session.execute(statements.insertNothing());
+        return SqlSavepoint.refusalOf(session, "before_rows", writes);
     }
 
     BitSet find(RowStatement query, List<Change> rows) throws MySqlException {

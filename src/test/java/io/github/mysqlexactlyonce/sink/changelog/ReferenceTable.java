@@ -1,86 +1,127 @@
 package io.github.mysqlexactlyonce.sink.changelog;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.stream.Collectors.joining;
 
-import java.sql.Connection;
-import java.sql.PreparedStatement;
+import java.sql.ResultSet;
 import java.sql.SQLException;
+import java.sql.Statement;
+import java.time.Instant;
+import java.time.LocalDate;
+import java.time.LocalDateTime;
+import java.time.format.DateTimeFormatter;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.stream.Collectors;
 import org.apache.flink.types.Row;
+import org.apache.flink.util.StringUtils;
 
 /** A table that takes changes the slow and obvious way: one at a time, with a look before each. */
 final class ReferenceTable {
-    static final List<String> COLUMNS = List.of("k", "a", "b", "ver");
-
-    private final Connection connection;
-    private final TableKind kind;
+    private final Statement statement;
+    private final RandomSchema schema;
     private final Rules rules;
 
-    ReferenceTable(Connection connection, TableKind kind, Rules rules) {
-        this.connection = connection;
-        this.kind = kind;
+    ReferenceTable(Statement statement, RandomSchema schema, Rules rules) {
+        this.statement = statement;
+        this.schema = schema;
         this.rules = rules;
     }
 
     boolean has(Row row) throws SQLException {
-        return !kind.key().isEmpty() && run("SELECT 1 FROM reference WHERE " + sameKey(), key(row));
+        return !schema.kind.key().isEmpty()
+                && holds(row)
+                && !families(sameKey(row)).isEmpty();
     }
 
     void delete(Row row) throws SQLException {
-        if (!rules.ignoresDeletes) {
-            run("DELETE FROM reference WHERE " + sameKey() + notOlder(row), key(row));
+        if (!rules.ignoresDeletes && holds(row)) {
+            statement.execute("DELETE FROM t WHERE " + sameKey(row) + notOlder(version(row)));
         }
     }
 
-    void upsert(Row row) throws SQLException {
-        List<String> columns = new ArrayList<>(COLUMNS);
-        if (kind == TableKind.GENERATED_COLUMN) {
+    /** The row counts as having the {@code rank} where versions are compared. */
+    void upsert(Row row, long rank) throws SQLException {
+        if (!holds(row)) {
+            throw new SQLException("The column cannot hold the key.", "22000");
+        }
+        List<String> columns = new ArrayList<>(RandomSchema.COLUMNS);
+        if (schema.kind == TableKind.GENERATED_COLUMN) {
             columns.remove("b");
         }
-        if (!has(row)) {
-            run("INSERT INTO reference SET " + assignments(columns), values(row, columns));
+        if (schema.kind.key().isEmpty() || families(sameKey(row)).isEmpty()) {
+            statement.execute("INSERT INTO t SET " + assignments(row, columns));
             return;
         }
         columns.removeIf(
                 column -> rules.updatesOnlyA && !column.equals("a") && !(rules.versioned && column.equals("ver")));
-        columns.removeIf(column -> rules.ignoresNull && row.getField(COLUMNS.indexOf(column)) == null);
+        columns.removeIf(column -> rules.ignoresNull && row.getField(RandomSchema.COLUMNS.indexOf(column)) == null);
         if (!columns.isEmpty()) {
-            List<Object> parameters = values(row, columns);
-            parameters.addAll(key(row));
-            run("UPDATE reference SET " + assignments(columns) + " WHERE " + sameKey() + notOlder(row), parameters);
+            statement.execute("UPDATE t SET " + assignments(row, columns) + " WHERE " + sameKey(row) + notOlder(rank));
         }
     }
 
-    private String sameKey() {
-        return kind.key().stream().map(column -> column + " = ?").collect(joining(" AND "));
+    /** The families of the other rows that may hold a unique value that a refused row wanted. */
+    List<Integer> rivals(Row row) throws SQLException {
+        holds(row);
+        String a = schema.kind.hasUniqueA() ? "a = " + literal(row.getField(1)) : "FALSE";
+        String b = schema.kind.hasUniqueB()
+                ? "b = " + literal(row.getField(2)) + " OR b IN (SELECT b FROM t WHERE " + sameKey(row) + ")"
+                : "FALSE";
+        return families("NOT (" + sameKey(row) + ") AND (" + a + " OR " + b + ")");
     }
 
-    private String notOlder(Row row) {
-        return rules.versioned ? " AND ver <= " + row.getField(3) : "";
-    }
-
-    private List<Object> key(Row row) {
-        return values(row, kind.key());
-    }
-
-    private static String assignments(List<String> columns) {
-        return columns.stream().map(column -> column + " = ?").collect(joining(", "));
-    }
-
-    private static List<Object> values(Row row, List<String> columns) {
-        return columns.stream()
-                .map(column -> row.getField(COLUMNS.indexOf(column)))
-                .collect(Collectors.toCollection(ArrayList::new));
-    }
-
-    private boolean run(String sql, List<Object> parameters) throws SQLException {
-        try (PreparedStatement statement = connection.prepareStatement(sql)) {
-            for (int i = 0; i < parameters.size(); i++) {
-                statement.setObject(i + 1, parameters.get(i));
+    List<Integer> families(String condition) throws SQLException {
+        List<Integer> families = new ArrayList<>();
+        try (ResultSet result = statement.executeQuery("SELECT family FROM t WHERE " + condition)) {
+            while (result.next()) {
+                families.add(result.getInt(1));
             }
-            return statement.execute() && statement.getResultSet().next();
         }
+        return families;
+    }
+
+    static long version(Row row) {
+        return row.<Long>getFieldAs(3);
+    }
+
+    /** Stores the key in a column of the key's type, since a key is what MySQL stores for it. */
+    private boolean holds(Row row) {
+        try {
+            statement.execute("UPDATE probe SET k = " + literal(row.getField(0)));
+            return statement.getWarnings() == null;
+        } catch (SQLException refused) {
+            return false;
+        }
+    }
+
+    /** An index could compare otherwise than the column does, so none is used. */
+    private String sameKey(Row row) {
+        String identity = schema.keyType.identity();
+        return String.format("IF(%1$s = (SELECT %1$s FROM probe), TRUE, FALSE)", identity)
+                + (schema.kind.key().contains("b") ? " AND b = " + literal(row.getField(2)) : "");
+    }
+
+    private String notOlder(long rank) {
+        return rules.versioned ? " AND ver <= " + rank : "";
+    }
+
+    private static String assignments(Row row, List<String> columns) {
+        return columns.stream()
+                .map(column -> column + " = " + literal(row.getField(RandomSchema.COLUMNS.indexOf(column))))
+                .collect(joining(", "));
+    }
+
+    /** Means the same in every SQL mode. */
+    private static String literal(Object value) {
+        if (value instanceof String) {
+            return "_utf8mb4 x'" + StringUtils.byteToHexString(((String) value).getBytes(UTF_8)) + "'";
+        }
+        if (value instanceof Instant) {
+            return "'" + value.toString().replace("T", " ").replace("Z", "+00:00") + "'";
+        }
+        if (value instanceof LocalDateTime) {
+            return "'" + DateTimeFormatter.ISO_LOCAL_DATE_TIME.format((LocalDateTime) value) + "'";
+        }
+        return value instanceof LocalDate ? "'" + value + "'" : String.valueOf(value);
     }
 }

@@ -21,6 +21,11 @@ public final class Rules {
         this.deadLetters = deadLetters;
     }
 
+    /** Whether a change can leave more than its own values for the next of its key. */
+    boolean merges() {
+        return updatesOnlyA || ignoresNull || versioned;
+    }
+
     public Configuration options() {
         Map<String, String> options = new TreeMap<>();
         options.put("sink.update-columns", updatesOnlyA ? "a" : "");

@@ -2,35 +2,35 @@ package io.github.mysqlexactlyonce.sink.changelog;
 
 import java.util.List;
 
-/**
- * Tables that people really have. Flink writes the columns {@code k, a, b, ver}; it does not know {@code own}, which
- * shows whether a row was updated or made anew.
- */
+/** Tables that people really have, by their constraints on the key {@code k} and the values {@code a} and {@code b}. */
 public enum TableKind {
-    PLAIN("k INT PRIMARY KEY, a INT, b VARCHAR(9)"),
-    NO_KEY("k INT, a INT, b VARCHAR(9)", List.of()),
-    NO_KEY_IN_FLINK("k INT PRIMARY KEY, a INT, b VARCHAR(9)", List.of()),
-    COMPOSITE_KEY("k INT, a INT, b VARCHAR(9), PRIMARY KEY (b, k)", List.of("k", "b")),
-    CASE_INSENSITIVE_KEY("k VARCHAR(9) COLLATE utf8mb4_0900_ai_ci PRIMARY KEY, a INT, b VARCHAR(9)"),
-    PADDED_KEY("k VARCHAR(9) COLLATE utf8mb4_general_ci PRIMARY KEY, a INT, b VARCHAR(9)"),
-    KEY_IN_A_LANGUAGE("k VARCHAR(9) COLLATE utf8mb4_da_0900_ai_ci PRIMARY KEY, a INT, b VARCHAR(9)"),
-    BINARY_KEY("k VARBINARY(9) PRIMARY KEY, a INT, b VARCHAR(9)"),
-    BUSINESS_KEY("id BIGINT AUTO_INCREMENT PRIMARY KEY, k INT NOT NULL UNIQUE, a INT, b VARCHAR(9)"),
-    REQUIRED_COLUMNS("k INT PRIMARY KEY, a INT NOT NULL, b VARCHAR(9) NOT NULL"),
-    GENERATED_COLUMN("k INT PRIMARY KEY, a INT, b VARCHAR(9) AS (CONCAT('g', a)) STORED"),
-    CHECKED("k INT PRIMARY KEY, a INT CHECK (a <> 3), b VARCHAR(1)"),
-    SECOND_UNIQUE_KEY("k INT PRIMARY KEY, a INT NOT NULL UNIQUE, b VARCHAR(9)"),
-    NO_SPARE_VALUE("k INT PRIMARY KEY, a INT NOT NULL UNIQUE CHECK (a BETWEEN 1 AND 4), b VARCHAR(9)"),
-    TWO_MORE_UNIQUE_KEYS("k INT PRIMARY KEY, a INT UNIQUE, b VARCHAR(9) NOT NULL, UNIQUE (b, ver)"),
+    PLAIN("PRIMARY KEY (k), a INT, b VARCHAR(9)"),
+    NO_KEY("a INT, b VARCHAR(9)", List.of()),
+    NO_KEY_IN_FLINK("PRIMARY KEY (k), a INT, b VARCHAR(9)", List.of()),
+    COMPOSITE_KEY("a INT, b VARCHAR(9), PRIMARY KEY (b, k)", List.of("k", "b")),
+    BUSINESS_KEY("id BIGINT AUTO_INCREMENT PRIMARY KEY, UNIQUE (k), a INT, b VARCHAR(9)"),
+    REQUIRED_COLUMNS("PRIMARY KEY (k), a INT NOT NULL, b VARCHAR(9) NOT NULL"),
+    GENERATED_COLUMN("PRIMARY KEY (k), a INT, b VARCHAR(9) AS (CONCAT('g', a)) STORED"),
+    CHECKED("PRIMARY KEY (k), a INT CHECK (a <> 3), b VARCHAR(1)"),
+    CHILD("PRIMARY KEY (k), a INT, b VARCHAR(9), FOREIGN KEY (a) REFERENCES parent (id)"),
+    SECOND_UNIQUE_KEY("PRIMARY KEY (k), a INT NOT NULL, b VARCHAR(9), UNIQUE (a)"),
+    OPTIONAL_UNIQUE_KEY("PRIMARY KEY (k), a INT, b VARCHAR(9), UNIQUE (a)"),
+    FEW_UNIQUE_VALUES("PRIMARY KEY (k), a INT NOT NULL CHECK (a BETWEEN 1 AND 4), b VARCHAR(9), UNIQUE (a)"),
+    UNIQUE_ENUM("PRIMARY KEY (k), a INT, b ENUM('p','q','r','s') NOT NULL, UNIQUE (b)"),
+    UNIQUE_EXPRESSION("PRIMARY KEY (k), a INT, b VARCHAR(9) NOT NULL, UNIQUE ((UPPER(b)))"),
+    ONE_TO_ONE("PRIMARY KEY (k), a INT, b VARCHAR(9), UNIQUE (a), FOREIGN KEY (a) REFERENCES parent (id)"),
+    REQUIRED_ONE_TO_ONE(
+            "PRIMARY KEY (k), a INT NOT NULL, b VARCHAR(9), UNIQUE (a), FOREIGN KEY (a) REFERENCES parent (id)"),
+    TWO_MORE_UNIQUE_KEYS("PRIMARY KEY (k), a INT, b VARCHAR(9) NOT NULL, UNIQUE (a), UNIQUE (b, ver)"),
     BUSINESS_AND_UNIQUE_KEY(
-            "id BIGINT AUTO_INCREMENT PRIMARY KEY, a INT NOT NULL UNIQUE, k INT NOT NULL UNIQUE, b VARCHAR(9)"),
-    TREE("k INT PRIMARY KEY, a INT, b VARCHAR(9), FOREIGN KEY (a) REFERENCES %1$s (k)"),
+            "id BIGINT AUTO_INCREMENT PRIMARY KEY, a INT NOT NULL, b VARCHAR(9), UNIQUE (a), UNIQUE (k)"),
+    TREE("PRIMARY KEY (k), a INT, b VARCHAR(9), FOREIGN KEY (a) REFERENCES t (k)"),
     TREE_OF_ROWS_THAT_NEED_A_PARENT(
-            "k INT PRIMARY KEY, a INT NOT NULL, b VARCHAR(9), FOREIGN KEY (a) REFERENCES %1$s (k) ON DELETE CASCADE"),
+            "PRIMARY KEY (k), a INT NOT NULL, b VARCHAR(9), FOREIGN KEY (a) REFERENCES t (k) ON DELETE CASCADE"),
     /** The source deletes only leaves, so no delete may ever cascade. */
-    TREE_THAT_COULD_CASCADE("k INT PRIMARY KEY, a INT, b VARCHAR(9) UNIQUE, FOREIGN KEY (a) REFERENCES %1$s (k) %2$s"),
+    TREE_THAT_COULD_CASCADE("PRIMARY KEY (k), a INT, b VARCHAR(9), UNIQUE (b), FOREIGN KEY (a) REFERENCES t (k) %s"),
     /** The source deletes whole branches, as MySQL's binlog shows them: by their root alone. */
-    TREE_THAT_CASCADES("k INT PRIMARY KEY, a INT, b VARCHAR(9), FOREIGN KEY (a) REFERENCES %1$s (k) ON DELETE CASCADE");
+    TREE_THAT_CASCADES("PRIMARY KEY (k), a INT, b VARCHAR(9), FOREIGN KEY (a) REFERENCES t (k) ON DELETE CASCADE");
 
     private final String columns;
 
@@ -46,34 +46,32 @@ public enum TableKind {
         this.key = key;
     }
 
-    public String ddl(String table, boolean isReference) {
-        return "CREATE TABLE " + table + " (ver BIGINT, own INT NOT NULL DEFAULT 0, "
-                + String.format(columns, table, isReference ? "" : "ON DELETE CASCADE") + ") CHARSET utf8mb4";
+    String columns(boolean isReference) {
+        return String.format(columns, isReference ? "" : "ON DELETE CASCADE");
     }
 
     public List<String> key() {
         return key;
     }
 
-    public boolean hasTextKey() {
-        return columns.startsWith("k VAR");
+    boolean mayAssignKeys() {
+        return columns.startsWith("PRIMARY KEY (k)");
     }
 
-    /** Whether one key's change can depend on another's. */
-    public boolean linksRows() {
-        return isTree()
-                || this == NO_SPARE_VALUE
-                || this == SECOND_UNIQUE_KEY
-                || this == TWO_MORE_UNIQUE_KEYS
-                || this == BUSINESS_AND_UNIQUE_KEY
-                || this == NO_KEY_IN_FLINK;
+    boolean hasUniqueA() {
+        return columns.contains("UNIQUE (a)");
     }
 
+    boolean hasUniqueB() {
+        return columns.contains("UNIQUE (b") || this == UNIQUE_EXPRESSION;
+    }
+
+    /** Whether a value can fail to fit its column, whatever the stored row. */
     boolean hasRequiredValues() {
-        return columns.contains("a INT NOT NULL") || columns.contains("b VARCHAR(9) NOT NULL");
+        return columns.contains("NOT NULL");
     }
 
-    public boolean isTree() {
+    boolean isTree() {
         return name().startsWith("TREE");
     }
 
