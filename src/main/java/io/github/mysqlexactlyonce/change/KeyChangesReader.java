@@ -83,7 +83,7 @@ public final class KeyChangesReader implements Closeable {
             if (endsBatch) {
                 ordered.addAll(stayers);
                 stayers.clear();
-                if (aligned && !isEnd) {
+                if (aligned && !isEnd && batchOf(last) != WAITING) {
                     turnFinalRetractionsIntoDeletes(ordered);
                 }
             }

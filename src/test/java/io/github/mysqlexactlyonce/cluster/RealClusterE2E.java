@@ -3,6 +3,7 @@ package io.github.mysqlexactlyonce.cluster;
 import static java.nio.file.StandardCopyOption.ATOMIC_MOVE;
 import static java.util.stream.Collectors.toList;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.github.mysqlexactlyonce.testing.FlinkJob;
 import io.github.mysqlexactlyonce.testing.MySqlServer;
@@ -60,7 +61,7 @@ class RealClusterE2E {
                         folder.resolve("savepoints").toUri().toString());
         try (var cluster = new FlinkCluster(flink, settings)) {
             String job = cluster.submit(tables(2) + "INSERT INTO t" + SELECT);
-            killCommitterInACommit(cluster, job);
+            killSequencerInACommit(cluster, job);
 
             feed();
             cluster.sql("STOP JOB '" + job + "' WITH SAVEPOINT;\n");
@@ -99,7 +100,7 @@ class RealClusterE2E {
                         + "EXECUTE STATEMENT SET BEGIN\nINSERT INTO t" + SELECT
                         + "INSERT INTO peer SELECT n FROM numbers WHERE n < 100;\nEND;\n");
 
-                killCommitterInACommit(cluster, job);
+                killSequencerInACommit(cluster, job);
 
                 cluster.await(job, () -> db.number("SELECT COUNT(*) FROM peer") == 100);
             }
@@ -108,13 +109,24 @@ class RealClusterE2E {
         }
     }
 
-    private void killCommitterInACommit(FlinkCluster cluster, String job) throws Exception {
+    @Test
+    void aJobWhoseCheckpointsStayInTheJobManagersMemoryIsRefusedAtStart() throws Exception {
+        flink.add("lib", List.of(Jars.BUNDLE));
+        try (var cluster = new FlinkCluster(flink, Map.of())) {
+            String job = cluster.submit(tables(1) + "INSERT INTO t" + SELECT);
+
+            assertThatThrownBy(() -> cluster.await(job, () -> false))
+                    .hasMessageContaining("Set execution.checkpointing.dir");
+        }
+    }
+
+    private void killSequencerInACommit(FlinkCluster cluster, String job) throws Exception {
         db.execute("CREATE TRIGGER pause BEFORE INSERT ON t FOR EACH ROW IF NEW.n = " + ROWS_PER_FILE * 3 / 2
                 + " THEN DO GET_LOCK('gate', 600); DO RELEASE_LOCK('gate'); END IF");
         feed();
         awaitEachRowOnce(cluster, job);
-        List<String> committers = cluster.taskManagersOf(job, "Committer");
-        assertThat(committers).containsExactlyInAnyOrder("first", "second");
+        assertThat(cluster.taskManagersOf(job, "Writer")).contains("first", "second");
+        String sequencer = cluster.taskManagersOf(job, "Sequencer").get(0);
         try (Connection gate = db.connect();
                 Statement statement = gate.createStatement()) {
             statement.execute("DO GET_LOCK('gate', 600)");
@@ -123,7 +135,7 @@ class RealClusterE2E {
                     job,
                     () -> db.number("SELECT COUNT(*) FROM information_schema.processlist WHERE state = 'User lock'")
                             > 0);
-            cluster.kill(committers.get(0));
+            cluster.kill(sequencer);
         }
         // These rows come after any that the restore would repeat.
         feed();

@@ -20,6 +20,8 @@ import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.CleanupMode;
 import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 class RefusedVersionsE2E {
     @TempDir(cleanup = CleanupMode.ON_SUCCESS)
@@ -44,16 +46,11 @@ class RefusedVersionsE2E {
         assertThat(run("1.20.0", ScriptProgram.class, script).failure()).contains("Flink 1.20.0 lacks", "Upgrade");
     }
 
-    @Test
-    void savepointWithoutCheckpointsFailsWhereFlinkWouldDropRows() throws IOException {
-        assertThat(run("2.1.0", SavepointProgram.class, ddl()).failure())
-                .contains("Flink 2.1.0 would drop the last rows");
-        assertThat(db.rows("SELECT * FROM t")).isEmpty();
-    }
-
-    @Test
-    void savepointWithoutCheckpointsWorksOnTheOldestRelease() throws IOException {
-        run("1.20.1", SavepointProgram.class, ddl()).finish();
+    /** Flink 2.1.0's own committer would drop the last rows here (FLINK-38370). */
+    @ParameterizedTest
+    @ValueSource(strings = {"1.20.1", "2.1.0"})
+    void savepointWithoutCheckpointsLosesNoRow(String flink) throws IOException {
+        run(flink, SavepointProgram.class, ddl()).finish();
 
         assertThat(db.number("SELECT COUNT(*) FROM t")).isEqualTo(SavepointProgram.ROWS);
     }

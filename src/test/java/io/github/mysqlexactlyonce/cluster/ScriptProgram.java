@@ -24,7 +24,8 @@ final class ScriptProgram {
         }
     }
 
+    /** Inside a statement set, write no space after a semicolon. */
     static String[] statements(String script) {
-        return script.strip().split(";\\s*");
+        return script.strip().split(";(\\s+|$)");
     }
 }

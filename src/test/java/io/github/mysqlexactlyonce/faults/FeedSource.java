@@ -43,7 +43,7 @@ final class FeedSource extends NumberSequenceSource {
 
             @Override
             public void addSplits(List<NumberSequenceSplit> splits) {
-                next = splits.get(0).from();
+                next = Math.max(splits.get(0).from(), job.firstPosition());
                 job.hasRead(next);
             }
 

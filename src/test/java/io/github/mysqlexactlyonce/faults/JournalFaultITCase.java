@@ -63,9 +63,8 @@ class JournalFaultITCase extends FaultCase {
     /** A file in the folder's place fails every write, as a full disk does. */
     @Test
     void aJournalThatTakesNoMoreFailsTheCheckpointAndLosesNothing() throws Exception {
-        String checkpoint = job.start().checkpoint();
-        job.await(() -> job.metric("lastCommitMillis") > 0);
-        FileUtils.deleteDirectory(journal.toFile());
+        String checkpoint = job.start().commit();
+        Files.move(journal, job.folder().resolve("aside"));
         Files.createFile(journal);
         sendWideRows();
 
@@ -91,6 +90,20 @@ class JournalFaultITCase extends FaultCase {
                             && job.files(".manifest").isEmpty());
         }
         assertWideRowsOnce();
+    }
+
+    @Test
+    void aDamagedManifestThatIsAppliedDoesNotStopTheSweep() throws Exception {
+        job.start().writeNumbered(10);
+        job.writeNumbered(10);
+        Files.write(job.files(".manifest").get(0), new byte[] {1, 2, 3});
+
+        job.with(SinkOptions.JOURNAL_RETENTION, Duration.ofMillis(200))
+                .restore(job.stop())
+                .writeNumbered(10);
+
+        job.await(() -> !job.commit().isEmpty() && job.files(".manifest").isEmpty());
+        assertThat(log.has("MySQL lacks")).isFalse();
     }
 
     private void sendWideRows() {

@@ -32,6 +32,17 @@ class ObservabilityITCase extends FaultCase {
     }
 
     @Test
+    void aDbaCanQueryTheLedger() throws Exception {
+        db.execute(KEYED);
+        job.keyed().start().writeNumbered(10);
+
+        assertThat(db.rows(
+                        "SELECT target_table, content ->> '$.owner.jobId', content ->> '$.owner.jobName', content ->> '$.appliedChanges',"
+                                + " content ->> '$.committedAt' > '2020' FROM flink_sink_ledger WHERE slot = 'head'"))
+                .containsExactly(db.name() + ".t|" + job.id() + "|Flink Streaming Job|10|1");
+    }
+
+    @Test
     void badRowsAreCounted() throws Exception {
         db.execute(KEYED);
         job.keyed().with(SinkOptions.DEAD_LETTER_TABLE, "dead").start().write(Row.of(1, "x".repeat(21)));

@@ -6,9 +6,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.github.mysqlexactlyonce.sink.SinkOptions;
 import io.github.mysqlexactlyonce.testing.FlinkJob;
 import java.io.IOException;
-import java.io.UncheckedIOException;
 import java.nio.file.Files;
-import java.nio.file.Path;
 import java.sql.Connection;
 import java.time.Duration;
 import java.util.List;
@@ -50,7 +48,7 @@ class OverloadITCase extends FaultCase {
         beginOutage();
         job.sendNumbered(1000);
         job.checkpoint();
-        job.await(() -> job.files("progress").stream().anyMatch(OverloadITCase::saysFull));
+        job.await(() -> progressSays("\"isFull\":true"));
 
         job.sendNumbered(5000);
         Awaitility.await()
@@ -113,11 +111,24 @@ class OverloadITCase extends FaultCase {
         assertThat(db.number("SELECT COUNT(*) FROM t")).isEqualTo(600);
     }
 
-    private static boolean saysFull(Path progress) {
-        try {
-            return Files.readString(progress, ISO_8859_1).contains("\"isFull\":true");
-        } catch (IOException e) {
-            throw new UncheckedIOException(e);
-        }
+    @Test
+    void aBurstAfterALockedCommitIsNotSlowed() throws Exception {
+        db.execute(KEYLESS);
+        job.chained().start().writeNumbered(1);
+        job.sendNumbered(10);
+        checkpointAnd(() -> Awaitility.await().pollDelay(Duration.ofSeconds(2)).until(() -> true));
+        job.commit();
+
+        // No checkpoint comes meanwhile, as under a long execution.checkpointing.interval-during-backlog.
+        job.sendNumbered(100_000);
+        job.awaitAllRead();
+
+        job.await(() -> progressSays("\"workPerSecond\":0.0"));
+        job.commit();
+        assertEachOnce(db, 100_011);
+    }
+
+    private boolean progressSays(String member) throws IOException {
+        return Files.readString(job.files("progress").get(0), ISO_8859_1).contains(member);
     }
 }

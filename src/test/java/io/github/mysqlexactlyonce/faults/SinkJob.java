@@ -65,6 +65,8 @@ final class SinkJob implements AutoCloseable {
     private final AtomicBoolean crashAsked = new AtomicBoolean();
     private volatile long read;
     private final List<org.apache.flink.core.fs.Path> jars = new ArrayList<>();
+    private final List<MySqlSinkBuilder<Long>> otherSinks = new ArrayList<>();
+    private volatile long firstPosition;
     private boolean chained;
     private JobID id;
     private CompletableFuture<JobResult> result = CompletableFuture.completedFuture(null);
@@ -126,6 +128,22 @@ final class SinkJob implements AutoCloseable {
 
     <V> SinkJob with(ConfigOption<V> option, V value) {
         return with(builder -> builder.setOption(option, value));
+    }
+
+    /** Adds a sink for another table, which gets the same positions. */
+    SinkJob alsoWriting(MySqlSinkBuilder<Long> other) {
+        otherSinks.add(other);
+        return this;
+    }
+
+    /** Starts without state where the last job stopped reading, as from a consumer group's offsets. */
+    SinkJob startAfresh() throws Exception {
+        firstPosition = read;
+        return start();
+    }
+
+    long firstPosition() {
+        return firstPosition;
     }
 
     SinkJob keyed() {
@@ -321,6 +339,9 @@ final class SinkJob implements AutoCloseable {
                     position -> (Integer) numbered(own).feed.get(position).getField(0), Types.INT);
         }
         positions.sinkTo(sink.build());
+        for (MySqlSinkBuilder<Long> other : otherSinks) {
+            positions.sinkTo(other.build());
+        }
         JobGraph graph = env.getStreamGraph().getJobGraph();
         graph.setSavepointRestoreSettings(state);
         jars.forEach(graph::addJar);

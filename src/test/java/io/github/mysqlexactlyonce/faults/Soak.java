@@ -4,6 +4,7 @@ import static java.util.concurrent.TimeUnit.MILLISECONDS;
 import static java.util.stream.Collectors.toList;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.github.mysqlexactlyonce.sink.MySqlSink;
 import io.github.mysqlexactlyonce.sink.SinkOptions;
 import io.github.mysqlexactlyonce.testing.MySqlServer;
 import io.github.mysqlexactlyonce.testing.TcpProxy;
@@ -18,12 +19,13 @@ import java.util.Random;
 import java.util.TreeMap;
 import java.util.concurrent.Executors;
 import java.util.concurrent.ScheduledExecutorService;
+import org.apache.flink.table.api.DataTypes;
 import org.apache.flink.types.Row;
 import org.apache.flink.types.RowKind;
 
 /**
- * Writes a keyed and a keyless table under random faults, and fails if a row is lost or repeated, or if a job restarts
- * without a task crash. The seed fixes the faults and the rows, but not their timing.
+ * Writes a keyed table, a keyless one, and a child with its late parent under random faults. It fails if a row is lost or
+ * repeated, or if a job restarts without a task crash. The seed fixes the faults and the rows, but not their timing.
  */
 public final class Soak implements AutoCloseable {
     private static final int ROWS_PER_TICK = 20;
@@ -32,6 +34,12 @@ public final class Soak implements AutoCloseable {
     /** Large enough for segment files and for lanes on connections of their own. */
     private static final int BURST_ROWS = 8_000;
 
+    private static final int LARGE_BURST_ROWS = 50_000;
+    private static final int CHILDREN_PER_PARENT = 10;
+
+    /** How many rows later a child's parent comes, which is several checkpoints. */
+    private static final int PARENTS_LAG = 500;
+
     private enum Fault {
         SERVER_KILL,
         LOSSY_FAILOVER,
@@ -39,7 +47,9 @@ public final class Soak implements AutoCloseable {
         KILLED_CONNECTIONS,
         ALTER,
         TASK_CRASH,
-        RESCALE
+        RESCALE,
+        BURST_AFTER_A_LOCK,
+        CANCEL_AND_START_AFRESH
     }
 
     private final Random random;
@@ -49,6 +59,7 @@ public final class Soak implements AutoCloseable {
     private final TcpProxy proxy;
     private final SinkJob keyless;
     private final SinkJob keyed;
+    private final SinkJob family;
     private final Map<SinkJob, Integer> crashes = new HashMap<>();
     private MySqlServer primary = MySqlServer.start();
     private TestDatabase db = primary.newDatabase();
@@ -58,7 +69,21 @@ public final class Soak implements AutoCloseable {
         proxy = new TcpProxy(primary.port());
         db.execute(
                 "CREATE TABLE keyless (id INT, v VARCHAR(80))",
-                "CREATE TABLE keyed (id INT PRIMARY KEY, v VARCHAR(80))");
+                "CREATE TABLE keyed (id INT PRIMARY KEY, v VARCHAR(80))",
+                "CREATE TABLE parent (id INT PRIMARY KEY)",
+                "CREATE TABLE child (id INT, parent INT NOT NULL, FOREIGN KEY (parent) REFERENCES parent (id))");
+        family = job(appends, "child")
+                .with(sink -> sink.setColumns(
+                                DataTypes.FIELD("id", DataTypes.INT()), DataTypes.FIELD("parent", DataTypes.INT()))
+                        .setMapper(n -> Row.of(n.intValue(), (n.intValue() + PARENTS_LAG) / CHILDREN_PER_PARENT)))
+                .alsoWriting(MySqlSink.<Long>builder()
+                        .setUrl(db.url(proxy.port()))
+                        .setUsername(db.username())
+                        .setPassword(db.password())
+                        .setTable("parent")
+                        .setColumns(DataTypes.FIELD("id", DataTypes.INT()))
+                        .setPrimaryKey("id")
+                        .setMapper(n -> Row.of(n.intValue() / CHILDREN_PER_PARENT)));
         keyless = job(appends, "keyless");
         keyed = job(changes, "keyed").keyed();
     }
@@ -90,6 +115,7 @@ public final class Soak implements AutoCloseable {
     private void run(Duration length) throws Exception {
         keyless.start();
         keyed.start();
+        family.start();
         var feeding = feeder.scheduleAtFixedRate(() -> feed(ROWS_PER_TICK), 0, TICK_MILLIS, MILLISECONDS);
         Map<Fault, Integer> caused = new EnumMap<>(Fault.class);
         long start = System.nanoTime();
@@ -108,9 +134,10 @@ public final class Soak implements AutoCloseable {
         feeding.cancel(false);
         stopAndVerify(keyless);
         stopAndVerify(keyed);
+        stopAndVerify(family);
         System.out.printf(
-                "Nothing lost or repeated in %d keyless rows and %d keyed changes, through %s%n",
-                keyless.read(), keyed.read(), caused);
+                "Nothing lost or repeated in %d keyless rows, %d keyed changes and %d children, through %s%n",
+                keyless.read(), keyed.read(), family.read(), caused);
     }
 
     private synchronized void feed(int count) {
@@ -129,7 +156,7 @@ public final class Soak implements AutoCloseable {
     }
 
     private void cause(Fault fault) throws Exception {
-        SinkJob job = random.nextBoolean() ? keyed : keyless;
+        SinkJob job = List.of(keyed, keyless, family).get(random.nextInt(3));
         switch (fault) {
             case SERVER_KILL:
                 primary.restart();
@@ -146,11 +173,18 @@ public final class Soak implements AutoCloseable {
                 Sessions.killAll(db);
                 break;
             case ALTER:
-                alter(table(job));
+                alter(job == keyed ? "keyed" : "keyless");
                 break;
             case TASK_CRASH:
                 job.crash();
                 crashes.merge(job, 1, Integer::sum);
+                break;
+            case BURST_AFTER_A_LOCK:
+                db.execute("LOCK TABLES " + table(job) + " READ", "DO SLEEP(2)");
+                feed(LARGE_BURST_ROWS);
+                break;
+            case CANCEL_AND_START_AFRESH:
+                cancelInAnOutageAndStartAfresh(job);
                 break;
             case RESCALE:
                 String savepoint = stopAndVerify(job);
@@ -158,6 +192,23 @@ public final class Soak implements AutoCloseable {
                         .restore(savepoint);
                 break;
         }
+    }
+
+    /** No rows are fed meanwhile, so the cancel cannot fall between the source's notice of a checkpoint and the sink's. */
+    private synchronized void cancelInAnOutageAndStartAfresh(SinkJob job) throws Exception {
+        primary.execute("SET GLOBAL super_read_only = ON");
+        feed(BURST_ROWS);
+        job.checkpoint();
+        job.checkpoint();
+        requireNoOtherRestarts(job);
+        job.cancel();
+        primary.execute("SET GLOBAL read_only = OFF");
+        job.startAfresh();
+    }
+
+    private void requireNoOtherRestarts(SinkJob job) throws Exception {
+        assertThat(job.restarts()).as("restarts").isEqualTo((long) crashes.getOrDefault(job, 0));
+        crashes.remove(job);
     }
 
     private void failOver() {
@@ -183,11 +234,12 @@ public final class Soak implements AutoCloseable {
         db.execute("ALTER TABLE " + table + " " + alterations.get(random.nextInt(alterations.size())));
     }
 
-    /** Waits until both tables have rows that are fed from now on. */
+    /** Waits until all tables have rows that are fed from now on. */
     private void awaitProgress() {
         long fed = appends.size();
         keyless.await(() -> db.number("SELECT IFNULL(MAX(id), 0) FROM keyless") >= fed || pause());
         keyed.await(() -> db.number("SELECT IFNULL(MAX(id), 0) FROM keyed") >= fed / 2 + 200 || pause());
+        family.await(() -> db.number("SELECT IFNULL(MAX(id), 0) FROM parent") >= fed / CHILDREN_PER_PARENT || pause());
     }
 
     /** Keeps the polling from costing more than the jobs. */
@@ -197,9 +249,18 @@ public final class Soak implements AutoCloseable {
     }
 
     private String stopAndVerify(SinkJob job) throws Exception {
-        assertThat(job.restarts()).as("restarts").isEqualTo((long) crashes.getOrDefault(job, 0));
-        crashes.remove(job);
+        requireNoOtherRestarts(job);
         String savepoint = job.stop();
+        if (job == family) {
+            // A stop leaves the children waiting whose parents have not come.
+            long parents = (job.read() - 1) / CHILDREN_PER_PARENT + 1;
+            long children = parents * CHILDREN_PER_PARENT - PARENTS_LAG;
+            assertThat(
+                            db.rows(
+                                    "SELECT (SELECT COUNT(*) FROM parent), COUNT(*), COUNT(DISTINCT id), MAX(id) + 1 FROM child"))
+                    .containsExactly(parents + "|" + children + "|" + children + "|" + children);
+            return savepoint;
+        }
         Map<Integer, String> expected = new TreeMap<>();
         for (long position = 0; position < job.read(); position++) {
             Row row = job.feed().get(position);
@@ -218,7 +279,7 @@ public final class Soak implements AutoCloseable {
     }
 
     private String table(SinkJob job) {
-        return job == keyed ? "keyed" : "keyless";
+        return job == keyed ? "keyed" : job == family ? "child" : "keyless";
     }
 
     @Override
@@ -226,6 +287,7 @@ public final class Soak implements AutoCloseable {
         feeder.shutdownNow();
         keyless.close();
         keyed.close();
+        family.close();
         proxy.close();
         primary.close();
     }

@@ -1,5 +1,6 @@
 package io.github.mysqlexactlyonce.journal;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.stream.Collectors.toList;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
@@ -18,6 +19,7 @@ import java.util.Arrays;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Random;
+import java.util.Set;
 import java.util.function.IntSupplier;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.BeforeEach;
@@ -154,6 +156,66 @@ class StageTest {
         Files.write(fileOf(segments), block);
 
         assertUnreadable(segments, "has format version 3, but this connector knows none above 2");
+    }
+
+    @Test
+    void aLaneOverLargeRowsMergesFewSegmentsAtATime() throws IOException {
+        for (int i = 0; i < 8; i++) {
+            ChangeBuffer buffer = new ChangeBuffer(() -> 0);
+            ByteBuilder row = new ByteBuilder()
+                    .append(i + ",")
+                    .appendQuoted("x".repeat(8 << 20).getBytes(UTF_8));
+            buffer.add(Change.of(
+                    Change.Kind.UPSERT,
+                    new ByteBuilder().appendByte(i),
+                    true,
+                    row,
+                    Change.UNCHECKED,
+                    new ByteBuilder()));
+            inFiles.seal(buffer, true, Change.UNCHECKED);
+        }
+        Stage stage = stage(inFiles.handOver(), 1);
+
+        assertThat(stage.heapBytes(0))
+                .as("less than the eight rows, stored and read")
+                .isLessThan(80 << 20);
+        assertThat(numbers(chains(stage))).containsExactly(0, 1, 2, 3, 4, 5, 6, 7);
+    }
+
+    @Test
+    void partsWithOtherSortKeysAreAppliedInTurnAndNeverMerged() throws IOException {
+        List<Part> parts = new ArrayList<>();
+        for (String scheme : List.of("old", "old", "new", "old")) {
+            seal(inline, true, 1, () -> 7);
+            parts.add(new Part(Batches.TABLE, Batches.LAYOUT, scheme, 1, inline.handOver()));
+        }
+
+        List<List<Integer>> byStage = new ArrayList<>();
+        for (Stage stage :
+                new Step(journal, BatchId.ROOT, List.of(Batches.of(Set.of(), parts.toArray(Part[]::new)))).stages()) {
+            byStage.add(numbers(chains(stage)));
+        }
+
+        assertThat(byStage).containsExactly(List.of(0, 1), List.of(2), List.of(3));
+    }
+
+    @ParameterizedTest
+    @CsvSource({"true,DELETE", "false,RETRACT"})
+    void aRetractionThatEndsAnAlignedCheckpointStaysADeleteInAMergedStep(boolean aligned, Change.Kind expected)
+            throws IOException {
+        List<Manifest> batches = new ArrayList<>();
+        for (Change.Kind kind : List.of(Change.Kind.RETRACT, Change.Kind.UPSERT)) {
+            ChangeBuffer buffer = new ChangeBuffer(() -> 100);
+            buffer.add(change(7).as(kind));
+            inline.seal(buffer, true, Change.UNCHECKED);
+            batches.add(Batches.of(inline.handOver(), 1));
+        }
+
+        try (KeyChangesReader reader =
+                new Step(journal, BatchId.ROOT, batches).stages().get(0).open(0, aligned)) {
+            assertThat(reader.hasNext()).isTrue();
+            assertThat(reader.next().changes()).extracting(Change::kind).containsExactly(expected, Change.Kind.UPSERT);
+        }
     }
 
     private void seal(Sealer sealer, boolean sorted, int changes, IntSupplier key) throws IOException {

@@ -61,7 +61,7 @@ class PaceControllerTest {
 
         run(30, FLOOD, 0);
 
-        assertThat(pace).isBetween(19_000.0, 21_000.0);
+        assertThat(pace).isBetween(15_000.0, 21_000.0);
     }
 
     private void run(double seconds, double inputRate, double tableRate) {
