@@ -2,10 +2,6 @@ package io.github.mysqlexactlyonce.source.filter;
 
 import io.github.mysqlexactlyonce.types.ValueKind;
 import java.math.BigDecimal;
-import java.time.Instant;
-import java.time.LocalDate;
-import java.time.LocalDateTime;
-import java.time.LocalTime;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Deque;
@@ -182,20 +178,9 @@ public final class FilterTranslator {
                 return literal.getValueAs(Float.class).map(Float::doubleValue).filter(FilterTranslator::isNotZero);
             case DOUBLE:
                 return literal.getValueAs(Double.class).filter(FilterTranslator::isNotZero);
-            case BOOLEAN:
-                return literal.getValueAs(Boolean.class);
-            case STRING:
-                return literal.getValueAs(String.class);
-            case BYTES:
-                return literal.getValueAs(byte[].class);
-            case DATE:
-                return literal.getValueAs(LocalDate.class);
-            case TIME:
-                return literal.getValueAs(LocalTime.class);
-            case WALL_CLOCK:
-                return literal.getValueAs(LocalDateTime.class);
             default:
-                return literal.getValueAs(Instant.class);
+                // Flink's own Java class for the type is the comparable one.
+                return literal.getValueAs(fieldType.getDefaultConversion());
         }
     }
 

@@ -1,75 +1,59 @@
 package io.github.mysqlexactlyonce.source.filter;
 
+import java.util.function.Predicate;
 import java.util.stream.Stream;
 
-/** A comparison of a field, on the left, with a value. */
+/** A comparison of a field, on the left, with a value. Each is known by the outcomes for which it holds. */
 public enum Operator {
-    EQUAL("="),
-    NOT_EQUAL("<>"),
-    LESS("<"),
-    AT_MOST("<="),
-    GREATER(">"),
-    AT_LEAST(">=");
+    EQUAL("=", false, true, false),
+    NOT_EQUAL("<>", true, false, true),
+    LESS("<", true, false, false),
+    AT_MOST("<=", true, true, false),
+    GREATER(">", false, false, true),
+    AT_LEAST(">=", false, true, true);
 
     private final String symbol;
+    private final boolean ifLess;
+    private final boolean ifEqual;
+    private final boolean ifGreater;
 
-    Operator(String symbol) {
+    Operator(String symbol, boolean ifLess, boolean ifEqual, boolean ifGreater) {
         this.symbol = symbol;
+        this.ifLess = ifLess;
+        this.ifEqual = ifEqual;
+        this.ifGreater = ifGreater;
     }
 
     public static Operator of(String symbol) {
-        return Stream.of(values())
-                .filter(operator -> operator.symbol.equals(symbol))
-                .findFirst()
-                .orElseThrow();
+        return find(operator -> operator.symbol.equals(symbol));
     }
 
     public String apply(String left, String right) {
         return left + " " + symbol + " " + right;
     }
 
-    boolean isOrdering() {
-        return this != EQUAL && this != NOT_EQUAL;
-    }
-
     boolean boundsBelow() {
-        return this == EQUAL || this == GREATER || this == AT_LEAST;
+        return !ifLess;
     }
 
     boolean boundsAbove() {
-        return this == EQUAL || this == LESS || this == AT_MOST;
+        return !ifGreater;
+    }
+
+    boolean isOrdering() {
+        return ifLess != ifGreater;
     }
 
     /** The same comparison with its two sides exchanged. */
     Operator mirrored() {
-        switch (this) {
-            case LESS:
-                return GREATER;
-            case AT_MOST:
-                return AT_LEAST;
-            case GREATER:
-                return LESS;
-            case AT_LEAST:
-                return AT_MOST;
-            default:
-                return this;
-        }
+        return find(other -> other.ifLess == ifGreater && other.ifEqual == ifEqual && other.ifGreater == ifLess);
     }
 
     Operator negated() {
-        switch (this) {
-            case EQUAL:
-                return NOT_EQUAL;
-            case NOT_EQUAL:
-                return EQUAL;
-            case LESS:
-                return AT_LEAST;
-            case AT_MOST:
-                return GREATER;
-            case GREATER:
-                return AT_MOST;
-            default:
-                return LESS;
-        }
+        return find(other -> other.ifLess != ifLess && other.ifEqual != ifEqual && other.ifGreater != ifGreater);
+    }
+
+    private static Operator find(Predicate<Operator> wanted) {
+        return Stream.of(values()).filter(wanted).findFirst().orElseThrow();
     }
 }

@@ -1,5 +1,6 @@
 package io.github.mysqlexactlyonce.source.lookup;
 
+import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.toSet;
 
 import io.github.mysqlexactlyonce.source.TableClient;
@@ -7,15 +8,18 @@ import java.util.ArrayList;
 import java.util.Collection;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
 import java.util.Optional;
 import java.util.concurrent.BlockingQueue;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
 import java.util.concurrent.LinkedBlockingQueue;
+import java.util.concurrent.TimeUnit;
 import org.apache.flink.table.data.GenericRowData;
 import org.apache.flink.table.data.RowData;
 import org.apache.flink.table.functions.AsyncLookupFunction;
 import org.apache.flink.table.functions.FunctionContext;
+import org.apache.flink.util.concurrent.ExecutorThreadFactory;
 import org.jspecify.annotations.Nullable;
 
 /** The keys that arrive while one query runs make up the next, so a lone key never waits for others. */
@@ -25,10 +29,10 @@ public final class GatheringLookupFunction extends AsyncLookupFunction {
     /** Stays within the memory that MySQL gives its range optimizer, past which it would scan the table. */
     private static final int MOST_KEYS = 1000;
 
-    private static final long CLOSE_MILLIS = 5000;
-
     private final Lookup lookup;
-    private transient @Nullable Worker worker;
+    private final BlockingQueue<Request> waiting = new LinkedBlockingQueue<>();
+    private transient @Nullable TableClient client;
+    private transient @Nullable ExecutorService worker;
 
     public GatheringLookupFunction(Lookup lookup) {
         this.lookup = lookup;
@@ -36,8 +40,8 @@ public final class GatheringLookupFunction extends AsyncLookupFunction {
 
     @Override
     public void open(FunctionContext context) {
-        worker = new Worker(lookup);
-        worker.thread.start();
+        client = lookup.connect();
+        worker = Executors.newSingleThreadExecutor(new ExecutorThreadFactory("mysql-exactly-once-lookup"));
     }
 
     @Override
@@ -47,16 +51,34 @@ public final class GatheringLookupFunction extends AsyncLookupFunction {
             return CompletableFuture.completedFuture(List.of());
         }
         Request request = new Request(key.get());
-        Objects.requireNonNull(worker).waiting.add(request);
+        waiting.add(request);
+        requireNonNull(worker).execute(this::answerWaiting);
         return request.rows;
+    }
+
+    private void answerWaiting() {
+        List<Request> batch = new ArrayList<>();
+        if (waiting.drainTo(batch, MOST_KEYS) == 0) {
+            return;
+        }
+        try {
+            Map<GenericRowData, List<RowData>> found = lookup.find(
+                    requireNonNull(client),
+                    batch.stream().map(request -> request.key).collect(toSet()));
+            // Flink may filter the collection in place, so each request gets its own.
+            batch.forEach(
+                    request -> request.rows.complete(new ArrayList<>(found.getOrDefault(request.key, List.of()))));
+        } catch (Throwable failure) {
+            batch.forEach(request -> request.rows.completeExceptionally(failure));
+        }
     }
 
     @Override
     public void close() throws InterruptedException {
-        if (worker != null) {
-            worker.client.close();
-            worker.thread.interrupt();
-            worker.thread.join(CLOSE_MILLIS);
+        if (client != null && worker != null) {
+            client.close();
+            worker.shutdownNow();
+            worker.awaitTermination(5, TimeUnit.SECONDS);
         }
     }
 
@@ -66,44 +88,6 @@ public final class GatheringLookupFunction extends AsyncLookupFunction {
 
         Request(GenericRowData key) {
             this.key = key;
-        }
-    }
-
-    private static final class Worker {
-        final BlockingQueue<Request> waiting = new LinkedBlockingQueue<>();
-        final Thread thread = new Thread(this::run, "mysql-exactly-once-lookup");
-        final Lookup lookup;
-        final TableClient client;
-
-        Worker(Lookup lookup) {
-            this.lookup = lookup;
-            this.client = lookup.connect();
-            thread.setDaemon(true);
-        }
-
-        private void run() {
-            try {
-                while (!client.isClosed()) {
-                    List<Request> batch = new ArrayList<>();
-                    batch.add(waiting.take());
-                    waiting.drainTo(batch, MOST_KEYS - 1);
-                    answer(batch);
-                }
-            } catch (InterruptedException closed) {
-                Thread.currentThread().interrupt();
-            }
-        }
-
-        private void answer(List<Request> batch) {
-            try {
-                Map<GenericRowData, List<RowData>> found = lookup.find(
-                        client, batch.stream().map(request -> request.key).collect(toSet()));
-                // Flink may filter the collection in place, so each request gets its own.
-                batch.forEach(
-                        request -> request.rows.complete(new ArrayList<>(found.getOrDefault(request.key, List.of()))));
-            } catch (Throwable failure) {
-                batch.forEach(request -> request.rows.completeExceptionally(failure));
-            }
         }
     }
 }

@@ -26,6 +26,7 @@ public final class ScanCursor implements AutoCloseable {
     private final TableClient client;
     private ScanSplit split;
     private @Nullable ScannedRow last;
+    private @Nullable Session session;
     private @Nullable Query query;
     private int failuresInARow;
     private boolean exhausted;
@@ -85,12 +86,16 @@ public final class ScanCursor implements AutoCloseable {
     }
 
     private List<ScannedRow> read() throws IOException {
-        if (query == null) {
-            query = open();
+        if (session == null) {
+            session = client.borrow();
         }
-        Query open = query;
+        Session reading = session;
         List<ScannedRow> rows = new ArrayList<>();
         try {
+            if (query == null) {
+                query = open(reading);
+            }
+            Query open = query;
             for (long bytes = 0; rows.size() < scan.fetchSize() && bytes < BATCH_BYTES; ) {
                 if (!open.result.next()) {
                     open.result.getStatement().close();
@@ -103,7 +108,7 @@ public final class ScanCursor implements AutoCloseable {
                 bytes += weight(cells);
             }
         } catch (SQLException e) {
-            throw open.session.failed(e);
+            throw reading.failed(e);
         }
         return rows;
     }
@@ -116,28 +121,15 @@ public final class ScanCursor implements AutoCloseable {
         return bytes;
     }
 
-    private Query open() throws IOException {
-        Session session = client.borrow();
-        boolean opened = false;
-        try {
-            BoundTable table = client.table(session);
-            Selection selection =
-                    new Selection(table.producedFields(), scan.read().hasOperation());
-            Optional<KeyOrder> order = requireSameKey(table, KeyOrder.of(table.definition(), selection), split);
-            String unread = UtcConditions.translate(Conditions.all(split.after(), split.range()), table.definition());
-            String sql = table.select(selection.expressions(), Conditions.all(unread, table.filter()))
-                    + order.map(KeyOrder::orderBy).orElse("")
-                    + scan.limitClause();
-            Query started = new Query(session, stream(session, sql, order.isPresent()), selection, order.orElse(null));
-            opened = true;
-            return started;
-        } catch (SQLException e) {
-            throw session.failed(e);
-        } finally {
-            if (!opened) {
-                session.close();
-            }
-        }
+    private Query open(Session session) throws IOException, SQLException {
+        BoundTable table = client.table(session);
+        Selection selection = new Selection(table.producedFields(), scan.read().hasOperation());
+        Optional<KeyOrder> order = requireSameKey(table, KeyOrder.of(table.definition(), selection), split);
+        String unread = UtcConditions.translate(Conditions.all(split.after(), split.range()), table.definition());
+        String sql = table.select(selection.expressions(), Conditions.all(unread, table.filter()))
+                + order.map(KeyOrder::orderBy).orElse("")
+                + scan.limitClause();
+        return new Query(stream(session, sql, order.isPresent()), selection, order.orElse(null));
     }
 
     /** Silence may be a dead network or a long search. Waiting twice as long each time gets past both. */
@@ -153,24 +145,24 @@ public final class ScanCursor implements AutoCloseable {
 
     @Override
     public void close() {
-        if (query != null) {
+        if (session != null) {
             if (!exhausted) {
                 // Closing the result would read it to its end.
-                query.session.abort();
+                session.abort();
             }
-            query.session.close();
+            session.close();
+            session = null;
             query = null;
         }
     }
 
     private static final class Query {
-        final Session session;
         final ResultSet result;
         final Selection selection;
         final @Nullable KeyOrder order;
 
-        Query(Session session, ResultSet result, Selection selection, @Nullable KeyOrder order) {
-            this.session = session;
+        Query(ResultSet result, Selection selection, @Nullable KeyOrder order) {
+
             this.result = result;
             this.selection = selection;
             this.order = order;
