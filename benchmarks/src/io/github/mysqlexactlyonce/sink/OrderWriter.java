@@ -12,6 +12,7 @@ import io.github.mysqlexactlyonce.journal.Journal;
 import io.github.mysqlexactlyonce.journal.JournalFolder;
 import io.github.mysqlexactlyonce.journal.Sealer;
 import io.github.mysqlexactlyonce.journal.Segment;
+import io.github.mysqlexactlyonce.sink.writer.Intakes;
 import io.github.mysqlexactlyonce.sink.writer.RowIntake;
 import io.github.mysqlexactlyonce.target.ColumnHistory;
 import io.github.mysqlexactlyonce.target.encoding.Binding;
@@ -41,6 +42,7 @@ public final class OrderWriter implements AutoCloseable {
     private final TestDatabase database = MySqlServer.shared().newDatabase();
     private final Path journal = Files.createTempDirectory("journal");
     private final GenericRowData[] rows = new GenericRowData[1 << 12];
+    private final Intakes intakes;
     private final RowIntake intake;
     private final Sealer sealer = new Sealer(new JournalFolder(journal(), "t", "abc", 0), 0, 1);
 
@@ -56,10 +58,11 @@ public final class OrderWriter implements AutoCloseable {
                         FIELD("updated_at", TIMESTAMP(3)))
                 .getLogicalType();
         InputFields fields = new InputFields(type, List.of(0, 1, 2, 3, 4, 5), InputFields.NO_OPERATION, ZoneOffset.UTC);
-        intake = new RowIntake(
+        intakes = new Intakes(
                 SinkParts.spec(database, "", new Configuration(), fields, List.of("id")),
                 SinkParts.context(0, 1),
-                ColumnHistory.EMPTY);
+                full -> full.drainTo(sealer::seal));
+        intake = intakes.openOnlyTable(ColumnHistory.EMPTY);
         Random random = new Random(1);
         Arrays.setAll(
                 rows,
@@ -80,7 +83,7 @@ public final class OrderWriter implements AutoCloseable {
             GenericRowData row = rows[i & (rows.length - 1)];
             row.setField(0, random.nextLong(keys));
             intake.add(row);
-            if (intake.isFull()) {
+            if (intakes.isFull()) {
                 intake.drainTo(sealer::seal);
             }
         }

@@ -5,6 +5,7 @@ import io.github.mysqlexactlyonce.change.ChangeStream;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.List;
 import java.util.UUID;
 import org.jspecify.annotations.Nullable;
@@ -19,24 +20,34 @@ public final class Sealer {
 
     private static final int SHARES_FOR_WAITING_ROWS = 16;
 
+    private static final int SMALL_BYTES = 16 << 10;
+    private static final int MOST_SMALL_BYTES = 8 << 20;
+
     private final @Nullable JournalFolder folder;
     private final int writer;
     private final int writers;
     private final String ending;
+    private final int tooSmallForAFile;
     private final List<Segment> pending = new ArrayList<>();
     private long pendingInline;
     private Volume sealed = Volume.NONE;
 
     public Sealer(@Nullable JournalFolder folder, int writer, int writers) {
-        this(folder, writer, writers, ".segment");
+        this(folder, writer, writers, ".segment", 0);
+    }
+
+    /** Many tables, or many cascades, make many small segments. A file for each would hold up the checkpoint. */
+    public static Sealer forManyTables(@Nullable JournalFolder folder, int writer, int writers) {
+        return new Sealer(folder, writer, writers, ".segment", SMALL_BYTES);
     }
 
     /** For the rows that a step leaves waiting. What stays inline goes into the ledger, so it must be little. */
     public static Sealer forWaitingRows(@Nullable JournalFolder folder, long step) {
-        return new Sealer(folder, 0, SHARES_FOR_WAITING_ROWS, "." + step + JournalFolder.WAITING);
+        return new Sealer(folder, 0, SHARES_FOR_WAITING_ROWS, "." + step + JournalFolder.WAITING, 0);
     }
 
-    private Sealer(@Nullable JournalFolder folder, int writer, int writers, String ending) {
+    private Sealer(@Nullable JournalFolder folder, int writer, int writers, String ending, int tooSmallForAFile) {
+        this.tooSmallForAFile = tooSmallForAFile;
         this.ending = ending;
         this.folder = folder;
         this.writer = writer;
@@ -58,7 +69,9 @@ public final class Sealer {
         ByteArrayOutputStream inline = new ByteArrayOutputStream();
         String file = "";
         SegmentIndex index;
-        if (folder == null || pendingInline + buffer.bytes() <= INLINE_BYTES / writers) {
+        if (folder == null
+                || pendingInline + buffer.bytes() <= INLINE_BYTES / writers
+                || (buffer.bytes() <= tooSmallForAFile && pendingInline <= MOST_SMALL_BYTES)) {
             index = BlockWriter.write(changes, buffer.bytes(), inline);
             pendingInline += index.length();
             requireWithinLimit();
@@ -68,6 +81,11 @@ public final class Sealer {
         }
         sealed = sealed.plus(index.volume());
         pending.add(new Segment(writer, sorted, checkedAgainst, index, file, inline.toByteArray()));
+    }
+
+    /** The segments sealed since the last hand-over. */
+    public List<Segment> pending() {
+        return Collections.unmodifiableList(pending);
     }
 
     /** All that this writer has sealed. */
@@ -91,7 +109,7 @@ public final class Sealer {
     }
 
     private void requireWithinLimit() throws JournalException {
-        if (pendingInline > MOST_BYTES_WITHOUT_JOURNAL / writers) {
+        if (folder == null && pendingInline > MOST_BYTES_WITHOUT_JOURNAL / writers) {
             throw new JournalException(
                     "Without a journal the sink holds at most 64 MB of compressed rows for one commit, divided among its"
                             + " writers, and this job has more. Nothing is lost. Set 'sink.journal.dir', or Flink's"

@@ -4,6 +4,7 @@ import io.github.mysqlexactlyonce.change.Change;
 import io.github.mysqlexactlyonce.change.ChangeStream;
 import io.github.mysqlexactlyonce.change.KeyChangesReader;
 import io.github.mysqlexactlyonce.change.RowLayout;
+import io.github.mysqlexactlyonce.change.TableChange;
 import io.github.mysqlexactlyonce.journal.SegmentIndex.Mark;
 import io.github.mysqlexactlyonce.mysql.schema.TableName;
 import java.io.IOException;
@@ -82,6 +83,14 @@ public final class Stage {
         split(inputs.get(inputs.size() - 1).part.lanes());
     }
 
+    /** The stage of a change to a table, which has no rows and no lanes. */
+    Stage(Journal journal, Part change) {
+        this.journal = journal;
+        this.inputs = List.of();
+        this.first = change;
+        this.sorted = false;
+    }
+
     private void split(int mostLanes) {
         long total = marks.stream().mapToLong(mark -> mark.work).sum();
         long before = 0;
@@ -101,15 +110,18 @@ public final class Stage {
 
     /** Whether this stage may change the keys of those rows, and so must not overtake them. */
     public boolean follows(Part waiting) {
-        return first.isForTableOf(waiting)
-                && sorted == waiting.segments().get(0).isSorted();
+        boolean isAffected = change().map(change -> change.kind() != TableChange.Kind.CREATE_TABLE)
+                .orElse(sorted == waiting.segments().get(0).isSorted());
+        return first.isForTableOf(waiting) && isAffected;
     }
 
     /** This stage behind rows that wait; empty if they have another layout or order. */
     public Optional<Stage> behind(Part waiting) {
         List<Input> both = inputs(waiting);
         both.addAll(inputs);
-        return first.canMergeWith(waiting) ? Optional.of(new Stage(journal, both)) : Optional.empty();
+        return change().isEmpty() && !changesKey() && first.canMergeWith(waiting)
+                ? Optional.of(new Stage(journal, both))
+                : Optional.empty();
     }
 
     private static List<Input> inputs(Part waiting) {
@@ -142,6 +154,14 @@ public final class Stage {
 
     public TableName table() {
         return first.table();
+    }
+
+    public Optional<TableChange> change() {
+        return first.change();
+    }
+
+    public boolean changesKey() {
+        return first.role() == Part.Role.KEY_CHANGE;
     }
 
     public RowLayout layout() {

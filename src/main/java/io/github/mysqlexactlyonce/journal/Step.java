@@ -2,6 +2,7 @@ package io.github.mysqlexactlyonce.journal;
 
 import static java.util.stream.Collectors.toList;
 
+import io.github.mysqlexactlyonce.change.TableChange;
 import io.github.mysqlexactlyonce.mysql.schema.TableName;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -28,12 +29,31 @@ public final class Step {
         this.batches = batches;
         List<List<Stage.Input>> groups = new ArrayList<>();
         Map<TableName, List<Stage.Input>> latestGroups = new HashMap<>();
+        int placeOfCreates = 0;
         for (int batch = 0; batch < batches.size(); batch++) {
             for (Part part : batches.get(batch).parts()) {
+                if (part.change()
+                        .filter(change -> change.kind() == TableChange.Kind.CREATE_TABLE)
+                        .isPresent()) {
+                    // As early as may be, so that it parts neither the rows around it nor an atomic batch.
+                    stages.add(placeOfCreates++, new Stage(journal, part));
+                    continue;
+                }
+                if (part.role() != Part.Role.ROWS) {
+                    addStages(journal, groups);
+                    latestGroups.clear();
+                }
+                if (part.change().isPresent()) {
+                    stages.add(new Stage(journal, part));
+                    placeOfCreates = stages.size();
+                    continue;
+                }
                 List<Stage.Input> group = latestGroups.get(part.table());
                 if (group == null || !group.get(0).part.canMergeWith(part)) {
                     group = new ArrayList<>();
                     groups.add(group);
+                }
+                if (part.role() == Part.Role.ROWS) {
                     latestGroups.put(part.table(), group);
                 }
                 for (Segment segment : part.segments()) {
@@ -41,6 +61,11 @@ public final class Step {
                 }
             }
         }
+        addStages(journal, groups);
+    }
+
+    /** Empties the list. */
+    private void addStages(Journal journal, List<List<Stage.Input>> groups) {
         for (List<Stage.Input> group : groups) {
             // Changes with a key come first, so that none overwrites a row to which MySQL has just assigned its id.
             for (boolean sorted : new boolean[] {true, false}) {
@@ -52,6 +77,7 @@ public final class Step {
                 }
             }
         }
+        groups.clear();
     }
 
     public List<Manifest> batches() {

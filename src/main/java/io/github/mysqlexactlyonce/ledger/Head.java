@@ -124,7 +124,8 @@ public final class Head {
         return stage;
     }
 
-    String stageName() {
+    /** Differs for each stage of each step. */
+    public String stageName() {
         return applied + ".." + begun + "/" + stage + "/" + stagesDone;
     }
 

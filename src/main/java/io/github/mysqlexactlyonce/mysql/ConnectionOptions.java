@@ -27,6 +27,9 @@ public final class ConnectionOptions implements Serializable {
 
     public static final Duration DEFAULT_RETRY_TIMEOUT = Duration.ofMinutes(5);
 
+    /** A property that the driver ignores, but that keeps these sessions out of others' pools. */
+    static final String ADDED_SQL_MODE = "addedSqlMode";
+
     /** Used where neither the URL nor the user's properties say otherwise. */
     private static final Map<String, String> DEFAULTS = Map.of(
             "connectTimeout", "3000",
@@ -76,6 +79,18 @@ public final class ConnectionOptions implements Serializable {
         properties.putAll(REQUIRED);
     }
 
+    /** For sessions that have this SQL mode too. */
+    public ConnectionOptions withSqlMode(String mode) {
+        return with(Map.of(ADDED_SQL_MODE, mode));
+    }
+
+    private ConnectionOptions with(Map<String, String> otherProperties) {
+        Map<String, String> given = new HashMap<>();
+        properties.forEach((name, value) -> given.put((String) name, (String) value));
+        given.putAll(otherProperties);
+        return new ConnectionOptions(url, null, null, given, retryTimeout);
+    }
+
     public Duration retryTimeout() {
         return retryTimeout;
     }
@@ -118,12 +133,7 @@ public final class ConnectionOptions implements Serializable {
 
     /** Unless the driver is to create it as it connects. */
     ConnectionOptions withoutDatabase() {
-        Map<String, String> given = new HashMap<>();
-        properties.forEach((name, value) -> given.put((String) name, (String) value));
-        if (!isOn(hosts().get(0).getProperty("createDatabaseIfNotExist"))) {
-            given.put("dbname", "");
-        }
-        return new ConnectionOptions(url, null, null, given, retryTimeout);
+        return isOn(hosts().get(0).getProperty("createDatabaseIfNotExist")) ? this : with(Map.of("dbname", ""));
     }
 
     private static boolean isOn(@Nullable String value) {

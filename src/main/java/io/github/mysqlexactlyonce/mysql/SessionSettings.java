@@ -4,8 +4,10 @@ import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.sql.Statement;
 import java.util.Collections;
+import java.util.Objects;
 import java.util.Set;
 import java.util.TreeSet;
+import org.jspecify.annotations.Nullable;
 
 /**
  * What the connector sets in a new session. All else stays as the server and the URL give it to any client, since
@@ -37,12 +39,13 @@ final class SessionSettings {
     private SessionSettings() {}
 
     /** Returns the SQL modes that the session has afterwards. */
-    static Set<String> apply(Statement statement, Access access) throws SQLException {
+    static Set<String> apply(Statement statement, Access access, @Nullable String addedMode) throws SQLException {
         Set<String> modes = new TreeSet<>(STRICT_MODES);
         try (ResultSet given = statement.executeQuery("SELECT @@sql_mode LIMIT 1")) {
             given.next();
             Collections.addAll(modes, given.getString(1).split(",", -1));
         }
+        modes.add(Objects.toString(addedMode, ""));
         modes.removeIf(mode -> mode.isEmpty() || SYNTAX_MODES.contains(mode));
         statement.execute("SET sql_mode = " + Sql.string(String.join(",", modes)) + FOR_ALL
                 + (access == Access.WRITE ? FOR_WRITING + BYTEWISE_PARSING : ""));

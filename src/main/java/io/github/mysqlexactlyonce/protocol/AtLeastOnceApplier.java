@@ -11,18 +11,19 @@ import java.util.List;
 
 /** Applies changes that are in memory, in one transaction and without a ledger. */
 public final class AtLeastOnceApplier {
-    private final TableName table;
-    private final Throughput throughput = new Throughput();
 
-    public AtLeastOnceApplier(TableName table) {
-        this.table = table;
-    }
+    private final Throughput throughput = new Throughput();
 
     /** Returns the changes that wait. */
     public List<Change> apply(
-            Transaction transaction, RowLayout layout, KeyChangesReader reader, boolean hasRemovals, WaitLimits limits)
+            Transaction transaction,
+            TableName table,
+            RowLayout layout,
+            KeyChangesReader reader,
+            boolean hasRemovals,
+            WaitLimits limits)
             throws IOException {
-        StageApplier applier = new StageApplier(table, layout, hasRemovals, limits, throughput);
+        StageApplier applier = new StageApplier(table, layout, hasRemovals, false, limits, throughput);
         List<KeyChanges> deferred = new ArrayList<>();
         boolean defersNext = false;
         while (reader.hasNext()) {

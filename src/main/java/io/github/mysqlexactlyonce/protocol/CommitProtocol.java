@@ -20,6 +20,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.Consumer;
+import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -89,6 +90,8 @@ public final class CommitProtocol {
             }
             if (round.waitsForDeadJobs) {
                 requireNonNull(deadJobs).finish(this, goal);
+            } else if (round.change != null) {
+                make(round.change, round.head, goal.state.sinkId());
             } else if (!round.lanes.isEmpty()) {
                 resources.lanes.runAll(
                         round.lanes.stream()
@@ -99,16 +102,37 @@ public final class CommitProtocol {
         }
     }
 
+    /** Does nothing unless the ledger still stands at this stage under this owner, so a zombie cannot repeat it later. */
+    private void make(Stage stage, Head at, String sinkId) throws IOException {
+        Predicate<Head> isAtStage = head ->
+                isOwn(head) && head.inProgress().isPresent() && head.stageName().equals(at.stageName());
+        destination.change(
+                stage.table(),
+                stage.change().orElseThrow(),
+                transaction ->
+                        new Ledger(transaction, sinkId).head().filter(isAtStage).isPresent(),
+                transaction -> {
+                    Ledger ledger = new Ledger(transaction, sinkId);
+                    Optional<Head> head = ledger.head().filter(isAtStage);
+                    if (head.isPresent()) {
+                        head.get().endStage(true);
+                        ledger.save(head.get());
+                    }
+                    return head;
+                });
+    }
+
     private Round advance(Transaction transaction, Goal goal, NextStepFinder finder, Consumer<BatchId> onBatch)
             throws IOException {
         Ledger ledger = new Ledger(transaction, goal.state.sinkId());
         Head head = claim(ledger, goal.state);
         if (deadJobs != null && deadJobs.haveRowsLeft(transaction)) {
             ledger.save(head);
-            return new Round(head, List.of(), false, true);
+            return new Round(head, List.of(), null, false, true);
         }
         Optional<Step> next = isOwn(head) ? finder.next(head) : Optional.empty();
         List<Lane> lanes = List.of();
+        Stage change = null;
         if (next.isPresent()) {
             Step step = next.get();
             step.batches().forEach(batch -> onBatch.accept(batch.id()));
@@ -121,6 +145,7 @@ public final class CommitProtocol {
                 head.finish(step, runner.clock(), resources.clock.getAsLong(), settings.retention);
             }
             lanes = runner.lanesToRun();
+            change = runner.changeToMake();
         }
         boolean isLast =
                 next.isEmpty() || (head.inProgress().isEmpty() && head.applied().equals(goal.state.batch()));
@@ -128,7 +153,7 @@ public final class CommitProtocol {
             head.reach(goal.checkpoint);
         }
         ledger.save(head);
-        return new Round(head, lanes, isLast, false);
+        return new Round(head, lanes, change, isLast, false);
     }
 
     private Head claim(Ledger ledger, SinkState state) throws IOException {
@@ -219,13 +244,15 @@ public final class CommitProtocol {
     private static final class Round {
         final Head head;
         final List<Lane> lanes;
+        final @Nullable Stage change;
         final boolean isLast;
         final boolean waitsForDeadJobs;
 
-        Round(Head head, List<Lane> lanes, boolean isLast, boolean waitsForDeadJobs) {
+        Round(Head head, List<Lane> lanes, @Nullable Stage change, boolean isLast, boolean waitsForDeadJobs) {
             this.waitsForDeadJobs = waitsForDeadJobs;
             this.head = head;
             this.lanes = lanes;
+            this.change = change;
             this.isLast = isLast;
         }
     }

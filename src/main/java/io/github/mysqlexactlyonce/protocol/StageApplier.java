@@ -3,6 +3,7 @@ package io.github.mysqlexactlyonce.protocol;
 import io.github.mysqlexactlyonce.change.Change;
 import io.github.mysqlexactlyonce.change.KeyChanges;
 import io.github.mysqlexactlyonce.change.RowLayout;
+import io.github.mysqlexactlyonce.journal.Stage;
 import io.github.mysqlexactlyonce.mysql.schema.TableName;
 import java.io.IOException;
 import java.util.ArrayList;
@@ -16,10 +17,22 @@ final class StageApplier {
     private final TableName table;
     private final RowLayout layout;
     private final boolean hasRemovals;
+    private final boolean changesKey;
     private final WaitLimits limits;
     private final Throughput throughput;
 
-    StageApplier(TableName table, RowLayout layout, boolean hasRemovals, WaitLimits limits, Throughput throughput) {
+    StageApplier(Stage stage, WaitLimits limits, Throughput throughput) {
+        this(stage.table(), stage.layout(), stage.hasRemovals(), stage.changesKey(), limits, throughput);
+    }
+
+    StageApplier(
+            TableName table,
+            RowLayout layout,
+            boolean hasRemovals,
+            boolean changesKey,
+            WaitLimits limits,
+            Throughput throughput) {
+        this.changesKey = changesKey;
         this.table = table;
         this.layout = layout;
         this.hasRemovals = hasRemovals;
@@ -41,6 +54,16 @@ final class StageApplier {
         List<KeyChanges> tried = new ArrayList<>(slice.size());
         for (KeyChanges key : slice) {
             ((defersFirst && key == slice.get(0)) || limits.holdsBack(key) ? deferred : tried).add(key);
+        }
+        if (changesKey
+                && tried.size() == 2
+                && transaction.changeKey(
+                        table,
+                        layout,
+                        tried.get(0).changes().get(0),
+                        tried.get(1).changes().get(0))) {
+            // The old key may still find the row, if only its letter case has changed.
+            tried.remove(0);
         }
         deferred.addAll(throughput.timed(slice.size(), () -> transaction.apply(table, layout, tried, hasRemovals)));
         deferred.sort(Comparator.comparingLong(KeyChanges::ordinal));

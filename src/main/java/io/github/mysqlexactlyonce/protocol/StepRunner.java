@@ -1,6 +1,7 @@
 package io.github.mysqlexactlyonce.protocol;
 
 import static java.util.Objects.requireNonNull;
+import static java.util.stream.Collectors.toSet;
 
 import io.github.mysqlexactlyonce.journal.Journal;
 import io.github.mysqlexactlyonce.journal.JournalFolder;
@@ -30,6 +31,7 @@ final class StepRunner {
     private final @Nullable JournalFolder folder;
     private Volume applied = Volume.NONE;
     private List<Lane> lanesToRun = List.of();
+    private @Nullable Stage changeToMake;
 
     StepRunner(
             Transaction transaction,
@@ -58,11 +60,26 @@ final class StepRunner {
         return lanesToRun;
     }
 
+    /** The change to a table that must be made, outside this transaction, before the step can go further. */
+    @Nullable
+    Stage changeToMake() {
+        return changeToMake;
+    }
+
     /** Returns whether all stages are done. Each takes up its table's waiting rows, and the other tables' come last. */
     boolean runStages() throws IOException {
+        transaction.expect(step.stages().stream()
+                .skip(head.stage())
+                .takeWhile(stage -> stage.change().isEmpty())
+                .map(Stage::table)
+                .collect(toSet()));
         while (head.stage() < step.stages().size()) {
             Stage own = step.stages().get(head.stage());
             WaitingPart waiting = firstWaiting(candidate -> own.follows(candidate.part()));
+            if (own.change().isPresent() && waiting == null) {
+                changeToMake = own;
+                return false;
+            }
             Optional<Stage> both = waiting == null ? Optional.of(own) : own.behind(waiting.part());
             // Rows that cannot be merged with the later changes of their keys must not be overtaken by them.
             boolean isDone = both.isPresent()
@@ -82,7 +99,7 @@ final class StepRunner {
 
     private boolean run(Stage stage, @Nullable WaitingPart waiting, WaitLimits limits, boolean isStepsOwn)
             throws IOException {
-        StageApplier applier = new StageApplier(stage.table(), stage.layout(), stage.hasRemovals(), limits, throughput);
+        StageApplier applier = new StageApplier(stage, limits, throughput);
         List<Lane> lanes = unfinishedLanes(stage, applier);
         if (!lanes.isEmpty() && !step.is(Manifest.Flag.ATOMIC)) {
             applied = applied.plus(stage.volume());

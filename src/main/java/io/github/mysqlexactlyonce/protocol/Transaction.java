@@ -1,14 +1,24 @@
 package io.github.mysqlexactlyonce.protocol;
 
+import io.github.mysqlexactlyonce.change.Change;
 import io.github.mysqlexactlyonce.change.KeyChanges;
 import io.github.mysqlexactlyonce.change.RowLayout;
 import io.github.mysqlexactlyonce.ledger.Slots;
 import io.github.mysqlexactlyonce.mysql.schema.TableName;
 import java.io.IOException;
+import java.util.Collection;
 import java.util.List;
 
 /** What the protocol can do inside one transaction. */
 public interface Transaction extends Slots {
+    /** Names the tables whose rows may follow. Learning of them one by one could have the transaction start over for each. */
+    default void expect(Collection<TableName> tables) throws IOException {}
+
+    /** Gives a row another key, so that its children follow. Returns false if that cannot be what happened to it. */
+    default boolean changeKey(TableName table, RowLayout layout, Change oldKey, Change newKey) throws IOException {
+        return false;
+    }
+
     /** Deletes all rows of the table. */
     void clearTable() throws IOException;
 

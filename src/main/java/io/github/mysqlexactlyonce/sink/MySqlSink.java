@@ -2,6 +2,8 @@ package io.github.mysqlexactlyonce.sink;
 
 import io.github.mysqlexactlyonce.mysql.schema.TableDataset;
 import io.github.mysqlexactlyonce.sink.config.SinkSpec;
+import io.github.mysqlexactlyonce.sink.writer.Router;
+import io.github.mysqlexactlyonce.sink.writer.RowRouter;
 import java.util.List;
 import org.apache.flink.annotation.Internal;
 import org.apache.flink.annotation.PublicEvolving;
@@ -10,6 +12,7 @@ import org.apache.flink.streaming.api.lineage.LineageVertex;
 import org.apache.flink.streaming.api.lineage.LineageVertexProvider;
 import org.apache.flink.table.data.RowData;
 import org.apache.flink.util.function.SerializableFunction;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Writes a stream to a MySQL table, exactly once unless told otherwise.
@@ -33,11 +36,11 @@ public abstract class MySqlSink<T> implements Sink<T>, LineageVertexProvider {
     private static final long serialVersionUID = 1L;
 
     final SinkSpec spec;
-    final SerializableFunction<T, RowData> mapper;
+    final Router.Factory<T> routing;
 
-    MySqlSink(SinkSpec spec, SerializableFunction<T, RowData> mapper) {
+    MySqlSink(SinkSpec spec, Router.Factory<T> routing) {
         this.spec = spec;
-        this.mapper = mapper;
+        this.routing = routing;
     }
 
     public static <T> MySqlSinkBuilder<T> builder() {
@@ -45,11 +48,13 @@ public abstract class MySqlSink<T> implements Sink<T>, LineageVertexProvider {
     }
 
     @Internal
-    public static <T> MySqlSink<T> of(SinkSpec spec, SerializableFunction<T, RowData> mapper) {
+    public static <T> MySqlSink<T> of(
+            SinkSpec spec, SerializableFunction<T, RowData> mapper, RowRouter.@Nullable TableSelector<T> selector) {
+        Router.Factory<T> routing = RowRouter.factory(mapper, selector);
         // Both guarantees have the same operators, so that a job can switch. Matched by position, they may not change.
         return spec.isExactlyOnce() || spec.hasOperatorIdsByTable()
-                ? new SequencedSink<>(spec, mapper)
-                : new WritingSink<>(spec, mapper);
+                ? new SequencedSink<>(spec, routing)
+                : new WritingSink<>(spec, routing);
     }
 
     @Override

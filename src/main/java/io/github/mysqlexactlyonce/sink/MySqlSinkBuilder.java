@@ -1,12 +1,12 @@
 package io.github.mysqlexactlyonce.sink;
 
 import static io.github.mysqlexactlyonce.sink.config.SinkSpec.require;
-import static java.util.stream.Collectors.toList;
 
 import io.github.mysqlexactlyonce.mysql.ConnectionOptions;
 import io.github.mysqlexactlyonce.mysql.schema.TableName;
 import io.github.mysqlexactlyonce.sink.config.SinkInput;
 import io.github.mysqlexactlyonce.sink.config.SinkSpec;
+import io.github.mysqlexactlyonce.sink.writer.RowRouter;
 import io.github.mysqlexactlyonce.target.encoding.InputFields;
 import java.time.Duration;
 import java.time.ZoneId;
@@ -14,7 +14,6 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Function;
-import java.util.stream.IntStream;
 import org.apache.flink.annotation.PublicEvolving;
 import org.apache.flink.configuration.ConfigOption;
 import org.apache.flink.configuration.Configuration;
@@ -42,6 +41,7 @@ public final class MySqlSinkBuilder<T> {
     private @Nullable String password;
     private @Nullable DataType columns;
     private @Nullable Function<DataType, SerializableFunction<T, RowData>> mapper;
+    private RowRouter.@Nullable TableSelector<T> selector;
     private List<String> key = List.of();
     private Duration retryTimeout = ConnectionOptions.DEFAULT_RETRY_TIMEOUT;
     private ZoneId zone = ZoneId.systemDefault();
@@ -57,6 +57,15 @@ public final class MySqlSinkBuilder<T> {
     /** As {@code table} or {@code database.table}. */
     public MySqlSinkBuilder<T> setTable(String table) {
         this.table = table;
+        return this;
+    }
+
+    /**
+     * Sends each record to the table that it names, in the database of {@link #setTable}, or to that table if it names
+     * none. The name is taken as it is, without quotes.
+     */
+    public MySqlSinkBuilder<T> setTableSelector(SerializableFunction<T, @Nullable String> toTable) {
+        this.selector = toTable::apply;
         return this;
     }
 
@@ -124,13 +133,13 @@ public final class MySqlSinkBuilder<T> {
         TableName name = TableName.parse("table-name", given(table, "setTable"), connection.database());
         DataType type = given(columns, "setColumns");
         RowType row = (RowType) type.getLogicalType();
-        InputFields fields = new InputFields(
-                row, IntStream.range(0, row.getFieldCount()).boxed().collect(toList()), InputFields.NO_OPERATION, zone);
+        InputFields fields = InputFields.all(row, zone);
         // Nothing says in advance whether a stream deletes, so a missing right to is only found when one does.
         SinkInput input = new SinkInput(fields, row.getFieldNames(), key, false, false);
         return MySqlSink.of(
-                new SinkSpec(connection, name, options, input),
-                given(mapper, "setMapper").apply(type));
+                new SinkSpec(connection, name, options, selector == null ? input : input.forManyTables()),
+                given(mapper, "setMapper").apply(type),
+                selector);
     }
 
     private static <V> V given(@Nullable V value, String setter) {

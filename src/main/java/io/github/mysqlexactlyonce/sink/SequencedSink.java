@@ -5,6 +5,7 @@ import io.github.mysqlexactlyonce.sink.committer.Sequencer;
 import io.github.mysqlexactlyonce.sink.committer.Version1Committer;
 import io.github.mysqlexactlyonce.sink.config.Sibling;
 import io.github.mysqlexactlyonce.sink.config.SinkSpec;
+import io.github.mysqlexactlyonce.sink.writer.Router;
 import java.util.ArrayList;
 import java.util.List;
 import org.apache.flink.api.connector.sink2.Committer;
@@ -16,20 +17,18 @@ import org.apache.flink.streaming.api.connector.sink2.SupportsPreCommitTopology;
 import org.apache.flink.streaming.api.datastream.DataStream;
 import org.apache.flink.streaming.api.datastream.SingleOutputStreamOperator;
 import org.apache.flink.streaming.api.transformations.SinkTransformation;
-import org.apache.flink.table.data.RowData;
-import org.apache.flink.util.function.SerializableFunction;
 
 /**
  * Writers, and behind them one sequencer, which makes a batch of each checkpoint and has it applied.
  *
  * <p>Savepoints with {@code sink.operator-ids} = {@code by-position} break at any change to this topology.
  */
-class SequencedSink<T> extends WritingSink<T>
+public class SequencedSink<T> extends WritingSink<T>
         implements SupportsPreCommitTopology<Committable, Committable>, SupportsCommitter<Committable> {
     private static final long serialVersionUID = 1L;
 
-    SequencedSink(SinkSpec spec, SerializableFunction<T, RowData> mapper) {
-        super(spec, mapper);
+    protected SequencedSink(SinkSpec spec, Router.Factory<T> routing) {
+        super(spec, routing);
     }
 
     @Override

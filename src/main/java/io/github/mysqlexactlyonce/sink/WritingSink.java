@@ -7,6 +7,7 @@ import io.github.mysqlexactlyonce.sink.config.JobSettings;
 import io.github.mysqlexactlyonce.sink.config.SinkSpec;
 import io.github.mysqlexactlyonce.sink.writer.DirectWriter;
 import io.github.mysqlexactlyonce.sink.writer.JournalWriter;
+import io.github.mysqlexactlyonce.sink.writer.Router;
 import io.github.mysqlexactlyonce.sink.writer.WriterState;
 import java.io.IOException;
 import java.util.Collection;
@@ -21,8 +22,6 @@ import org.apache.flink.core.io.SimpleVersionedSerializer;
 import org.apache.flink.streaming.api.connector.sink2.SupportsPreWriteTopology;
 import org.apache.flink.streaming.api.datastream.DataStream;
 import org.apache.flink.streaming.api.transformations.SinkTransformation;
-import org.apache.flink.table.data.RowData;
-import org.apache.flink.util.function.SerializableFunction;
 import org.jspecify.annotations.Nullable;
 
 /** The sink's writers, and what they learn of the job while its graph is made. */
@@ -34,8 +33,8 @@ class WritingSink<T> extends MySqlSink<T> implements SupportsPreWriteTopology<T>
     /** Set while the job graph is made, which is before Flink serializes the sink. */
     private @Nullable JobSettings job;
 
-    WritingSink(SinkSpec spec, SerializableFunction<T, RowData> mapper) {
-        super(spec, mapper);
+    WritingSink(SinkSpec spec, Router.Factory<T> routing) {
+        super(spec, routing);
     }
 
     /** Adds no operator. It is the last moment at which the sink can get a uid, which SQL gives it no other way to set. */
@@ -103,10 +102,10 @@ class WritingSink<T> extends MySqlSink<T> implements SupportsPreWriteTopology<T>
     public StatefulSinkWriter<T, WriterState> restoreWriter(WriterInitContext context, Collection<WriterState> state)
             throws IOException {
         if (!spec.isExactlyOnce()) {
-            return new DirectWriter<>(spec, job(), mapper, context, state);
+            return new DirectWriter<>(spec, job(), routing, context, state);
         }
         job().requireSafe();
-        return new JournalWriter<>(spec, job(), mapper, context, state);
+        return new JournalWriter<>(spec, job(), routing, context, state);
     }
 
     @Override

@@ -43,7 +43,7 @@ public final class ConnectorOptions {
 
     private ConnectorOptions() {}
 
-    static ConnectionOptions connection(ReadableConfig options, Map<String, String> rawOptions) {
+    public static ConnectionOptions connection(ReadableConfig options, Map<String, String> rawOptions) {
         if (options.getOptional(CatalogLogin.OPTION).isPresent() && options.get(PASSWORD) == null) {
             return CatalogLogin.connection(options, driverProperties(rawOptions));
         }

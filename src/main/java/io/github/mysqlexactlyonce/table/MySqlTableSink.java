@@ -8,6 +8,7 @@ import io.github.mysqlexactlyonce.mysql.schema.TableName;
 import io.github.mysqlexactlyonce.sink.MySqlSink;
 import io.github.mysqlexactlyonce.sink.config.SinkInput;
 import io.github.mysqlexactlyonce.sink.config.SinkSpec;
+import io.github.mysqlexactlyonce.sink.writer.RowRouter;
 import io.github.mysqlexactlyonce.source.TableRead;
 import io.github.mysqlexactlyonce.source.filter.Filter;
 import io.github.mysqlexactlyonce.source.filter.FilterTranslator;
@@ -18,6 +19,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.TreeMap;
 import java.util.stream.IntStream;
 import org.apache.flink.configuration.ReadableConfig;
 import org.apache.flink.table.api.DataTypes;
@@ -55,6 +57,7 @@ final class MySqlTableSink
                 SupportsRowLevelDelete,
                 SupportsRowLevelUpdate {
     static final String OPERATION = "op";
+    static final String TABLE = "table";
 
     private final ConnectionOptions connection;
     private final TableName table;
@@ -62,7 +65,7 @@ final class MySqlTableSink
     private final ResolvedSchema schema;
     private final ZoneId zone;
 
-    private boolean hasOperation;
+    private List<String> metadata = List.of();
     private boolean retracts;
     private boolean overwrites;
     private List<Filter> deleteFilters = List.of();
@@ -99,12 +102,12 @@ final class MySqlTableSink
 
     @Override
     public Map<String, DataType> listWritableMetadata() {
-        return Map.of(OPERATION, DataTypes.STRING());
+        return new TreeMap<>(Map.of(OPERATION, DataTypes.STRING(), TABLE, DataTypes.STRING()));
     }
 
     @Override
     public void applyWritableMetadata(List<String> keys, DataType consumed) {
-        hasOperation = keys.contains(OPERATION);
+        metadata = List.copyOf(keys);
     }
 
     @Override
@@ -164,9 +167,12 @@ final class MySqlTableSink
         boolean deletes = statement == null ? retracts : statement.deletes();
         SinkInput input = new SinkInput(fields(physical, listed(context)), physical, key(), deletes, overwrites);
         ReadableConfig sinkOptions = statement == null ? options : statement.sinkOptions(options);
+        input = statement == null ? input.asQueryResult() : input;
+        Optional<Integer> tableName = positionOf(TABLE, listed(context));
         MySqlSink<RowData> sink = MySqlSink.of(
-                new SinkSpec(connection, table, sinkOptions, statement == null ? input.asQueryResult() : input),
-                row -> row);
+                new SinkSpec(connection, table, sinkOptions, tableName.isPresent() ? input.forManyTables() : input),
+                row -> row,
+                tableName.map(MySqlTableSink::tableAt).orElse(null));
         return SinkV2Provider.of(sink, options.get(FactoryUtil.SINK_PARALLELISM));
     }
 
@@ -196,9 +202,25 @@ final class MySqlTableSink
                 .map(all.getFields()::get)
                 .map(this::withComment)
                 .collect(toList()));
-        boolean writesOperation =
-                hasOperation && listed.stream().anyMatch(column -> column.isPersisted() && !column.isPhysical());
-        return new InputFields(written, positions, writesOperation ? physical.size() : InputFields.NO_OPERATION, zone);
+        return new InputFields(
+                written, positions, positionOf(OPERATION, listed).orElse(InputFields.NO_OPERATION), zone);
+    }
+
+    /** Empty unless the statement writes this metadata. */
+    private Optional<Integer> positionOf(String metadataKey, List<Column> listed) {
+        boolean isListed = listed.stream()
+                .filter(Column.MetadataColumn.class::isInstance)
+                .anyMatch(column -> ((Column.MetadataColumn) column)
+                        .getMetadataKey()
+                        .orElse(column.getName())
+                        .equals(metadataKey));
+        return Optional.of(metadata.indexOf(metadataKey))
+                .filter(index -> index >= 0 && isListed)
+                .map(index -> DataType.getFieldCount(schema.toPhysicalRowDataType()) + index);
+    }
+
+    private static RowRouter.TableSelector<RowData> tableAt(int position) {
+        return row -> row.isNullAt(position) ? null : row.getString(position).toString();
     }
 
     private RowType.RowField withComment(RowType.RowField field) {
@@ -215,7 +237,7 @@ final class MySqlTableSink
     @Override
     public DynamicTableSink copy() {
         MySqlTableSink copy = new MySqlTableSink(connection, table, options, schema, zone);
-        copy.hasOperation = hasOperation;
+        copy.metadata = metadata;
         copy.retracts = retracts;
         copy.overwrites = overwrites;
         copy.deleteFilters = deleteFilters;

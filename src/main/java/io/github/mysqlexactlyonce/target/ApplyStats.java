@@ -1,6 +1,7 @@
 package io.github.mysqlexactlyonce.target;
 
 import io.github.mysqlexactlyonce.target.write.RowCounts;
+import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.atomic.LongAdder;
 
 /** What a destination has done, for metrics. Rows count once their transaction has committed. */
@@ -12,7 +13,7 @@ public final class ApplyStats {
     final LongAdder schemaChanges = new LongAdder();
     final LongAdder stalledNanos = new LongAdder();
     volatile long reconnects;
-    volatile int droppedColumns;
+    final AtomicInteger droppedColumns = new AtomicInteger();
     volatile boolean waitingForFix;
 
     void add(RowCounts counts) {
@@ -58,7 +59,7 @@ public final class ApplyStats {
     }
 
     public int droppedColumns() {
-        return droppedColumns;
+        return droppedColumns.get();
     }
 
     public boolean isWaitingForFix() {

@@ -1,17 +1,23 @@
 package io.github.mysqlexactlyonce.target;
 
+import io.github.mysqlexactlyonce.change.TableChange;
 import io.github.mysqlexactlyonce.mysql.Access;
 import io.github.mysqlexactlyonce.mysql.ConnectionPool;
 import io.github.mysqlexactlyonce.mysql.ErrorClass;
 import io.github.mysqlexactlyonce.mysql.MySqlException;
 import io.github.mysqlexactlyonce.mysql.Retry;
 import io.github.mysqlexactlyonce.mysql.Session;
+import io.github.mysqlexactlyonce.mysql.schema.TableName;
 import io.github.mysqlexactlyonce.protocol.Destination;
 import io.github.mysqlexactlyonce.target.bookkeeping.LedgerHistory;
+import io.github.mysqlexactlyonce.target.evolve.Ddl;
+import io.github.mysqlexactlyonce.target.evolve.TableChanger;
 import io.github.mysqlexactlyonce.target.write.BulkLoader;
 import io.github.mysqlexactlyonce.target.write.TableWriter;
 import java.io.IOException;
 import java.time.Duration;
+import java.util.List;
+import java.util.function.Function;
 
 /** Runs transactions on MySQL's primary, and again after each failure that may pass. */
 public final class MySqlDestination implements Destination, AutoCloseable {
@@ -21,22 +27,24 @@ public final class MySqlDestination implements Destination, AutoCloseable {
     private final ApplyStats stats;
     private final ConnectionPool pool;
     private final Retry retry;
-    private final TableWatcher watcher;
+    private final TableWatchers watchers;
     private final BulkLoader bulkLoader;
 
-    public MySqlDestination(Target target, int connections, ColumnHistory.Store history, ApplyStats stats) {
+    public MySqlDestination(
+            Target target, int connections, Function<TableName, ColumnHistory.Store> histories, ApplyStats stats) {
         this.target = target;
         this.stats = stats;
         this.pool = new ConnectionPool(target.connection(), Access.WRITE, connections);
         this.retry = new Retry(target.connection().retryTimeout());
-        this.watcher = new TableWatcher(target, history, stats);
+        this.watchers = new TableWatchers(target, histories, stats);
         this.bulkLoader = new BulkLoader(target.connection().allowsLocalInfile());
     }
 
     /** For a sink that keeps its column history in the ledger. */
     public static MySqlDestination withLedger(Target target, String sinkId, int connections, ApplyStats stats) {
+        LedgerHistory history = new LedgerHistory(target.ledger().orElseThrow(), sinkId);
         return new MySqlDestination(
-                target, connections, new LedgerHistory(target.ledger().orElseThrow(), sinkId), stats);
+                target, connections, table -> table.equals(target.table()) ? history : history.of(table), stats);
     }
 
     @Override
@@ -57,9 +65,31 @@ public final class MySqlDestination implements Destination, AutoCloseable {
         });
     }
 
-    /** Of the binding that the last rows were written with. */
+    @Override
+    public void change(TableName table, TableChange change, Work<Boolean> isDue, Work<?> record) throws IOException {
+        retry.call(
+                "change " + table,
+                () -> Ddl.inTurn(pool, table, (session, watcher) -> {
+                    if (attempt(session, isDue, false)) {
+                        // Also if the reply is lost. The next try would find the table there, and take it for
+                        // unchanged.
+                        boolean mayHaveChanged = true;
+                        try {
+                            mayHaveChanged = new TableChanger(session, watcher, table, target.mapping()).make(change);
+                        } finally {
+                            if (mayHaveChanged) {
+                                watchers.changed(table);
+                            }
+                        }
+                        attempt(session, record, false);
+                    }
+                    return true;
+                }));
+    }
+
+    /** Changes when writers should look at their tables again. */
     public long fingerprint() {
-        return watcher.fingerprint();
+        return watchers.fingerprint();
     }
 
     /** Lets transactions go on, but makes the next failure final. */
@@ -68,20 +98,34 @@ public final class MySqlDestination implements Destination, AutoCloseable {
     }
 
     private <T> T attempt(Session session, Work<T> work, boolean patient) throws IOException {
-        watcher.refresh(session);
+        List<TableWatcher> needed = watchers.standing();
+        while (true) {
+            for (TableWatcher watcher : needed) {
+                watcher.refresh(session);
+            }
+            try {
+                return attemptAsKnown(session, work, patient);
+            } catch (TableWatchers.StaleDefinitions stale) {
+                session.rollback();
+                needed = stale.watchers;
+            }
+        }
+    }
+
+    private <T> T attemptAsKnown(Session session, Work<T> work, boolean patient) throws IOException {
         MySqlTransaction transaction = new MySqlTransaction(
-                session, target, watcher, binding -> new TableWriter(session, binding, bulkLoader), patient);
+                session, target, watchers, binding -> new TableWriter(session, binding, bulkLoader), patient);
         T result;
         try {
             result = work.run(transaction);
         } catch (IOException failure) {
             if (mayStemFromOldDefinition(failure)) {
                 session.rollback();
-                transaction.verifyDefinition();
+                transaction.verifyDefinitions();
             }
             throw failure;
         }
-        transaction.verifyDefinition();
+        transaction.verifyDefinitions();
         session.commit();
         stats.add(transaction.counts());
         return result;

@@ -1,5 +1,6 @@
 package io.github.mysqlexactlyonce.target;
 
+import io.github.mysqlexactlyonce.change.Change;
 import io.github.mysqlexactlyonce.change.KeyChanges;
 import io.github.mysqlexactlyonce.change.RowLayout;
 import io.github.mysqlexactlyonce.mysql.MySqlException;
@@ -13,38 +14,40 @@ import io.github.mysqlexactlyonce.target.bookkeeping.LedgerTable;
 import io.github.mysqlexactlyonce.target.conflict.ConflictResolver;
 import io.github.mysqlexactlyonce.target.encoding.Binding;
 import io.github.mysqlexactlyonce.target.write.ChangeApplier;
+import io.github.mysqlexactlyonce.target.write.KeyChange;
 import io.github.mysqlexactlyonce.target.write.RowCounts;
 import io.github.mysqlexactlyonce.target.write.TableWriter;
 import java.io.IOException;
 import java.util.Collection;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import org.apache.flink.util.function.FunctionWithException;
-import org.jspecify.annotations.Nullable;
 
 /** One try at one transaction. */
 final class MySqlTransaction implements Transaction {
     private final Session session;
     private final Target target;
-    private final TableWatcher watcher;
+    private final TableWatchers watchers;
     private final FunctionWithException<Binding, TableWriter, IOException> writers;
     private final boolean patient;
     private final RowCounts counts = new RowCounts();
 
-    private @Nullable TableDefinition used;
-    private @Nullable TableWriter writer;
+    private final Map<TableWatcher, TableDefinition> used = new LinkedHashMap<>();
+    private final Map<TableWatcher, TableWriter> writing = new HashMap<>();
 
     /** While it is {@code patient}, a row that may only lack another writer's row is no bad row yet. */
     MySqlTransaction(
             Session session,
             Target target,
-            TableWatcher watcher,
+            TableWatchers watchers,
             FunctionWithException<Binding, TableWriter, IOException> writers,
             boolean patient) {
         this.session = session;
         this.target = target;
-        this.watcher = watcher;
+        this.watchers = watchers;
         this.writers = writers;
         this.patient = patient;
     }
@@ -81,24 +84,34 @@ final class MySqlTransaction implements Transaction {
 
     @Override
     public void clearTable() throws IOException {
-        TableWriter.clear(session, watcher.table());
+        TableWriter.clear(session, watchers.of(target.table()).table());
+    }
+
+    @Override
+    public void expect(Collection<TableName> tables) throws IOException {
+        watchers.requireFresh(tables);
+    }
+
+    @Override
+    public boolean changeKey(TableName table, RowLayout layout, Change oldKey, Change newKey) throws IOException {
+        return KeyChange.apply(session, applier(table, layout).writer().binding(), oldKey, newKey);
     }
 
     @Override
     public List<KeyChanges> apply(TableName table, RowLayout layout, List<KeyChanges> chains, boolean batchHasDeletes)
             throws IOException {
-        return applier(layout).apply(chains, batchHasDeletes);
+        return applier(table, layout).apply(chains, batchHasDeletes);
     }
 
     @Override
     public void settle(TableName table, RowLayout layout, KeyChangesSource deferred, WaitingRows waiting)
             throws IOException {
-        new ConflictResolver(applier(layout), deferred, waiting).settle();
+        new ConflictResolver(applier(table, layout), deferred, waiting).settle();
     }
 
-    void verifyDefinition() throws MySqlException {
-        if (used != null) {
-            watcher.verify(session, used);
+    void verifyDefinitions() throws MySqlException {
+        for (Map.Entry<TableWatcher, TableDefinition> table : used.entrySet()) {
+            table.getKey().verify(session, table.getValue());
         }
     }
 
@@ -106,17 +119,23 @@ final class MySqlTransaction implements Transaction {
         return counts;
     }
 
-    private ChangeApplier applier(RowLayout layout) throws IOException {
+    private ChangeApplier applier(TableName table, RowLayout layout) throws IOException {
+        TableWatcher watcher = watchers.of(table);
+        TableWriter writer = writing.get(watcher);
         if (writer == null || !writer.binding().layout().equals(layout)) {
-            verifyDefinition();
-            used = watcher.table();
+            if (used.containsKey(watcher)) {
+                watcher.verify(session, used.get(watcher));
+            }
+            expect(List.of(table));
+            used.put(watcher, watcher.table());
             Binding binding = watcher.bind(layout);
-            used = binding.table();
+            used.put(watcher, binding.table());
             writer = writers.apply(binding);
+            writing.put(watcher, writer);
         }
         return new ChangeApplier(
                 writer,
-                new Rejections(session, target, writer.binding(), patient),
+                new Rejections(session, watcher.target(), writer.binding(), patient),
                 counts,
                 target.foreignKeys() == ForeignKeys.TRUST);
     }

@@ -13,6 +13,7 @@ import io.github.mysqlexactlyonce.mysql.Sql;
 import io.github.mysqlexactlyonce.mysql.schema.Column;
 import io.github.mysqlexactlyonce.mysql.schema.DefinitionReader;
 import io.github.mysqlexactlyonce.mysql.schema.TableDefinition;
+import io.github.mysqlexactlyonce.mysql.schema.TableName;
 import io.github.mysqlexactlyonce.target.bookkeeping.LedgerHistory;
 import io.github.mysqlexactlyonce.target.bookkeeping.OwnTable;
 import io.github.mysqlexactlyonce.target.encoding.Binding;
@@ -106,6 +107,9 @@ public final class Preflight implements Inspector {
 
     /** Adds, or else refuses, a restored job's columns that neither the table has nor the sink has ever seen there. */
     public void requireKnownColumns(String sinkId) throws IOException {
+        if (target.hasManyTables()) {
+            return;
+        }
         LedgerHistory stored = new LedgerHistory(target.ledger().orElseThrow(), sinkId);
         if (evolves()) {
             evolve(ask(session -> recordLook(session, stored)));
@@ -147,14 +151,33 @@ public final class Preflight implements Inspector {
         return new Evolver(target.connection(), target.table(), target.mapping(), layout);
     }
 
-    /** What one writer does for all: the sink's own tables, the account's rights, and a warning about rounding. */
-    public void prepare(Session session, Binding binding, boolean deletes) throws MySqlException {
-        requireRights(session, binding, deletes);
+    /** Empty if there is no such table, or none that the account may know of. */
+    public Optional<TableDefinition> find(TableName table) throws IOException {
+        return ask(session -> {
+            try {
+                return DefinitionReader.read(session, table);
+            } catch (MySqlException e) {
+                if (e.isDenied()) {
+                    return Optional.empty();
+                }
+                throw e;
+            }
+        });
+    }
+
+    /** The ledger and the dead-letter table. */
+    public void prepareOwnTables(Session session) throws MySqlException {
         for (Optional<? extends OwnTable> own : List.of(target.ledger(), target.deadLetters())) {
             if (own.isPresent()) {
                 own.get().prepare(session);
             }
         }
+    }
+
+    /** What one writer does for all: the account's rights, and a warning about rounding. */
+    public void prepare(Session session, Binding binding, boolean deletes) throws MySqlException {
+        requireRights(session, binding, deletes);
+
         List<Column> rounded = Mismatches.rounded(binding, input);
         if (!rounded.isEmpty()) {
             LOG.warn("MySQL will round values to the precision of these columns of {}: {}", target.table(), rounded);

@@ -32,16 +32,27 @@ final class TableWatcher {
     private final Target target;
     private final ColumnHistory.Store store;
     private final ApplyStats stats;
+    private final Runnable onChange;
+    private int droppedColumns;
 
     private @Nullable TableDefinition table;
     private boolean stale = true;
     private ColumnHistory history = ColumnHistory.EMPTY;
     private @Nullable Binding binding;
 
-    TableWatcher(Target target, ColumnHistory.Store store, ApplyStats stats) {
+    TableWatcher(Target target, ColumnHistory.Store store, ApplyStats stats, Runnable onChange) {
         this.target = target;
         this.store = store;
         this.stats = stats;
+        this.onChange = onChange;
+    }
+
+    Target target() {
+        return target;
+    }
+
+    synchronized boolean isStale() {
+        return stale;
     }
 
     /** Reads the definition, in a transaction of its own, if it is known to have changed. */
@@ -64,6 +75,7 @@ final class TableWatcher {
         session.commit();
         if (table != null && !table.ddl().equals(found.ddl())) {
             stats.schemaChanges.increment();
+            onChange.run();
             LOG.info("The definition of {} has changed; following it.", target.table());
         }
         table = found;
@@ -84,7 +96,8 @@ final class TableWatcher {
                         target.table(),
                         current.missing());
             }
-            stats.droppedColumns = current.missing().size();
+            stats.droppedColumns.addAndGet(current.missing().size() - droppedColumns);
+            droppedColumns = current.missing().size();
             binding = current;
         }
         return current;
@@ -117,7 +130,7 @@ final class TableWatcher {
         }
     }
 
-    private synchronized void markStale() {
+    synchronized void markStale() {
         stale = true;
     }
 

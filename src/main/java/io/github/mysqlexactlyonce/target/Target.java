@@ -6,7 +6,9 @@ import io.github.mysqlexactlyonce.target.bookkeeping.DeadLetterTable;
 import io.github.mysqlexactlyonce.target.bookkeeping.LedgerTable;
 import io.github.mysqlexactlyonce.target.encoding.ColumnMapping;
 import java.io.Serializable;
+import java.util.List;
 import java.util.Optional;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** The table that a sink writes, and the tables that it keeps beside it. */
@@ -20,8 +22,10 @@ public final class Target implements Serializable {
     private final ColumnMapping mapping;
     private final SchemaChange schemaChange;
     private final ForeignKeys foreignKeys;
+    private final boolean hasManyTables;
+    private final List<TableName> previousNames;
 
-    /** Only a sink that writes exactly once has a ledger. */
+    /** Only a sink that writes exactly once has a ledger. Of a sink with many tables, {@code table} is only the name. */
     public Target(
             ConnectionOptions connection,
             TableName table,
@@ -29,7 +33,9 @@ public final class Target implements Serializable {
             @Nullable TableName deadLetters,
             ColumnMapping mapping,
             SchemaChange schemaChange,
-            ForeignKeys foreignKeys) {
+            ForeignKeys foreignKeys,
+            boolean hasManyTables,
+            List<TableName> previousNames) {
         this.connection = connection;
         this.table = table;
         this.ledger = ledger;
@@ -37,6 +43,28 @@ public final class Target implements Serializable {
         this.mapping = mapping;
         this.schemaChange = schemaChange;
         this.foreignKeys = foreignKeys;
+        this.hasManyTables = hasManyTables;
+        this.previousNames = previousNames;
+    }
+
+    public Target forTable(TableName other) {
+        return new Target(
+                connection, other, ledger, deadLetters, mapping, schemaChange, foreignKeys, hasManyTables, List.of());
+    }
+
+    /** The table for rows that were stored under this name. Format version 1 stored none. */
+    TableName tableFor(TableName stored) {
+        return stored.table().isEmpty() || previousNames.contains(stored) ? table : stored;
+    }
+
+    boolean hasManyTables() {
+        return hasManyTables;
+    }
+
+    /** Whatever the letter case, which some servers ignore. */
+    public boolean isOwnTable(TableName other) {
+        return Stream.of(ledger, deadLetters)
+                .anyMatch(own -> own != null && own.quoted().equalsIgnoreCase(other.quoted()));
     }
 
     public ConnectionOptions connection() {

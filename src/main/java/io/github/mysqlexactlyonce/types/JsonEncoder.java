@@ -39,7 +39,7 @@ public final class JsonEncoder {
 
     private final ValueWriter root;
 
-    JsonEncoder(LogicalType type) {
+    public JsonEncoder(LogicalType type) {
         root = writer(type);
     }
 
@@ -50,7 +50,7 @@ public final class JsonEncoder {
         return type.is(LogicalTypeFamily.PREDEFINED) && !type.is(LogicalTypeRoot.TIMESTAMP_WITH_TIME_ZONE);
     }
 
-    byte[] encode(@Nullable Object value) {
+    public byte[] encode(@Nullable Object value) {
         StringWriter text = new StringWriter();
         try (JsonGenerator out = JSON.createGenerator(text)) {
             write(root, value, out);

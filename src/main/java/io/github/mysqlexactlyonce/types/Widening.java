@@ -15,7 +15,7 @@ import org.apache.flink.table.types.logical.utils.LogicalTypeChecks;
 public final class Widening {
     private static final int LONGEST_CHAR = 255;
     private static final Set<String> INLINE_STRINGS = Set.of("char", "varchar", "binary", "varbinary");
-    private static final Map<LogicalTypeRoot, Integer> INTEGER_BITS = Map.of(
+    static final Map<LogicalTypeRoot, Integer> INTEGER_BITS = Map.of(
             LogicalTypeRoot.TINYINT, 8,
             LogicalTypeRoot.SMALLINT, 16,
             LogicalTypeRoot.INTEGER, 32,

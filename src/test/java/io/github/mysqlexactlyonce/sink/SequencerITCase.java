@@ -8,6 +8,7 @@ import io.github.mysqlexactlyonce.journal.Sealer;
 import io.github.mysqlexactlyonce.sink.committer.Sequencer;
 import io.github.mysqlexactlyonce.sink.config.JobSettings;
 import io.github.mysqlexactlyonce.sink.config.SinkSpec;
+import io.github.mysqlexactlyonce.sink.writer.Intakes;
 import io.github.mysqlexactlyonce.sink.writer.RowIntake;
 import io.github.mysqlexactlyonce.target.ColumnHistory;
 import io.github.mysqlexactlyonce.target.encoding.InputFields;
@@ -41,6 +42,7 @@ class SequencerITCase extends SinkCase {
     private Path journal;
 
     private SinkSpec spec;
+    private Intakes intakes;
     private RowIntake intake;
     private OneInputStreamOperatorTestHarness<CommittableMessage<Committable>, CommittableMessage<Committable>> harness;
 
@@ -53,12 +55,13 @@ class SequencerITCase extends SinkCase {
                 InputFields.NO_OPERATION,
                 ZoneOffset.UTC);
         spec = SinkParts.spec(db, "", new Configuration(), fields, List.of());
-        intake = new RowIntake(spec, SinkParts.context(0, 1), ColumnHistory.EMPTY);
+        intakes = new Intakes(spec, SinkParts.context(0, 1), full -> {});
+        intake = intakes.openOnlyTable(ColumnHistory.EMPTY);
     }
 
     @AfterEach
     void closeIntake() {
-        intake.close();
+        intakes.close();
     }
 
     @Test

@@ -20,6 +20,7 @@ import io.github.mysqlexactlyonce.protocol.LaneRunner;
 import io.github.mysqlexactlyonce.protocol.Throughput;
 import io.github.mysqlexactlyonce.sink.config.SinkInput;
 import io.github.mysqlexactlyonce.sink.config.SinkSpec;
+import io.github.mysqlexactlyonce.sink.writer.Intakes;
 import io.github.mysqlexactlyonce.sink.writer.RowIntake;
 import io.github.mysqlexactlyonce.target.ApplyStats;
 import io.github.mysqlexactlyonce.target.ColumnHistory;
@@ -50,6 +51,7 @@ final class SinkParts implements AutoCloseable {
 
     private final Random random;
     private final boolean disturbed;
+    private final List<Intakes> owners = new ArrayList<>();
     private final List<RowIntake> intakes = new ArrayList<>();
     private final List<Sealer> sealers = new ArrayList<>();
     private final BatchMaker batches;
@@ -65,7 +67,8 @@ final class SinkParts implements AutoCloseable {
         JournalFolder folder =
                 new JournalFolder(new Journal(List.of(journal.toUri().toString())), sinkId, RUN, 0);
         for (int writer = 0; writer < writers; writer++) {
-            intakes.add(new RowIntake(spec, context(writer, writers), ColumnHistory.EMPTY));
+            owners.add(new Intakes(spec, context(writer, writers), intake -> {}));
+            intakes.add(owners.get(writer).openOnlyTable(ColumnHistory.EMPTY));
             sealers.add(new Sealer(folder, writer, writers));
         }
         batches = new BatchMaker(RUN, Batches.start(sinkId, journal.toUri().toString()), folder);
@@ -170,7 +173,7 @@ final class SinkParts implements AutoCloseable {
 
     @Override
     public void close() {
-        intakes.forEach(RowIntake::close);
+        owners.forEach(Intakes::close);
         destination.close();
     }
 

@@ -7,6 +7,9 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import org.apache.flink.util.Preconditions;
 import org.jspecify.annotations.Nullable;
 
 /** A column as {@code information_schema.COLUMNS} describes it. */
@@ -14,6 +17,8 @@ public final class Column {
     static final String FIELDS = "column_name, data_type, column_type, is_nullable, column_default, extra,"
             + " character_maximum_length, numeric_precision, numeric_scale, datetime_precision, character_set_name,"
             + " collation_name, generation_expression, column_comment, @@sql_mode";
+
+    private static final Pattern PLAIN_TYPE = Pattern.compile("(\\w+)(?:\\((\\d+)(?:,(\\d+))?\\))?");
 
     private final String name;
     private final String dataType;
@@ -51,6 +56,38 @@ public final class Column {
         generationExpression = Objects.toString(row.getString(13), "");
         comment = Objects.toString(row.getString(14), "");
         sqlModes = List.of(row.getString(15).split(",", -1));
+    }
+
+    private Column(String name, Matcher type, boolean nullable, @Nullable Column predecessor) {
+        this.name = name;
+        this.dataType = type.group(1);
+        this.columnType = type.group();
+        this.family = TypeFamily.of(dataType);
+        this.nullable = nullable;
+        this.defaultValue = null;
+        this.extra = "";
+        int size = type.group(2) == null ? -1 : Integer.parseInt(type.group(2));
+        boolean isText = family == TypeFamily.TEXT;
+        this.length = isText || family == TypeFamily.BINARY ? Integer.toUnsignedLong(size) : 0;
+        this.precision = family == TypeFamily.DECIMAL || family == TypeFamily.BIT ? size : 0;
+        this.scale = type.group(3) != null
+                ? Integer.parseInt(type.group(3))
+                : family == TypeFamily.FLOAT || family == TypeFamily.DOUBLE
+                        ? -1
+                        : family.hasDate() || family == TypeFamily.TIME ? Math.max(0, size) : 0;
+        Optional<Column> text = Optional.ofNullable(predecessor).filter(column -> column.family.isCharacter());
+        this.characterSet = isText ? text.flatMap(Column::characterSet).orElse("utf8mb4") : null;
+        this.collation = isText ? text.flatMap(Column::collation).orElse("utf8mb4_0900_bin") : null;
+        this.generationExpression = "";
+        this.sqlModes = List.of();
+        this.comment = "";
+    }
+
+    /** A column that is yet to be added, or to be made of its predecessor. Its type is one such as {@code DECIMAL(5,2)}. */
+    public static Column expected(String name, String type, boolean nullable, @Nullable Column predecessor) {
+        Matcher parts = PLAIN_TYPE.matcher(type.toLowerCase(Locale.ROOT).replace("boolean", "tinyint(1)"));
+        Preconditions.checkArgument(parts.matches(), type);
+        return new Column(name, parts, nullable, predecessor);
     }
 
     public String name() {
@@ -104,6 +141,11 @@ public final class Column {
     /** Whether the default is an expression, such as {@code (UUID())} or {@code CURRENT_TIMESTAMP}. */
     public boolean hasComputedDefault() {
         return extra.contains("default_generated");
+    }
+
+    /** Whether it has ON UPDATE CURRENT_TIMESTAMP. */
+    public boolean isSetOnUpdate() {
+        return extra.contains("on update");
     }
 
     public boolean isInvisible() {

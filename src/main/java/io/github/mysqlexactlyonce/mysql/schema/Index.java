@@ -80,6 +80,17 @@ public class Index {
             prefix = row.getLong(7);
         }
 
+        /** A whole column of the primary key. */
+        Part(String column) {
+            index = "PRIMARY";
+            unique = true;
+            bTree = true;
+            visible = true;
+            isColumn = true;
+            text = column;
+            prefix = 0;
+        }
+
         /** Empty for an expression. */
         public Optional<String> column() {
             return isColumn ? Optional.of(text) : Optional.empty();

@@ -1,6 +1,7 @@
 package io.github.mysqlexactlyonce.mysql.schema;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.stream.Collectors.toList;
 
 import io.github.mysqlexactlyonce.mysql.Sql;
 import java.util.HashMap;
@@ -47,6 +48,23 @@ public final class TableDefinition {
         this.outgoingKeys = List.copyOf(outgoingKeys);
         this.incomingKeys = List.copyOf(incomingKeys);
         columns.forEach(column -> byName.put(Sql.fold(column.name()), column));
+    }
+
+    /** The table as it will be once DDL that is still to come has run. Its {@link #ddl()} is that of no real table. */
+    public static TableDefinition expected(
+            TableName name, List<Column> columns, List<String> key, Optional<TableDefinition> present) {
+        return new TableDefinition(
+                name,
+                "expected " + columns,
+                "InnoDB",
+                "",
+                columns,
+                key.isEmpty()
+                        ? List.of()
+                        : List.of(
+                                new UniqueKey(key.stream().map(Index.Part::new).collect(toList()))),
+                present.map(TableDefinition::outgoingKeys).orElse(List.of()),
+                present.map(TableDefinition::incomingKeys).orElse(List.of()));
     }
 
     public TableName name() {

@@ -3,8 +3,10 @@ package io.github.mysqlexactlyonce.sink.config;
 import io.github.mysqlexactlyonce.target.encoding.InputFields;
 import io.github.mysqlexactlyonce.types.BitByteOrder;
 import java.io.Serializable;
+import java.time.ZoneId;
 import java.util.List;
 import org.apache.flink.annotation.Internal;
+import org.apache.flink.table.types.logical.RowType;
 
 /** What a statement or program sends to the sink. */
 @Internal
@@ -20,6 +22,8 @@ public final class SinkInput implements Serializable {
     /** Whether a row of the kind DELETE only retracts: joins and Top-N spell an update as a DELETE and an INSERT. */
     public final boolean isQueryResult;
 
+    final boolean hasManyTables;
+
     /**
      * @param declaredColumns all of the Flink table's columns, of which a statement may write only some
      * @param retracts whether rows of the kinds DELETE and UPDATE_BEFORE may arrive
@@ -27,7 +31,7 @@ public final class SinkInput implements Serializable {
      */
     public SinkInput(
             InputFields fields, List<String> declaredColumns, List<String> key, boolean retracts, boolean overwrites) {
-        this(fields, declaredColumns, key, retracts, overwrites, false);
+        this(fields, declaredColumns, key, retracts, overwrites, false, false);
     }
 
     private SinkInput(
@@ -36,7 +40,9 @@ public final class SinkInput implements Serializable {
             List<String> key,
             boolean retracts,
             boolean overwrites,
-            boolean isQueryResult) {
+            boolean isQueryResult,
+            boolean hasManyTables) {
+        this.hasManyTables = hasManyTables;
         this.isQueryResult = isQueryResult;
         this.fields = fields;
         this.declaredColumns = List.copyOf(declaredColumns);
@@ -46,11 +52,27 @@ public final class SinkInput implements Serializable {
     }
 
     public SinkInput asQueryResult() {
-        return new SinkInput(fields, declaredColumns, key, retracts, overwrites, true);
+        return new SinkInput(fields, declaredColumns, key, retracts, overwrites, true, hasManyTables);
+    }
+
+    /** For records that name their tables. */
+    public SinkInput forManyTables() {
+        return new SinkInput(fields, declaredColumns, key, retracts, overwrites, isQueryResult, true);
+    }
+
+    /** For records that name their tables, each of which has columns and a key of its own. */
+    public static SinkInput ofAnyShape(ZoneId zone) {
+        return new SinkInput(InputFields.all(new RowType(List.of()), zone), List.of(), List.of(), false, false)
+                .forManyTables();
+    }
+
+    boolean hasShape() {
+        return !hasManyTables || !declaredColumns.isEmpty();
     }
 
     SinkInput withBitOrder(BitByteOrder order) {
-        return new SinkInput(fields.withBitOrder(order), declaredColumns, key, retracts, overwrites, isQueryResult);
+        return new SinkInput(
+                fields.withBitOrder(order), declaredColumns, key, retracts, overwrites, isQueryResult, hasManyTables);
     }
 
     boolean hasOperation() {

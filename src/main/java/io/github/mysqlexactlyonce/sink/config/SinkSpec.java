@@ -3,6 +3,7 @@ package io.github.mysqlexactlyonce.sink.config;
 import static java.util.stream.Collectors.toList;
 
 import io.github.mysqlexactlyonce.change.Change;
+import io.github.mysqlexactlyonce.change.MergeRules;
 import io.github.mysqlexactlyonce.change.RowLayout;
 import io.github.mysqlexactlyonce.mysql.ConnectionOptions;
 import io.github.mysqlexactlyonce.mysql.Sql;
@@ -14,11 +15,14 @@ import io.github.mysqlexactlyonce.target.SchemaChange;
 import io.github.mysqlexactlyonce.target.Target;
 import io.github.mysqlexactlyonce.target.encoding.ColumnMapping;
 import io.github.mysqlexactlyonce.types.BitByteOrder;
+import java.io.IOException;
 import java.io.Serializable;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Locale;
 import java.util.Optional;
+import java.util.Set;
+import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.apache.flink.annotation.Internal;
 import org.apache.flink.configuration.ConfigOption;
@@ -36,6 +40,7 @@ public final class SinkSpec implements Serializable {
     private static final Logger LOG = LoggerFactory.getLogger(SinkSpec.class);
 
     private static final int DEFAULT_CONNECTIONS = 4;
+    private static final Pattern TABLE_NAME = Pattern.compile("[\\x01-\\uFFFF]{1,64}(?<! )");
 
     private static final List<ConfigOption<?>> ONLY_EXACTLY_ONCE = List.of(
             SinkOptions.CONNECTIONS,
@@ -72,7 +77,9 @@ public final class SinkSpec implements Serializable {
                 : input;
         this.exactlyOnce = choice(SinkOptions.DELIVERY_GUARANTEE, Guarantee.values()) == Guarantee.EXACTLY_ONCE;
         this.operatorIdsByTable = choice(SinkOptions.OPERATOR_IDS, OperatorIds.values()) == OperatorIds.BY_TABLE;
-        this.layout = LayoutOptions.layout(input, options);
+        this.layout = input.hasShape()
+                ? LayoutOptions.layout(input, options)
+                : input.fields.layout(List.of(), new MergeRules(Set.of(), false, MergeRules.NO_VERSION));
         this.target = new Target(
                 connection,
                 table,
@@ -82,8 +89,47 @@ public final class SinkSpec implements Serializable {
                         .map(ColumnMapping::parse)
                         .orElse(ColumnMapping.NONE),
                 choice(SinkOptions.SCHEMA_CHANGE, SchemaChange.values()),
-                choice(SinkOptions.FOREIGN_KEYS, ForeignKeys.values()));
+                choice(SinkOptions.FOREIGN_KEYS, ForeignKeys.values()),
+                input.hasManyTables,
+                previousNames(table));
         validate();
+    }
+
+    private SinkSpec(SinkSpec sink, TableName table, SinkInput input) {
+        this.options.addAll(sink.options);
+        this.input = input.forManyTables();
+        this.exactlyOnce = sink.exactlyOnce;
+        this.operatorIdsByTable = sink.operatorIdsByTable;
+        this.layout = LayoutOptions.layout(input, options);
+        this.target = sink.target.forTable(table);
+        LayoutOptions.requireWorkable(target.mapping(), layout);
+    }
+
+    /** The same options, for one of the sink's many tables. */
+    public SinkSpec forTable(TableName table, SinkInput itsInput) {
+        try {
+            return new SinkSpec(this, table, itsInput);
+        } catch (ValidationException e) {
+            throw new ValidationException("Cannot write " + table + ": " + e.getMessage(), e);
+        }
+    }
+
+    public boolean hasManyTables() {
+        return input.hasManyTables;
+    }
+
+    /** Refuses a name that came with a record, unless the sink may write such a table. */
+    public void requireWritable(TableName table) throws IOException {
+        String name = table.table();
+        if (!TABLE_NAME.matcher(name).matches()) {
+            throw new IOException("A record names the table " + Sql.name(name)
+                    + ", but a name has 1 to 64 characters and ends with no space. Correct the name.");
+        }
+        if (target.isOwnTable(table)) {
+            throw new IOException(
+                    "A record names " + table
+                            + ", which the sink keeps for itself. Leave that table out, or set 'sink.ledger-table' or 'sink.dead-letter-table' to another.");
+        }
     }
 
     public <T> T get(ConfigOption<T> option) {
@@ -137,14 +183,16 @@ public final class SinkSpec implements Serializable {
 
     /** The names under which this sink's state may have been stored, the oldest first and today's last. */
     public List<String> tableNames() {
-        Stream<TableName> previous = options.getOptional(SinkOptions.PREVIOUS_TABLE_NAMES).stream()
-                .flatMap(typed -> Sql.splitList(typed).stream())
-                .map(name -> TableName.parse(
-                        SinkOptions.PREVIOUS_TABLE_NAMES.key(),
-                        name,
-                        Optional.of(target.table().database())));
-        return Stream.concat(previous, Stream.of(target.table()))
+        return Stream.concat(previousNames(target.table()).stream(), Stream.of(target.table()))
                 .map(TableName::toString)
+                .collect(toList());
+    }
+
+    private List<TableName> previousNames(TableName table) {
+        return options.getOptional(SinkOptions.PREVIOUS_TABLE_NAMES).stream()
+                .flatMap(typed -> Sql.splitList(typed).stream())
+                .map(name ->
+                        TableName.parse(SinkOptions.PREVIOUS_TABLE_NAMES.key(), name, Optional.of(table.database())))
                 .collect(toList());
     }
 
@@ -183,6 +231,9 @@ public final class SinkSpec implements Serializable {
         require(
                 exactlyOnce || !input.overwrites,
                 "INSERT OVERWRITE needs 'sink.delivery-guarantee' = 'exactly-once': at least once, rows are written before the input is complete.");
+        require(
+                !input.overwrites || !input.hasManyTables,
+                "INSERT OVERWRITE replaces one table, so it does not go with the metadata column 'table'.");
         for (RowType.RowField field : input.fields.unsupported()) {
             require(
                     false,

@@ -9,6 +9,7 @@ import io.github.mysqlexactlyonce.journal.Journal;
 import io.github.mysqlexactlyonce.journal.Part;
 import io.github.mysqlexactlyonce.journal.Sealer;
 import io.github.mysqlexactlyonce.journal.Stage;
+import io.github.mysqlexactlyonce.mysql.schema.TableName;
 import io.github.mysqlexactlyonce.protocol.AtLeastOnceApplier;
 import io.github.mysqlexactlyonce.protocol.WaitLimits;
 import io.github.mysqlexactlyonce.sink.SinkOptions;
@@ -22,15 +23,16 @@ import java.io.IOException;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Collection;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
+import java.util.Optional;
 import java.util.concurrent.TimeUnit;
-import java.util.function.Function;
 import org.apache.flink.api.common.TaskInfo;
 import org.apache.flink.api.common.operators.ProcessingTimeService;
 import org.apache.flink.api.connector.sink2.CommittingSinkWriter;
 import org.apache.flink.api.connector.sink2.StatefulSinkWriter;
 import org.apache.flink.api.connector.sink2.WriterInitContext;
-import org.apache.flink.table.data.RowData;
 
 /**
  * Applies its rows itself, one transaction a flush. A restart, or a COMMIT without a reply, may repeat some. Changes
@@ -39,11 +41,13 @@ import org.apache.flink.table.data.RowData;
 public final class DirectWriter<T> implements CommittingSinkWriter<T, Committable>, StatefulSinkWriter<T, WriterState> {
     private final SinkSpec spec;
     private final JobSettings job;
-    private final Function<T, RowData> mapper;
+
     private final TaskInfo task;
-    private final RowIntake intake;
+    private final Intakes intakes;
+    private final Router<T> router;
     private final MySqlDestination destination;
-    private final AtLeastOnceApplier applier;
+    private final AtLeastOnceApplier applier = new AtLeastOnceApplier();
+    private final Map<TableName, ColumnHistory> histories = new HashMap<>();
     private final CommitMetrics metrics;
     private final ProcessingTimeService timers;
     private final long maxRows;
@@ -55,33 +59,38 @@ public final class DirectWriter<T> implements CommittingSinkWriter<T, Committabl
     private final long startNanos = System.nanoTime();
     private long flushedAtSecond;
     private long waitingRows;
-    private ColumnHistory history;
+    private long followedFingerprint;
     private boolean closed;
 
     public DirectWriter(
             SinkSpec spec,
             JobSettings job,
-            Function<T, RowData> mapper,
+            Router.Factory<T> routing,
             WriterInitContext context,
             Collection<WriterState> restored)
             throws IOException {
         ColumnHistory known = restored.stream().findFirst().orElse(WriterState.MARKER).columns;
         this.spec = spec;
         this.job = job;
-        this.mapper = mapper;
+
         this.task = context.getTaskInfo();
-        this.intake = new RowIntake(spec, context, known);
-        this.history = known.isEmpty() ? ColumnHistory.startingWith(intake.binding()) : known;
+        this.intakes = new Intakes(spec, context, intake -> apply(intake, WaitLimits.NONE));
+        this.router = routing.create(spec, intakes, known);
+        if (!spec.hasManyTables()) {
+            RowIntake only = router.intakeFor(spec.target().table()).orElseThrow();
+            histories.put(only.table(), known.isEmpty() ? ColumnHistory.startingWith(only.binding()) : known);
+        }
         this.metrics = new CommitMetrics(context.metricGroup());
         this.destination = new MySqlDestination(
                 spec.target(),
                 1,
-                (session, update) -> {
-                    history = update.apply(history);
+                table -> (session, update) -> {
+                    ColumnHistory history = update.apply(historyOf(table));
+                    histories.put(table, history);
                     return history;
                 },
                 metrics.stats());
-        this.applier = new AtLeastOnceApplier(spec.target().table());
+
         this.isRestarted = !restored.isEmpty() || task.getAttemptNumber() > 0;
         this.timers = context.getProcessingTimeService();
         this.maxRows = spec.get(SinkOptions.BUFFER_FLUSH_MAX_ROWS) == 0
@@ -89,8 +98,8 @@ public final class DirectWriter<T> implements CommittingSinkWriter<T, Committabl
                 : spec.get(SinkOptions.BUFFER_FLUSH_MAX_ROWS);
         this.intervalMillis = spec.get(SinkOptions.BUFFER_FLUSH_INTERVAL).toMillis();
         context.metricGroup().setCurrentSendTimeGauge(metrics::lastDurationMillis);
-        context.metricGroup().gauge("unappliedRows", () -> intake.waiting().changes());
-        context.metricGroup().gauge("unappliedBytes", () -> intake.waiting().bytes());
+        context.metricGroup().gauge("unappliedRows", () -> intakes.waiting().changes());
+        context.metricGroup().gauge("unappliedBytes", () -> intakes.waiting().bytes());
         context.metricGroup().gauge("waitingRows", () -> waitingRows);
         takeUp(restored);
         if (intervalMillis > 0) {
@@ -103,20 +112,23 @@ public final class DirectWriter<T> implements CommittingSinkWriter<T, Committabl
         boolean isRescaled = restored.stream().anyMatch(state -> state.writers != task.getNumberOfParallelSubtasks());
         for (Part part : WriterState.waitingIn(restored)) {
             Stage stage = Stage.of(Journal.NONE, part);
-            if (!isRescaled && part.canMergeWith(intake.partOf(List.of()))) {
-                stage.forEachChange(change -> intake.keep(change, stage.isSorted()));
+            Optional<RowIntake> intake = router.intakeFor(part.table());
+            if (!isRescaled
+                    && intake.isPresent()
+                    && part.canMergeWith(intake.get().partOf(List.of()))) {
+                stage.forEachChange(change -> intake.get().keep(change, stage.isSorted()));
             } else {
-                destination.transact(transaction ->
-                        applier.apply(transaction, part.layout(), stage.open(0, true), true, WaitLimits.NONE));
+                destination.transact(transaction -> applier.apply(
+                        transaction, part.table(), part.layout(), stage.open(0, true), true, WaitLimits.NONE));
             }
         }
     }
 
     @Override
     public void write(T record, Context context) throws IOException {
-        intake.add(mapper.apply(record));
+        router.route(record);
         // Each flush goes through the waiting rows again, so the more there are, the rarer it is.
-        if (intake.waiting().changes() - waitingRows >= Math.max(maxRows, waitingRows) || intake.isFull()) {
+        if (intakes.waiting().changes() - waitingRows >= Math.max(maxRows, waitingRows) || intakes.isFull()) {
             apply(limits(true));
         }
     }
@@ -134,14 +146,17 @@ public final class DirectWriter<T> implements CommittingSinkWriter<T, Committabl
     @Override
     public List<WriterState> snapshotState(long checkpointId) throws IOException {
         List<Part> waiting = new ArrayList<>();
-        intake.drainTo((buffer, sorted, checkedAgainst) -> {
-            Sealer sealer = new Sealer(null, 0, 1);
-            sealer.copy(buffer, sorted, checkedAgainst);
-            sealer.handOver()
-                    .forEach(segment ->
-                            waiting.add(intake.partOf(List.of(segment)).inOneLane()));
-        });
-        return new WriterState(history, task.getNumberOfParallelSubtasks(), waiting).spreadFor(task);
+        for (RowIntake intake : intakes.holding()) {
+            intake.drainTo((buffer, sorted, checkedAgainst) -> {
+                Sealer sealer = new Sealer(null, 0, 1);
+                sealer.copy(buffer, sorted, checkedAgainst);
+                sealer.handOver()
+                        .forEach(segment ->
+                                waiting.add(intake.partOf(List.of(segment)).inOneLane()));
+            });
+        }
+        return new WriterState(historyOf(spec.target().table()), task.getNumberOfParallelSubtasks(), waiting)
+                .spreadFor(task);
     }
 
     @SuppressWarnings("FutureReturnValueIgnored") // Flink fails the task if the callback throws.
@@ -164,29 +179,41 @@ public final class DirectWriter<T> implements CommittingSinkWriter<T, Committabl
 
     private void apply(WaitLimits limits) throws IOException {
         long start = System.nanoTime();
+        for (RowIntake intake : intakes.holding()) {
+            apply(intake, limits);
+        }
+        waitingRows = intakes.waiting().changes();
+        metrics.committed(start);
+        // The time that MySQL took is no time in which anything else could have arrived.
+        flushedAtSecond = TimeUnit.NANOSECONDS.toSeconds(System.nanoTime() - startNanos);
+        if (intakes.isHalfFull()) {
+            apply(WaitLimits.NONE);
+        } else if (destination.fingerprint() != followedFingerprint) {
+            followedFingerprint = destination.fingerprint();
+            router.follow(followedFingerprint);
+        }
+    }
+
+    private void apply(RowIntake intake, WaitLimits limits) throws IOException {
         List<Change> sortedWaiting = new ArrayList<>();
         List<Change> unsortedWaiting = new ArrayList<>();
         try {
-            intake.drainTo((buffer, sorted, checkedAgainst) ->
-                    (sorted ? sortedWaiting : unsortedWaiting).addAll(apply(buffer, sorted, checkedAgainst, limits)));
+            intake.drainTo((buffer, sorted, checkedAgainst) -> (sorted ? sortedWaiting : unsortedWaiting)
+                    .addAll(apply(intake, buffer, sorted, checkedAgainst, limits)));
         } catch (IOException e) {
             throw Refusals.unlessNonRecoverable(e);
         }
         sortedWaiting.forEach(change -> intake.keep(change, true));
         unsortedWaiting.forEach(change -> intake.keep(change, false));
-        waitingRows = intake.waiting().changes();
-        metrics.committed(start);
-        // The time that MySQL took is no time in which anything else could have arrived.
-        flushedAtSecond = TimeUnit.NANOSECONDS.toSeconds(System.nanoTime() - startNanos);
-        if (intake.isHalfFull()) {
-            apply(WaitLimits.NONE);
-        } else if (waitingRows == 0) {
-            intake.follow(destination.fingerprint());
-        }
+    }
+
+    private ColumnHistory historyOf(TableName table) {
+        return histories.getOrDefault(table, ColumnHistory.EMPTY);
     }
 
     /** Empties the buffer, and returns the changes that wait. */
-    private List<Change> apply(ChangeBuffer buffer, boolean sorted, long checkedAgainst, WaitLimits limits)
+    private List<Change> apply(
+            RowIntake intake, ChangeBuffer buffer, boolean sorted, long checkedAgainst, WaitLimits limits)
             throws IOException {
         if (buffer.count() == 0) {
             return List.of();
@@ -195,7 +222,8 @@ public final class DirectWriter<T> implements CommittingSinkWriter<T, Committabl
         boolean hasRemovals = sorted && hasRemovals(changes.open());
         List<Change> waiting = destination.transact(transaction -> applier.apply(
                 transaction,
-                spec.layout(),
+                intake.table(),
+                intake.binding().layout(),
                 new KeyChangesReader(changes.open(), sorted, source -> 0, false),
                 hasRemovals,
                 limits));
@@ -214,7 +242,7 @@ public final class DirectWriter<T> implements CommittingSinkWriter<T, Committabl
     @Override
     public void close() {
         closed = true;
-        intake.close();
+        intakes.close();
         destination.close();
     }
 }

@@ -1,11 +1,12 @@
 package io.github.mysqlexactlyonce.sink.writer;
 
+import io.github.mysqlexactlyonce.change.TableChange;
 import io.github.mysqlexactlyonce.journal.Committable;
 import io.github.mysqlexactlyonce.journal.JournalFolder;
 import io.github.mysqlexactlyonce.journal.Part;
 import io.github.mysqlexactlyonce.journal.Sealer;
-import io.github.mysqlexactlyonce.journal.Segment;
 import io.github.mysqlexactlyonce.journal.Volume;
+import io.github.mysqlexactlyonce.mysql.schema.TableName;
 import io.github.mysqlexactlyonce.sink.config.JobSettings;
 import io.github.mysqlexactlyonce.sink.config.SinkSpec;
 import io.github.mysqlexactlyonce.target.ColumnHistory;
@@ -14,12 +15,10 @@ import java.util.ArrayList;
 import java.util.Collection;
 import java.util.List;
 import java.util.concurrent.TimeUnit;
-import java.util.function.Function;
 import org.apache.flink.api.common.TaskInfo;
 import org.apache.flink.api.connector.sink2.CommittingSinkWriter;
 import org.apache.flink.api.connector.sink2.StatefulSinkWriter;
 import org.apache.flink.api.connector.sink2.WriterInitContext;
-import org.apache.flink.table.data.RowData;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -29,9 +28,9 @@ public final class JournalWriter<T>
         implements CommittingSinkWriter<T, Committable>, StatefulSinkWriter<T, WriterState> {
     private static final Logger LOG = LoggerFactory.getLogger(JournalWriter.class);
 
-    private final Function<T, RowData> mapper;
     private final TaskInfo task;
-    private final RowIntake intake;
+    private final Intakes intakes;
+    private final Router<T> router;
     private final Sealer sealer;
     private final @Nullable Pacer pacer;
     private final List<Part> parts = new ArrayList<>();
@@ -41,15 +40,18 @@ public final class JournalWriter<T>
     public JournalWriter(
             SinkSpec spec,
             JobSettings job,
-            Function<T, RowData> mapper,
+            Router.Factory<T> routing,
             WriterInitContext context,
             Collection<WriterState> restored)
             throws IOException {
         JournalFolder folder = job.folder(context.getJobInfo().getJobId(), context.getRestoredCheckpointId());
-        this.mapper = mapper;
+
         this.task = context.getTaskInfo();
-        this.intake = new RowIntake(spec, context, ColumnHistory.EMPTY);
-        this.sealer = new Sealer(folder, task.getIndexOfThisSubtask(), task.getNumberOfParallelSubtasks());
+        this.intakes = new Intakes(spec, context, new Sealing());
+        this.router = routing.create(spec, intakes, ColumnHistory.EMPTY);
+        this.sealer = spec.hasManyTables()
+                ? Sealer.forManyTables(folder, task.getIndexOfThisSubtask(), task.getNumberOfParallelSubtasks())
+                : new Sealer(folder, task.getIndexOfThisSubtask(), task.getNumberOfParallelSubtasks());
         // Without checkpoints nothing is applied before the input ends.
         this.pacer = folder == null || !job.isCheckpointed()
                 ? null
@@ -70,9 +72,9 @@ public final class JournalWriter<T>
 
     @Override
     public void write(T record, Context context) throws IOException, InterruptedException {
-        intake.add(mapper.apply(record));
-        if (intake.isFull()) {
-            intake.drainTo(sealer::seal);
+        router.route(record);
+        if (intakes.isFull()) {
+            intakes.drainAll();
         }
         if (pacer != null) {
             long work = taken().work();
@@ -84,14 +86,13 @@ public final class JournalWriter<T>
 
     @Override
     public void flush(boolean endOfInput) throws IOException {
-        intake.drainTo(sealer::seal);
+        router.flush();
+        intakes.drainAll();
     }
 
     @Override
     public Collection<Committable> prepareCommit() throws IOException {
-        List<Segment> segments = sealer.handOver();
-        if (!segments.isEmpty()) {
-            parts.add(intake.partOf(segments));
+        if (!sealer.handOver().isEmpty()) {
             followTable();
         }
         handedOver = sealer.sealed();
@@ -101,11 +102,11 @@ public final class JournalWriter<T>
         return written.parts().isEmpty() && !wasPaced ? List.of() : List.of(written);
     }
 
-    private void followTable() throws IOException {
+    private void followTable() {
         long fingerprint = pacer == null ? followedFingerprint : pacer.read().fingerprint();
         if (fingerprint != followedFingerprint) {
             followedFingerprint = fingerprint;
-            intake.follow(fingerprint);
+            router.follow(fingerprint);
         }
     }
 
@@ -115,16 +116,33 @@ public final class JournalWriter<T>
     }
 
     private Volume taken() {
-        return sealer.sealed().plus(intake.waiting());
+        return sealer.sealed().plus(intakes.waiting());
     }
 
     @Override
     public void close() {
-        intake.close();
+        intakes.close();
         try {
             sealer.discard();
         } catch (IOException e) {
             LOG.warn("Could not delete segments that no checkpoint holds; a later sweep will.", e);
+        }
+    }
+
+    private final class Sealing implements Intakes.Outlet {
+        @Override
+        public void take(RowIntake intake) throws IOException {
+            int before = sealer.pending().size();
+            intake.drainTo(sealer::seal);
+            if (sealer.pending().size() > before) {
+                parts.add(intake.partOf(List.copyOf(
+                        sealer.pending().subList(before, sealer.pending().size()))));
+            }
+        }
+
+        @Override
+        public void take(TableName table, TableChange change) {
+            parts.add(new Part(table, change));
         }
     }
 }

@@ -6,13 +6,10 @@ import io.github.mysqlexactlyonce.change.ChangeBuffer;
 import io.github.mysqlexactlyonce.change.ChangeCompactor;
 import io.github.mysqlexactlyonce.journal.Part;
 import io.github.mysqlexactlyonce.journal.Segment;
-import io.github.mysqlexactlyonce.journal.Volume;
-import io.github.mysqlexactlyonce.mysql.MySqlException;
 import io.github.mysqlexactlyonce.mysql.schema.Column;
+import io.github.mysqlexactlyonce.mysql.schema.TableName;
 import io.github.mysqlexactlyonce.sink.SinkOptions;
-import io.github.mysqlexactlyonce.sink.config.Refusals;
 import io.github.mysqlexactlyonce.sink.config.SinkSpec;
-import io.github.mysqlexactlyonce.target.ColumnHistory;
 import io.github.mysqlexactlyonce.target.Preflight;
 import io.github.mysqlexactlyonce.target.encoding.BadRow;
 import io.github.mysqlexactlyonce.target.encoding.Binding;
@@ -22,87 +19,62 @@ import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
-import org.apache.flink.api.connector.sink2.WriterInitContext;
-import org.apache.flink.metrics.Counter;
 import org.apache.flink.table.data.RowData;
 import org.apache.flink.table.types.logical.RowType;
 
 /** What both kinds of writer do with a row: check it, encode it, and fold it into the changes that wait. */
-public final class RowIntake implements AutoCloseable {
+public final class RowIntake {
     /** Takes the changes that wait, and clears the buffer. */
     public interface Drain {
         void take(ChangeBuffer buffer, boolean sorted, long checkedAgainst) throws IOException;
     }
 
     private static final int MOST_UNWEIGHED_BYTES = 512 << 10;
+    private static final int LARGE_BYTES = 64 << 10;
 
     private final SinkSpec spec;
     private final Preflight preflight;
     private final GrowingStrings growing;
     private final boolean keyed;
-    private final boolean isOnlyWriter;
-    private final boolean ignoresDeletes;
-    private final HeapShare heap = new HeapShare();
-    private final ChangeBuffer sorted = new ChangeBuffer(heap::bytes);
-    private final ChangeBuffer unsorted = new ChangeBuffer(heap::bytes);
 
-    private final Counter sent;
-    private final Counter bytesSent;
-    private final Counter misfits;
-    private final Counter folded;
+    private final boolean ignoresDeletes;
+    private final Intakes owner;
+    private final Part.Role role;
+
+    /** If not, the table is yet to change, and whoever applies the rows judges them. */
+    private final boolean judgesRows;
 
     /** In order, from the first change whose sort key only the server can tell. */
     private final List<Change> unweighed = new ArrayList<>();
 
     private long unweighedBytes;
+    private ChangeBuffer sorted = newBuffer();
+    private ChangeBuffer unsorted = newBuffer();
+
+    // What the owner has been told of.
+    private long countedChanges;
+    private long countedBytes;
+    private long countedFootprint;
+
+    private boolean isOutdated;
     private RowEncoder encoder;
     private ChangeCompactor folder;
     private long checkedAgainst;
 
-    /** {@code restored} is empty unless the writer keeps the history itself. */
-    public RowIntake(SinkSpec spec, WriterInitContext context, ColumnHistory restored) throws IOException {
+    RowIntake(SinkSpec spec, Intakes owner, Binding binding, Part.Role role, boolean judgesRows) throws IOException {
         this.spec = spec;
+        this.owner = owner;
+        this.role = role;
+        this.judgesRows = judgesRows;
         this.preflight = spec.preflight();
         this.growing = new GrowingStrings(spec.input().fields.type());
-        this.isOnlyWriter = context.getTaskInfo().getNumberOfParallelSubtasks() == 1;
+
         this.keyed = !spec.layout().key().isEmpty();
         this.ignoresDeletes = spec.get(SinkOptions.IGNORE_DELETE);
-        this.sent = context.metricGroup().getNumRecordsSendCounter();
-        this.bytesSent = context.metricGroup().getNumBytesSendCounter();
-        this.misfits = context.metricGroup().getNumRecordsSendErrorsCounter();
-        this.folded = context.metricGroup().counter("rowsFoldedInWriter");
-        this.encoder = new RowEncoder(spec.input().fields, start(spec, preflight, context, restored), preflight);
+
+        this.encoder = new RowEncoder(spec.input().fields, binding, preflight);
         this.folder = encoder.binding().folder();
         this.checkedAgainst = encoder.binding().fingerprint();
-    }
-
-    private static Binding start(SinkSpec spec, Preflight preflight, WriterInitContext context, ColumnHistory restored)
-            throws IOException {
-        boolean isFirst = context.getTaskInfo().getIndexOfThisSubtask() == 0;
-        boolean isRestored = context.getRestoredCheckpointId().isPresent();
-        if (isFirst) {
-            spec.logOptionsWithoutEffect();
-        }
-        try {
-            if (isRestored) {
-                preflight.evolve(restored);
-            } else {
-                preflight.evolve();
-            }
-            return preflight.ask(session -> {
-                Binding binding = isRestored ? preflight.bindLeniently(session) : preflight.bindStrictly(session);
-                if (isFirst) {
-                    preflight.prepare(session, binding, spec.deletes());
-                }
-                return binding;
-            });
-        } catch (MySqlException e) {
-            // A job that is under way may be helped by a fix in MySQL; a new one was only set up wrongly.
-            if (!isRestored && !e.isTransient()) {
-                throw Refusals.nonRecoverable(e);
-            }
-            throw e;
-        }
     }
 
     public void add(RowData row) throws IOException {
@@ -110,13 +82,20 @@ public final class RowIntake implements AutoCloseable {
         if (operation.removes() && ignoresDeletes) {
             return;
         }
-        heap.take();
+        if (isOutdated && countedChanges == 0) {
+            use(new RowEncoder(spec.input().fields, preflight.ask(preflight::bindLeniently), preflight));
+            checkedAgainst = encoder.binding().fingerprint();
+            isOutdated = false;
+        }
         Change change = encode(row, kind(operation));
-        sent.inc();
-        bytesSent.inc(change.size());
-        if (encoder.lastAwaitsSortKey() || (encoder.lastHasPlace() && !unweighed.isEmpty())) {
+        owner.sent.inc();
+        owner.bytesSent.inc(change.size());
+        if (role == Part.Role.KEY_CHANGE) {
+            keep(change, false);
+        } else if (encoder.lastAwaitsSortKey() || (encoder.lastHasPlace() && !unweighed.isEmpty())) {
             unweighed.add(change.copy());
             unweighedBytes += change.size();
+            account();
             if (unweighedBytes >= MOST_UNWEIGHED_BYTES) {
                 weigh();
             }
@@ -125,28 +104,26 @@ public final class RowIntake implements AutoCloseable {
         }
     }
 
-    /** The changes that wait, after folding. */
-    Volume waiting() {
-        return new Volume(
-                sorted.count() + (long) unsorted.count() + unweighed.size(),
-                unweighedBytes + sorted.bytes() + unsorted.bytes());
+    Part.Role role() {
+        return role;
     }
 
-    public boolean isFull() {
-        return sorted.footprint() + unsorted.footprint() >= heap.bytes();
-    }
-
-    boolean isHalfFull() {
-        return 2 * (sorted.footprint() + unsorted.footprint()) >= heap.bytes();
+    TableName table() {
+        return spec.target().table();
     }
 
     /** The part that segments sealed from this intake make up, until it next {@linkplain #follow follows} the table. */
     public Part partOf(List<Segment> segments) {
-        boolean assignsIdsInOrder = isOnlyWriter
+        boolean assignsIdsInOrder = owner.isOnlyWriter()
                 && binding().table().columns().stream().anyMatch(Column::isAutoIncrement)
                 && segments.stream().anyMatch(segment -> !segment.isSorted());
         return new Part(
-                spec.target().table(), spec.layout(), encoder.sortKeyScheme(), spec.lanes(assignsIdsInOrder), segments);
+                        spec.target().table(),
+                        spec.layout(),
+                        encoder.sortKeyScheme(),
+                        spec.lanes(assignsIdsInOrder),
+                        segments)
+                .as(role);
     }
 
     public Binding binding() {
@@ -155,25 +132,45 @@ public final class RowIntake implements AutoCloseable {
 
     public void drainTo(Drain drain) throws IOException {
         weigh();
+        boolean wasLarge = countedFootprint > LARGE_BYTES;
         drain.take(sorted, true, checkedAgainst);
         drain.take(unsorted, false, checkedAgainst);
-        if (waiting().changes() == 0) {
-            checkedAgainst = encoder.binding().fingerprint();
+        account();
+        if (countedChanges > 0) {
+            return;
+        }
+        checkedAgainst = encoder.binding().fingerprint();
+        if (spec.hasManyTables()) {
+            // Neither buffers nor encoders ever shrink, and the next rows may be another table's.
+            sorted = newBuffer();
+            unsorted = newBuffer();
+            if (wasLarge) {
+                use(encoder.rebind(spec.input().fields, encoder.binding()));
+            }
         }
     }
 
-    /** Reads the table again if the rows were last applied to another definition. Only between two batches. */
-    void follow(long appliedFingerprint) throws IOException {
-        if (appliedFingerprint != Change.UNCHECKED
-                && appliedFingerprint != encoder.binding().fingerprint()) {
-            use(new RowEncoder(spec.input().fields, preflight.ask(preflight::bindLeniently), preflight));
-            checkedAgainst = encoder.binding().fingerprint();
-        }
+    /** If rows were last applied to another definition, has the table read again before the next row that finds none waiting. */
+    void follow(long appliedFingerprint) {
+        isOutdated |= appliedFingerprint != Change.UNCHECKED
+                && appliedFingerprint != encoder.binding().fingerprint();
     }
 
-    @Override
-    public void close() {
-        heap.close();
+    private ChangeBuffer newBuffer() {
+        return new ChangeBuffer(() -> owner.capacityFor(countedFootprint));
+    }
+
+    private void account() {
+        long changes = sorted.count() + (long) unsorted.count() + unweighed.size();
+        long bytes = unweighedBytes + sorted.bytes() + unsorted.bytes();
+        long footprint = unweighedBytes + sorted.footprint() + unsorted.footprint();
+        if ((changes == 0) != (countedChanges == 0)) {
+            owner.setHolding(this, changes > 0);
+        }
+        owner.account(changes - countedChanges, bytes - countedBytes, footprint - countedFootprint);
+        countedChanges = changes;
+        countedBytes = bytes;
+        countedFootprint = footprint;
     }
 
     private Kind kind(Operation operation) throws IOException {
@@ -186,14 +183,14 @@ public final class RowIntake implements AutoCloseable {
 
     private Change encode(RowData row, Kind kind) throws IOException {
         Change change = encoder.encode(row, kind);
-        if (change.checkedAgainst() != Change.UNCHECKED) {
+        if (change.checkedAgainst() != Change.UNCHECKED || !judgesRows) {
             return change;
         }
         Optional<RowType> room = preflight.evolves() ? growing.roomFor(change, encoder.binding()) : Optional.empty();
         if (room.isPresent()) {
             preflight.widen(room.get());
         } else if (spec.target().hasDeadLetters()) {
-            misfits.inc();
+            owner.misfits.inc();
             return change;
         }
         // The column may have been widened since this writer looked.
@@ -201,7 +198,7 @@ public final class RowIntake implements AutoCloseable {
         change = encoder.encode(row, kind);
         Optional<BadRow> bad = encoder.binding().check(change);
         if (bad.isPresent()) {
-            misfits.inc();
+            owner.misfits.inc();
             if (!spec.target().hasDeadLetters()) {
                 throw bad.get().beforeItsCheckpoint();
             }
@@ -220,6 +217,7 @@ public final class RowIntake implements AutoCloseable {
             encoder.withSortKeys(unweighed).forEach(change -> keep(change, true));
             unweighed.clear();
             unweighedBytes = 0;
+            account();
         }
     }
 
@@ -237,7 +235,8 @@ public final class RowIntake implements AutoCloseable {
         } else {
             int before = sorted.count();
             sorted.addFolded(change, folder);
-            folded.inc(before + 1L - sorted.count());
+            owner.folded.inc(before + 1L - sorted.count());
         }
+        account();
     }
 }

@@ -33,7 +33,7 @@ public final class WriterState {
 
         @Override
         public byte[] serialize(WriterState state) throws IOException {
-            return state.columns.isEmpty() ? new byte[0] : FORMAT.serialize(state);
+            return state.columns.isEmpty() && state.waiting.isEmpty() ? new byte[0] : FORMAT.serialize(state);
         }
 
         @Override

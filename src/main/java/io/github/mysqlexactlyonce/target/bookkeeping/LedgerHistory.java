@@ -1,37 +1,56 @@
 package io.github.mysqlexactlyonce.target.bookkeeping;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import io.github.mysqlexactlyonce.journal.Json;
 import io.github.mysqlexactlyonce.mysql.Session;
+import io.github.mysqlexactlyonce.mysql.schema.TableName;
 import io.github.mysqlexactlyonce.target.ColumnHistory;
 import java.io.IOException;
 import java.util.Map;
 import java.util.Optional;
+import java.util.UUID;
 
 /** Keeps a sink's column history in a slot of its ledger. */
 public final class LedgerHistory implements ColumnHistory.Store {
-    private static final String SLOT = "columns";
+    /** Each of many tables has a slot that starts so. */
+    static final String SLOT = "columns";
 
     private final LedgerTable ledger;
     private final String sinkId;
+    private final String slot;
 
     public LedgerHistory(LedgerTable ledger, String sinkId) {
+        this(ledger, sinkId, SLOT);
+    }
+
+    /** For one of a sink's many tables. */
+    public LedgerHistory of(TableName table) {
+        return new LedgerHistory(
+                ledger,
+                sinkId,
+                SLOT + "/" + UUID.nameUUIDFromBytes(table.quoted().getBytes(UTF_8)));
+    }
+
+    private LedgerHistory(LedgerTable ledger, String sinkId, String slot) {
+        this.slot = slot;
         this.ledger = ledger;
         this.sinkId = sinkId;
     }
 
     public ColumnHistory peek(Session session) throws IOException {
-        return parse(ledger.read(session, sinkId, SLOT, false));
+        return parse(ledger.read(session, sinkId, slot, false));
     }
 
     @Override
     public ColumnHistory update(Session session, ColumnHistory.Update update) throws IOException {
-        Optional<String> stored = ledger.read(session, sinkId, SLOT, true);
+        Optional<String> stored = ledger.read(session, sinkId, slot, true);
         ColumnHistory updated = update.apply(parse(stored));
         String json = Json.write(updated);
         if (stored.isEmpty()) {
-            ledger.insert(session, sinkId, Map.of(SLOT, json));
+            ledger.insert(session, sinkId, Map.of(slot, json));
         } else if (!stored.get().equals(json)) {
-            ledger.update(session, sinkId, SLOT, json);
+            ledger.update(session, sinkId, slot, json);
         }
         return updated;
     }

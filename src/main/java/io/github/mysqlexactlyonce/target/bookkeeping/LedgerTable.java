@@ -48,9 +48,12 @@ public final class LedgerTable extends OwnTable {
                 "DELETE FROM " + name.quoted() + " WHERE FALSE");
     }
 
-    /** Only a locking read waits for a COMMIT whose reply was lost. */
+    /** Only a locking read waits for a COMMIT whose reply was lost. The histories of many tables are left out. */
     public Map<String, String> lockAll(Session session, String sinkId) throws IOException {
-        return read(session, where(sinkId) + " FOR UPDATE");
+        return read(
+                session,
+                where(sinkId)
+                        + String.format(" AND (slot < '%1$s/' OR slot >= '%1$s0') FOR UPDATE", LedgerHistory.SLOT));
     }
 
     public Optional<String> read(Session session, String sinkId, String slot, boolean lock) throws IOException {

@@ -8,6 +8,7 @@ import io.github.mysqlexactlyonce.mysql.schema.TableDefinition;
 import io.github.mysqlexactlyonce.mysql.schema.TableName;
 import io.github.mysqlexactlyonce.target.Preflight;
 import io.github.mysqlexactlyonce.target.encoding.Mismatches;
+import io.github.mysqlexactlyonce.target.evolve.TableChanger;
 import java.util.List;
 
 /** A table that the sink keeps for itself, and creates if it is absent. */
@@ -35,7 +36,7 @@ public abstract class OwnTable {
         try {
             if (DefinitionReader.read(session, name).isEmpty()) {
                 session.requireWritable();
-                session.execute(ddl());
+                TableChanger.createIn(session, name.database(), ddl());
             }
             requireAsCreated(DefinitionReader.require(session, name));
             for (String probe : probes()) {

@@ -11,6 +11,7 @@ import java.io.Serializable;
 import java.time.ZoneId;
 import java.util.List;
 import java.util.Optional;
+import java.util.stream.IntStream;
 import org.apache.flink.table.types.logical.LogicalType;
 import org.apache.flink.table.types.logical.LogicalTypeFamily;
 import org.apache.flink.table.types.logical.LogicalTypeRoot;
@@ -48,6 +49,12 @@ public final class InputFields implements Serializable {
         this.zone = zone;
     }
 
+    /** For rows of which every field is written. */
+    public static InputFields all(RowType type, ZoneId zone) {
+        return new InputFields(
+                type, IntStream.range(0, type.getFieldCount()).boxed().collect(toList()), NO_OPERATION, zone);
+    }
+
     public RowType type() {
         return type;
     }
@@ -60,7 +67,7 @@ public final class InputFields implements Serializable {
         return operation;
     }
 
-    ZoneId zone() {
+    public ZoneId zone() {
         return zone;
     }
 

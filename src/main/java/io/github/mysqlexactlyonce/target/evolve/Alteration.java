@@ -74,7 +74,8 @@ final class Alteration {
                                 column,
                                 type.asSummaryString())));
         // Rows that are there already, and other writers, have no value for a new column.
-        added.forEach(column -> clauses.add("ADD COLUMN " + column.definition(newType(column, longestInline), true)));
+        added.forEach(column ->
+                clauses.add("ADD COLUMN " + column.definition(column.mySqlTypeIn(table, longestInline), true)));
         return clauses.isEmpty()
                 ? Optional.empty()
                 : Optional.of("ALTER TABLE " + table.name().quoted() + " " + String.join(", ", clauses));
@@ -92,11 +93,5 @@ final class Alteration {
         }
         newLengths.put(column.name(), length);
         return Optional.of(Widening.ofString(column, length, MySqlTypes.UNBOUNDED));
-    }
-
-    private String newType(WantedColumn column, int longestInline) {
-        boolean needsCharacterSet = column.type.is(LogicalTypeFamily.CHARACTER_STRING)
-                && table.ddl().lines().noneMatch(line -> line.matches("\\) [^']*DEFAULT CHARSET=utf8mb4.*"));
-        return MySqlTypes.of(column.type, longestInline) + (needsCharacterSet ? " CHARACTER SET utf8mb4" : "");
     }
 }

@@ -14,26 +14,49 @@ final class ColumnLine {
     private static final Pattern LITERAL_DEFAULT = Pattern.compile("DEFAULT (" + STRING + "|0x\\p{XDigit}+)|" + STRING);
     private static final Pattern NOW = Pattern.compile("(DEFAULT|ON UPDATE) CURRENT_TIMESTAMP(?:\\(\\d\\))?|" + STRING);
 
+    private static final Pattern CHARACTERS = Pattern.compile("^( CHARACTER SET \\w+)?( COLLATE \\w+)?");
+    private static final Pattern NULLABILITY = Pattern.compile("( DEFAULT NULL| NOT NULL| NULL)\\b|" + STRING);
+    private static final Pattern ANY_DEFAULT = Pattern.compile(
+            "( (?:DEFAULT|ON UPDATE) (?:b?" + STRING + "|\\((?:" + STRING + "|[^'])*\\)|\\S+))|" + STRING);
+
     private ColumnLine() {}
+
+    /** For a type of any family. It keeps those attributes that such a type can have. */
+    static String redefined(TableDefinition table, Column column, String type, boolean nullable, boolean keepsDefault) {
+        String attributes = attributes(table, column).orElse("");
+        Matcher characters = CHARACTERS.matcher(attributes);
+        String collation =
+                characters.find() && type.matches("(?is)(\\w*(CHAR|TEXT)|ENUM|SET)\\b.*") ? characters.group() : "";
+        String rest = replace(NULLABILITY, characters.replaceFirst(""), "");
+        return column.quotedName() + " " + type + collation + (nullable ? " NULL" : " NOT NULL")
+                + (keepsDefault ? fitted(rest, type) : replace(ANY_DEFAULT, rest, ""));
+    }
 
     /** Empty if the line does not start with the type that {@code information_schema} gives. */
     static Optional<String> withType(TableDefinition table, Column column, String type) {
+        return attributes(table, column).map(attributes -> column.quotedName() + " " + type + fitted(attributes, type));
+    }
+
+    private static Optional<String> attributes(TableDefinition table, Column column) {
         String start = "\n  " + column.quotedName() + " " + column.columnType();
         int found = table.ddl().indexOf(start);
         if (found < 0) {
             return Optional.empty();
         }
         int from = found + start.length();
-        String attributes =
-                table.ddl().substring(from, table.ddl().indexOf('\n', from)).replaceFirst(",$", "");
+        return Optional.of(
+                table.ddl().substring(from, table.ddl().indexOf('\n', from)).replaceFirst(",$", ""));
+    }
+
+    private static String fitted(String attributes, String type) {
         if (type.endsWith("TEXT") || type.endsWith("BLOB")) {
             // These take a default only as an expression.
-            attributes = replace(LITERAL_DEFAULT, attributes, "DEFAULT ($1)");
-        } else if (column.family().hasDate()) {
-            // CURRENT_TIMESTAMP must have the column's precision.
-            attributes = replace(NOW, attributes, "$1 CURRENT_TIMESTAMP" + type.substring(type.indexOf('(')));
+            return replace(LITERAL_DEFAULT, attributes, "DEFAULT ($1)");
         }
-        return Optional.of(column.quotedName() + " " + type + attributes);
+        // CURRENT_TIMESTAMP must have the column's precision.
+        return type.matches("(DATETIME|TIMESTAMP)\\(\\d\\)")
+                ? replace(NOW, attributes, "$1 CURRENT_TIMESTAMP" + type.substring(type.indexOf('(')))
+                : attributes;
     }
 
     private static String replace(Pattern pattern, String attributes, String replacement) {

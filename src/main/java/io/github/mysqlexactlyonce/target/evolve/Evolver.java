@@ -1,6 +1,5 @@
 package io.github.mysqlexactlyonce.target.evolve;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.stream.Collectors.toList;
 
 import io.github.mysqlexactlyonce.change.RowLayout;
@@ -20,22 +19,13 @@ import io.github.mysqlexactlyonce.target.encoding.ColumnMapping;
 import java.io.IOException;
 import java.util.List;
 import java.util.Optional;
-import java.util.UUID;
 import java.util.function.IntFunction;
 import java.util.function.Predicate;
 import org.apache.flink.table.types.logical.RowType;
 import org.apache.flink.util.function.ThrowingConsumer;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
 
 /** Makes a table hold Flink's columns. It never drops or narrows one, and any number of writers may run it at once. */
 public final class Evolver {
-    private static final Logger LOG = LoggerFactory.getLogger(Evolver.class);
-
-    /** Only MySQL knows exactly what fits in a row. While it says no, ever shorter strings are stored outside. */
-    private static final List<Integer> LONGEST_INLINE = List.of(16_383, 1024, 255, 0);
-
-    private static final long MILLIS_BETWEEN_TRIES = 200;
 
     private final ConnectionOptions connection;
     private final TableName table;
@@ -79,9 +69,9 @@ public final class Evolver {
                 return;
             }
             boolean serverRequiresKey = session.queryOne("SELECT @@sql_require_primary_key", is -> is.getBoolean(1));
-            NewTable wanted = new NewTable(table, WantedColumn.of(row, layout, mapping), key);
+            NewTable wanted = new NewTable(table, WantedColumn.of(row, layout, mapping), key, "");
             session.requireWritable();
-            useExplicitDefaults(session);
+            Ddl.useExplicitDefaults(session);
             runFitting(
                     longestInline -> Optional.of(wanted.statement(longestInline, serverRequiresKey)),
                     statement -> session.execute(Sql.TAG + statement),
@@ -90,16 +80,9 @@ public final class Evolver {
     }
 
     private void alter(ConnectionPool pool, RowType row, Predicate<String> isNew) throws IOException {
-        String lock = "mysql-exactly-once "
-                + UUID.nameUUIDFromBytes(Sql.fold(table.quoted()).getBytes(UTF_8));
-        // Without a limit, and without holding a connection: another writer's ALTER may be copying a large table.
-        while (pool.withSession(session -> unfitTable(session, row, isNew)).isPresent()) {
-            // Without the lock one job could undo another's widening, with a statement made for the table as it was.
-            if (pool.withTwoSessions(
-                    (session, watcher) -> session.tryLock(lock) && alter(session, watcher, row, isNew))) {
-                return;
-            }
-            Retry.pause(MILLIS_BETWEEN_TRIES);
+        // Without the turn one job could undo another's widening, with a statement made for the table as it was.
+        if (pool.withSession(session -> unfitTable(session, row, isNew)).isPresent()) {
+            Ddl.inTurn(pool, table, (session, watcher) -> alter(session, watcher, row, isNew));
         }
     }
 
@@ -108,7 +91,7 @@ public final class Evolver {
         if (binding.isPresent()) {
             Alteration alteration = alteration(binding.get(), row, isNew);
             Keys keys = new Keys(binding.get().table());
-            useExplicitDefaults(session);
+            Ddl.useExplicitDefaults(session);
             runFitting(
                     longestInline -> alteration.statement(keys, longestInline),
                     new YieldingAlter(session, watcher)::run,
@@ -133,30 +116,12 @@ public final class Evolver {
         return new Alteration(binding, row, added);
     }
 
-    /** Else MySQL may give a TIMESTAMP column a default and an ON UPDATE of its own. */
-    private static void useExplicitDefaults(Session session) throws MySqlException {
-        if (!session.queryOne("SELECT @@explicit_defaults_for_timestamp", is -> is.getBoolean(1))) {
-            session.set("explicit_defaults_for_timestamp", 1);
-        }
-    }
-
     private void runFitting(
             IntFunction<Optional<String>> statements, ThrowingConsumer<String, IOException> runner, String rights)
             throws IOException {
-        for (int longestInline : LONGEST_INLINE) {
-            Optional<String> statement = statements.apply(longestInline);
-            try {
-                if (statement.isPresent()) {
-                    runner.accept(statement.get());
-                    LOG.info("Ran: {}", statement.get());
-                }
-                return;
-            } catch (MySqlException e) {
-                if (longestInline == 0 || !e.isTooWide()) {
-                    throw e.isTransient() ? e : refused(statement.orElseThrow(), rights, e);
-                }
-            }
-        }
+        Ddl.runFitting(statements, runner, (statement, refusal) -> {
+            throw refused(statement, rights, refusal);
+        });
     }
 
     private MySqlException refused(String statement, String rights, MySqlException refusal) {

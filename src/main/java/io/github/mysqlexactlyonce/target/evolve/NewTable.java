@@ -26,11 +26,13 @@ final class NewTable {
     private final TableName name;
     private final List<WantedColumn> columns;
     private final List<String> key;
+    private final String comment;
 
-    NewTable(TableName name, List<WantedColumn> columns, List<String> key) {
+    NewTable(TableName name, List<WantedColumn> columns, List<String> key, String comment) {
         this.name = name;
         this.columns = columns;
         this.key = key;
+        this.comment = comment;
     }
 
     String statement(int longestInline, boolean serverRequiresKey) {
@@ -39,7 +41,7 @@ final class NewTable {
         List<String> parts = new ArrayList<>();
         for (WantedColumn column : columns) {
             parts.add(column.definition(
-                    keyTypes.getOrDefault(column, MySqlTypes.of(column.type, inline)),
+                    keyTypes.getOrDefault(column, column.mySqlType(inline)),
                     column.type.isNullable() && !column.isKey));
         }
         if (!key.isEmpty()) {
@@ -49,7 +51,8 @@ final class NewTable {
                     + " BIGINT UNSIGNED NOT NULL AUTO_INCREMENT /*!80023 INVISIBLE */ PRIMARY KEY");
         }
         return "CREATE TABLE IF NOT EXISTS " + name.quoted() + " (" + String.join(", ", parts)
-                + ") ENGINE=InnoDB ROW_FORMAT=DYNAMIC DEFAULT CHARSET=utf8mb4";
+                + ") ENGINE=InnoDB ROW_FORMAT=DYNAMIC DEFAULT CHARSET=utf8mb4"
+                + (comment.isEmpty() ? "" : " COMMENT " + WantedColumn.quotedComment(comment));
     }
 
     private boolean shortStringsOverfillAPage() {
@@ -79,7 +82,10 @@ final class NewTable {
             int unit = MySqlTypes.bytesPerUnit(column.type);
             int length = Math.min(MySqlTypes.length(column.type), bytesLeft / (strings.size() - types.size()) / unit);
             boolean bytes = MySqlTypes.isBytes(column.type);
-            types.put(column, MySqlTypes.inline(bytes, length) + (bytes ? "" : " COLLATE " + EXACT_COLLATION));
+            String type = length == MySqlTypes.length(column.type)
+                    ? column.mySqlType(length)
+                    : MySqlTypes.inline(bytes, length);
+            types.put(column, type + (bytes ? "" : " COLLATE " + EXACT_COLLATION));
             bytesLeft -= length * unit;
         }
         return types;

@@ -93,7 +93,7 @@ final class YieldingAlter {
         return watcher.query(
                         "SHOW PROCESSLIST",
                         row -> row.getLong("Id") == sessionId
-                                && Objects.toString(row.getString("Info"), "").startsWith(Sql.TAG + "ALTER")
+                                && Objects.toString(row.getString("Info"), "").startsWith(Sql.TAG)
                                 && Objects.toString(row.getString("State"), "").endsWith("metadata lock"))
                 .contains(true);
     }

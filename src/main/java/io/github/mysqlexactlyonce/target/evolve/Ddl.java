@@ -1,0 +1,82 @@
+package io.github.mysqlexactlyonce.target.evolve;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import io.github.mysqlexactlyonce.mysql.ConnectionPool;
+import io.github.mysqlexactlyonce.mysql.MySqlException;
+import io.github.mysqlexactlyonce.mysql.Retry;
+import io.github.mysqlexactlyonce.mysql.Session;
+import io.github.mysqlexactlyonce.mysql.Sql;
+import io.github.mysqlexactlyonce.mysql.schema.TableName;
+import java.io.IOException;
+import java.util.List;
+import java.util.Optional;
+import java.util.UUID;
+import java.util.function.IntFunction;
+import org.apache.flink.util.function.BiConsumerWithException;
+import org.apache.flink.util.function.ThrowingConsumer;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** What all of the sink's DDL needs. */
+public final class Ddl {
+    private static final Logger LOG = LoggerFactory.getLogger(Ddl.class);
+
+    /** Only MySQL knows exactly what fits in a row. While it says no, ever shorter strings are stored outside. */
+    private static final List<Integer> LONGEST_INLINE = List.of(16_383, 1024, 255, 0);
+
+    private static final long MILLIS_BETWEEN_TRIES = 200;
+
+    private Ddl() {}
+
+    /**
+     * Runs the work once no other sink's session is altering the table, which may take as long as copying it. The lock
+     * is the first session's own, so a statement of that session can never run without it.
+     */
+    public static <T> T inTurn(ConnectionPool pool, TableName table, ConnectionPool.PairWork<T> work)
+            throws IOException {
+        String lock = "mysql-exactly-once "
+                + UUID.nameUUIDFromBytes(Sql.fold(table.quoted()).getBytes(UTF_8));
+        while (true) {
+            Optional<T> result = pool.withTwoSessions((session, watcher) ->
+                    session.tryLock(lock) ? Optional.of(work.run(session, watcher)) : Optional.<T>empty());
+            if (result.isPresent()) {
+                return result.get();
+            }
+            Retry.pause(MILLIS_BETWEEN_TRIES);
+        }
+    }
+
+    /** Else MySQL may give a TIMESTAMP column a default and an ON UPDATE of its own. */
+    static void useExplicitDefaults(Session session) throws MySqlException {
+        if (!session.queryOne("SELECT @@explicit_defaults_for_timestamp", is -> is.getBoolean(1))) {
+            session.set("explicit_defaults_for_timestamp", 1);
+        }
+    }
+
+    /** {@code statements} gives the statement, if any is needed, for the longest string that may stay in the row. */
+    static void runFitting(
+            IntFunction<Optional<String>> statements,
+            ThrowingConsumer<String, IOException> runner,
+            BiConsumerWithException<String, MySqlException, IOException> onRefusal)
+            throws IOException {
+        for (int longestInline : LONGEST_INLINE) {
+            Optional<String> statement = statements.apply(longestInline);
+            try {
+                if (statement.isPresent()) {
+                    runner.accept(statement.get());
+                    LOG.info("Ran: {}", statement.get());
+                }
+                return;
+            } catch (MySqlException e) {
+                if (e.isTransient()) {
+                    throw e;
+                }
+                if (longestInline == 0 || !e.isTooWide()) {
+                    onRefusal.accept(statement.orElseThrow(), e);
+                    return;
+                }
+            }
+        }
+    }
+}

@@ -1,0 +1,145 @@
+package io.github.mysqlexactlyonce.target.evolve;
+
+import static java.util.stream.Collectors.toList;
+
+import io.github.mysqlexactlyonce.change.TableChange;
+import io.github.mysqlexactlyonce.mysql.ErrorClass;
+import io.github.mysqlexactlyonce.mysql.MySqlException;
+import io.github.mysqlexactlyonce.mysql.Session;
+import io.github.mysqlexactlyonce.mysql.Sql;
+import io.github.mysqlexactlyonce.mysql.schema.DefinitionReader;
+import io.github.mysqlexactlyonce.mysql.schema.TableDefinition;
+import io.github.mysqlexactlyonce.mysql.schema.TableName;
+import io.github.mysqlexactlyonce.target.encoding.ColumnMapping;
+import java.io.IOException;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.BiFunction;
+import org.apache.flink.util.function.ThrowingConsumer;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** Makes {@link TableChange}s. Each can be made again after a crash, as long as no later row has been applied. */
+public final class TableChanger {
+    private static final Logger LOG = LoggerFactory.getLogger(TableChanger.class);
+    private static final int UNKNOWN_DATABASE = 1049;
+    private static final Set<Integer> UNFIT_DEFAULT = Set.of(1067, 1101, 1294);
+
+    private final Session session;
+    private final Session watcher;
+    private final TableName table;
+    private final ColumnMapping mapping;
+
+    /** The sessions are those of {@link Ddl#inTurn}. */
+    public TableChanger(Session session, Session watcher, TableName table, ColumnMapping mapping) {
+        this.watcher = watcher;
+        this.session = session;
+        this.table = table;
+        this.mapping = mapping;
+    }
+
+    /** Returns false if the table was to be created and exists. */
+    public boolean make(TableChange change) throws IOException {
+        Optional<TableDefinition> found = DefinitionReader.read(session, table);
+        if (change.kind() == TableChange.Kind.CREATE_TABLE) {
+            if (found.isPresent()) {
+                warnOfTriggers();
+            } else {
+                create(change);
+            }
+            return found.isEmpty();
+        }
+        if (found.isPresent()) {
+            alter(new ChangeStatement(found.get(), change, mapping));
+        } else if (change.kind() != TableChange.Kind.DROP_TABLE) {
+            throw new MySqlException(
+                    ErrorClass.SCHEMA_CHANGED, "The table " + table + " does not exist. Bring it back.");
+        }
+        return true;
+    }
+
+    private void warnOfTriggers() throws MySqlException {
+        List<String> triggers = session.query(
+                "SELECT trigger_name FROM information_schema.triggers WHERE event_object_schema = "
+                        + Sql.string(table.database()) + " AND event_object_table = " + Sql.string(table.table()),
+                row -> row.getString(1));
+        if (!triggers.isEmpty()) {
+            LOG.warn(
+                    "{} has the triggers {}. The source's binary log already holds what its triggers did, so the copy may come to differ. Drop them here.",
+                    table,
+                    triggers);
+        }
+    }
+
+    private void create(TableChange change) throws IOException {
+        List<WantedColumn> columns = change.columns().stream()
+                .filter(column -> !mapping.drops(column.name()))
+                .map(column -> WantedColumn.of(column, mapping, change.names().contains(column.name())))
+                .collect(toList());
+        List<String> key = change.names().stream().map(mapping::nameInMySql).collect(toList());
+        boolean serverRequiresKey = session.queryOne("SELECT @@sql_require_primary_key", is -> is.getBoolean(1));
+        session.requireWritable();
+        Ddl.useExplicitDefaults(session);
+        // No row of a new table needs a default, so one that MySQL cannot read is not worth stopping for.
+        run(
+                (longestInline, keepsDefaults) -> Optional.of(new NewTable(
+                                table,
+                                keepsDefaults
+                                        ? columns
+                                        : columns.stream()
+                                                .map(WantedColumn::withoutDefault)
+                                                .collect(toList()),
+                                key,
+                                change.comment())
+                        .statement(longestInline, serverRequiresKey)),
+                statement -> createIn(session, table.database(), Sql.TAG + statement));
+    }
+
+    /** Runs a CREATE TABLE, and creates the database if that turns out to be missing. */
+    public static void createIn(Session session, String database, String statement) throws MySqlException {
+        try {
+            session.execute(statement);
+        } catch (MySqlException e) {
+            if (e.code() != UNKNOWN_DATABASE) {
+                throw e;
+            }
+            session.execute(Sql.TAG + "CREATE DATABASE IF NOT EXISTS " + Sql.name(database) + " CHARACTER SET utf8mb4");
+            session.execute(statement);
+        }
+    }
+
+    private void alter(ChangeStatement statement) throws IOException {
+        Ddl.useExplicitDefaults(session);
+        // The source has made the change already, so its foreign keys allowed it or were out of the way.
+        session.set("foreign_key_checks", 0);
+        run(statement::text, new YieldingAlter(session, watcher)::run);
+    }
+
+    private void run(
+            BiFunction<Integer, Boolean, Optional<String>> statements, ThrowingConsumer<String, IOException> runner)
+            throws IOException {
+        Ddl.runFitting(longestInline -> statements.apply(longestInline, true), runner, (statement, refusal) -> {
+            if (!UNFIT_DEFAULT.contains(refusal.code())) {
+                throw refused(statement, refusal);
+            }
+            LOG.warn("Trying without defaults, since MySQL says \"{}\" to: {}", refusal.getMessage(), statement);
+            Ddl.runFitting(longestInline -> statements.apply(longestInline, false), runner, (again, finalRefusal) -> {
+                throw refused(again, finalRefusal);
+            });
+        });
+    }
+
+    private MySqlException refused(String statement, MySqlException refusal) {
+        return new MySqlException(
+                ErrorClass.FATAL,
+                String.format(
+                        "MySQL refuses a schema change of %s: %s. Nothing is lost. %s, and restart the job from its last checkpoint. The statement:%n%s",
+                        table,
+                        refusal.getMessage(),
+                        refusal.isDenied()
+                                ? "Grant the account CREATE, ALTER and DROP"
+                                : "Make the change yourself, or remove what is in its way",
+                        statement));
+    }
+}

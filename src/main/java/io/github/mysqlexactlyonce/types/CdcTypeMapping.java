@@ -1,0 +1,124 @@
+package io.github.mysqlexactlyonce.types;
+
+import io.github.mysqlexactlyonce.mysql.schema.Column;
+import io.github.mysqlexactlyonce.mysql.schema.TypeFamily;
+import org.apache.flink.table.types.logical.LogicalType;
+import org.apache.flink.table.types.logical.LogicalTypeFamily;
+import org.apache.flink.table.types.logical.LogicalTypeRoot;
+import org.apache.flink.table.types.logical.utils.LogicalTypeChecks;
+
+/**
+ * Flink CDC's MySQL source gives many of MySQL's types the same Flink type, such as STRING for TEXT, ENUM and JSON. A
+ * copy's column therefore says more than a change event does, and is kept wherever the two agree.
+ */
+public final class CdcTypeMapping {
+    private static final int MOST_FLINK_DIGITS = 38;
+    private static final int UNSIGNED_BIGINT_DIGITS = 20;
+    private static final int LONGEST_FIXED_STRING = 255;
+
+    private CdcTypeMapping() {}
+
+    /** The type for a new column. CHAR and BINARY stay what they are, since they decide how values are padded. */
+    public static String mySqlType(LogicalType type, int longestInline) {
+        boolean isFixed = type.isAnyOf(LogicalTypeRoot.CHAR, LogicalTypeRoot.BINARY);
+        return isFixed && MySqlTypes.length(type) <= Math.min(longestInline, LONGEST_FIXED_STRING)
+                ? type.getTypeRoot() + "(" + MySqlTypes.length(type) + ")"
+                : MySqlTypes.of(type, longestInline);
+    }
+
+    /** The type for a column whose counterpart has changed to this one. */
+    public static String changedType(Column column, LogicalType type, int longestInline) {
+        if (isDeclaredAs(column, type)) {
+            return column.columnType();
+        }
+        if (column.family() == TypeFamily.INTEGER && column.isUnsigned() && isUnsignedBigint(type)) {
+            return "BIGINT UNSIGNED";
+        }
+        if (column.family() == TypeFamily.BIT
+                && type.is(LogicalTypeRoot.BINARY)
+                && MySqlTypes.length(type) <= Long.BYTES) {
+            return "BIT(" + MySqlTypes.length(type) * Byte.SIZE + ")";
+        }
+        return mySqlType(type, longestInline);
+    }
+
+    /** Whether values of the type are written for this column as they would be for one of that very type. */
+    public static boolean takesAlike(Column column, LogicalType type) {
+        TypeFamily family = column.family();
+        if (isDeclaredAs(column, type)) {
+            return true;
+        }
+        if (MySqlTypes.isString(type)) {
+            return Widening.holdsSameStrings(column, type)
+                    && !column.dataType().equals("binary")
+                    && column.length() >= MySqlTypes.length(type);
+        }
+        if (type.is(LogicalTypeFamily.INTEGER_NUMERIC) || type.is(LogicalTypeRoot.BOOLEAN)) {
+            return family == TypeFamily.INTEGER && column.bits() >= bits(type);
+        }
+        // A target may keep instants as the pipeline's local times.
+        return family == TypeFamily.DATETIME && type.is(LogicalTypeRoot.TIMESTAMP_WITH_LOCAL_TIME_ZONE);
+    }
+
+    /** Whether the source declares such a column with this type. */
+    public static boolean isDeclaredAs(Column column, LogicalType type) {
+        boolean isString = type.is(LogicalTypeRoot.VARCHAR) && MySqlTypes.length(type) == MySqlTypes.UNBOUNDED;
+        switch (column.family()) {
+            case INTEGER:
+                return isIntegerDeclaredAs(column, type);
+            case YEAR:
+                return type.is(LogicalTypeRoot.INTEGER);
+            case DECIMAL:
+                return column.precision() > MOST_FLINK_DIGITS
+                        ? isString
+                        : isDecimal(type, column.precision(), column.scale());
+            case FLOAT:
+                return type.is(column.scale() < 0 ? LogicalTypeRoot.FLOAT : LogicalTypeRoot.DOUBLE);
+            case BIT:
+                return column.bits() == 1
+                        ? type.is(LogicalTypeRoot.BOOLEAN)
+                        : type.is(LogicalTypeRoot.BINARY) && MySqlTypes.length(type) == (column.bits() + 7) / 8;
+            case TEXT:
+            case BINARY:
+                return Widening.holdsSameStrings(column, type)
+                        && (Widening.isInline(column)
+                                ? column.dataType()
+                                                .equalsIgnoreCase(
+                                                        type.getTypeRoot().name())
+                                        && column.length() == MySqlTypes.length(type)
+                                : MySqlTypes.length(type) == MySqlTypes.UNBOUNDED);
+            case DOUBLE:
+            case DATE:
+                return type.getTypeRoot().name().equals(column.family().name());
+            case TIME:
+            case DATETIME:
+            case TIMESTAMP:
+                return MySqlTypes.of(type, 0).equals(column.family() + "(" + column.scale() + ")");
+            default:
+                return isString;
+        }
+    }
+
+    private static boolean isIntegerDeclaredAs(Column column, LogicalType type) {
+        if (type.is(LogicalTypeRoot.BOOLEAN)) {
+            return column.columnType().equals("tinyint(1)");
+        }
+        int needed = column.bits() + (column.isUnsigned() ? 1 : 0);
+        return needed > Long.SIZE ? isUnsignedBigint(type) : bits(type) >= needed && bits(type) < 2 * needed;
+    }
+
+    /** 0 unless the type is an integer. */
+    private static int bits(LogicalType type) {
+        return Widening.INTEGER_BITS.getOrDefault(type.getTypeRoot(), 0);
+    }
+
+    private static boolean isUnsignedBigint(LogicalType type) {
+        return isDecimal(type, UNSIGNED_BIGINT_DIGITS, 0);
+    }
+
+    private static boolean isDecimal(LogicalType type, int precision, int scale) {
+        return type.is(LogicalTypeRoot.DECIMAL)
+                && LogicalTypeChecks.hasPrecision(type, precision)
+                && LogicalTypeChecks.hasScale(type, scale);
+    }
+}

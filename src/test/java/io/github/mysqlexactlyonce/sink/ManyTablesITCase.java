@@ -1,0 +1,86 @@
+package io.github.mysqlexactlyonce.sink;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import io.github.mysqlexactlyonce.testing.FlinkJob;
+import io.github.mysqlexactlyonce.testing.MySqlServer;
+import io.github.mysqlexactlyonce.testing.TestDatabase;
+import java.util.Map;
+import org.apache.flink.api.common.typeinfo.Types;
+import org.apache.flink.table.api.DataTypes;
+import org.apache.flink.types.Row;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+
+/** One sink whose records name their tables. */
+class ManyTablesITCase {
+    private static final String COLUMNS =
+            "id BIGINT PRIMARY KEY NOT ENFORCED, v STRING, op STRING METADATA, target STRING METADATA FROM 'table'";
+
+    private final TestDatabase db = MySqlServer.shared().newDatabase();
+    private final FlinkJob job = FlinkJob.streaming(Map.of("parallelism.default", "1"));
+
+    @AfterEach
+    void close() {
+        job.close();
+        db.close();
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"exactly-once", "at-least-once"})
+    void theMetadataColumnPicksATableOfTheDeclaredDatabase(String guarantee) throws Exception {
+        String odd = "mysql.user`; DROP TABLE t; --";
+        String quoted = "`" + odd.replace("`", "``") + "`";
+        db.execute(
+                "CREATE TABLE t (id BIGINT PRIMARY KEY, v VARCHAR(3))",
+                "CREATE TABLE t1 LIKE t",
+                "CREATE TABLE " + quoted + " LIKE t");
+        job.declare(
+                "t", COLUMNS, db.options("t", "sink.delivery-guarantee", guarantee, "sink.dead-letter-table", "dead"));
+        job.run(
+                "INSERT INTO t VALUES (1, 'own', 'c', CAST(NULL AS STRING)), (1, 'one', 'c', 't1'), (2, 'two', 'c', 't1'), (1, 'odd', 'c', '"
+                        + odd + "')," + " (2, 'two', 'd', 't1'), (3, 'too long', 'c', 't1')");
+
+        assertThat(db.rows("SELECT * FROM t UNION ALL SELECT * FROM t1 UNION ALL SELECT * FROM " + quoted))
+                .containsExactly("1|own", "1|one", "1|odd");
+        assertThat(db.rows("SELECT target_table FROM dead")).containsExactly(db.name() + ".t1");
+    }
+
+    @ParameterizedTest
+    @org.junit.jupiter.params.provider.CsvSource({
+        "absent, does not exist",
+        "FLINK_sink_ledger, keeps for itself",
+        "'', 1 to 64 characters"
+    })
+    void aNameThatCannotBeWrittenIsAnError(String name, String error) {
+        job.declare("t", COLUMNS, db.options("t"));
+        assertThatThrownBy(() -> job.run("INSERT INTO t VALUES (1, 'a', 'c', '" + name + "')"))
+                .hasStackTraceContaining(error);
+    }
+
+    @Test
+    void theBuilderCreatesEachTableAsItsFirstRecordArrives() throws Exception {
+        job.generate(3000, 2000, Types.LONG, n -> n)
+                .sinkTo(MySqlSink.<Long>builder()
+                        .setUrl(db.url())
+                        .setUsername(db.username())
+                        .setPassword(db.password())
+                        .setTable("months")
+                        .setTableSelector(n -> "month" + n / 1000)
+                        .setColumns(DataTypes.FIELD("n", DataTypes.BIGINT()))
+                        .setMapper(n -> Row.of(n))
+                        .setOption(SinkOptions.SCHEMA_CHANGE, "evolve")
+                        .build());
+        job.start();
+        job.awaitEnd();
+
+        for (int month = 0; month < 3; month++) {
+            assertThat(db.rows("SELECT COUNT(*), MIN(n) FROM month" + month)).containsExactly("1000|" + month * 1000);
+        }
+        assertThat(db.rows("SELECT DISTINCT target_table FROM flink_sink_ledger"))
+                .containsExactly(db.name() + ".months");
+    }
+}
