@@ -40,6 +40,7 @@
     <repository.url>https://github.com/mysql-exactly-once/mysql-exactly-once</repository.url>
     <driver.version>9.7.0</driver.version>
     <flink.version>2.2.1</flink.version>
+    <flink.cdc.version>3.6.0-2.2</flink.cdc.version>
     <shaded>io.github.mysqlexactlyonce.shaded</shaded>
     <bundle>${project.build.directory}/${project.build.finalName}-bundle.jar</bundle>
     <!-- Empty: a mysqld on PATH whatever its version, else 8.4. -->
@@ -217,6 +218,44 @@
       <version>1.4.1</version>
       <scope>test</scope>
     </dependency>
+
+    <!-- Last, since flink-cdc-flink2-compat holds stand-ins for classes of Flink, which must not hide them. -->
+    <dependency>
+      <groupId>org.apache.flink</groupId>
+      <artifactId>flink-cdc-common</artifactId>
+      <version>${flink.cdc.version}</version>
+      <scope>provided</scope>
+      <exclusions>
+        <exclusion>
+          <groupId>*</groupId>
+          <artifactId>*</artifactId>
+        </exclusion>
+      </exclusions>
+    </dependency>
+    <dependency>
+      <groupId>org.apache.flink</groupId>
+      <artifactId>flink-cdc-flink2-compat</artifactId>
+      <version>${flink.cdc.version}</version>
+      <scope>provided</scope>
+      <exclusions>
+        <exclusion>
+          <groupId>*</groupId>
+          <artifactId>*</artifactId>
+        </exclusion>
+      </exclusions>
+    </dependency>
+    <dependency>
+      <groupId>org.apache.flink</groupId>
+      <artifactId>flink-cdc-runtime</artifactId>
+      <version>${flink.cdc.version}</version>
+      <scope>test</scope>
+      <exclusions>
+        <exclusion>
+          <groupId>*</groupId>
+          <artifactId>*</artifactId>
+        </exclusion>
+      </exclusions>
+    </dependency>
   </dependencies>
 
   <build>
@@ -324,6 +363,14 @@
             <include>**/*Test.java</include>
             <include>**/*ITCase.java</include>
           </includes>
+          <!-- Flink CDC's operators need an older release than Flink's, and its package is another. -->
+          <additionalClasspathDependencies>
+            <dependency>
+              <groupId>org.apache.flink</groupId>
+              <artifactId>flink-shaded-guava</artifactId>
+              <version>31.1-jre-17.0</version>
+            </dependency>
+          </additionalClasspathDependencies>
         </configuration>
       </plugin>
       <plugin>

@@ -19,6 +19,7 @@ class ArchitectureTest {
 
     /** Each package may use only those after it. */
     private static final List<String> ORDER = List.of(
+            "pipeline",
             "catalog",
             "table",
             "sink",
@@ -63,6 +64,12 @@ class ArchitectureTest {
                 .should()
                 .beFreeOfCycles()
                 .check(CONNECTOR.that(JavaClass.Predicates.resideInAPackage(ROOT + ".source..")));
+    }
+
+    /** Flink CDC may be absent. */
+    @Test
+    void onlyThePipelineKnowsFlinkCdc() {
+        ORDER.stream().skip(1).forEach(name -> forbid(name, "org.apache.flink.cdc.."));
     }
 
     /** This is what lets a simulation crash the protocol at every step. */
