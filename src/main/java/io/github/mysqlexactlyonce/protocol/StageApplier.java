@@ -86,13 +86,15 @@ final class StageApplier {
         AtomicBoolean hasOthers = new AtomicBoolean();
         visit(deferred, keep, key -> hasOthers.set(true));
         if (hasOthers.get()) {
-            transaction.settle(table, layout, visitor -> visit(deferred, key -> {}, visitor), (key, cause) -> {
+            WaitingRows waitingRows = (key, cause) -> {
                 boolean waits = limits.mayWait(key, cause);
                 if (waits) {
                     keep.visit(key);
                 }
                 return waits;
-            });
+            };
+            throughput.settling(mostKeys -> transaction.settle(
+                    table, layout, visitor -> visit(deferred, key -> {}, visitor), waitingRows, mostKeys));
         }
     }
 

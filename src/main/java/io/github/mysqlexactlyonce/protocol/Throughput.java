@@ -5,8 +5,10 @@ import io.github.mysqlexactlyonce.journal.Volume;
 import java.io.IOException;
 import java.util.List;
 import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.LongSupplier;
 import org.apache.flink.util.function.SupplierWithException;
+import org.apache.flink.util.function.ThrowingConsumer;
 
 /** How fast a table takes changes. It bounds a slice in time, and so its transaction and its statements. */
 public final class Throughput {
@@ -22,12 +24,16 @@ public final class Throughput {
     private static final int MOST_GROWTH = 16;
     private static final int SHRINKING_AFTER_FAILURE = 4;
 
+    /** Deferred keys are refused often, and each refusal repeats their statement. */
+    private static final int MOST_KEYS_TO_SETTLE = 500;
+
     /** Below this part of a full slice, more connections cost more than they save. */
     private static final int SMALL_PART = 8;
 
     private final int mostKeys;
     private final LongSupplier nanoClock;
     private int keys;
+    private final AtomicInteger keysToSettle = new AtomicInteger(MOST_KEYS_TO_SETTLE);
     private long slices;
     private Volume applied = Volume.NONE;
 
@@ -61,6 +67,13 @@ public final class Throughput {
         } finally {
             resize(sliceKeys, nanoClock.getAsLong() - start, succeeded);
         }
+    }
+
+    /** Runs the settling of deferred keys with the most that one statement may take, which is fewer after each failure. */
+    void settling(ThrowingConsumer<Integer, IOException> statements) throws IOException {
+        int most = keysToSettle.getAndUpdate(last -> Math.max(1, last / SHRINKING_AFTER_FAILURE));
+        statements.accept(most);
+        keysToSettle.set(Math.min(MOST_KEYS_TO_SETTLE, most * 2));
     }
 
     private synchronized void resize(int sliceKeys, long nanos, boolean succeeded) {

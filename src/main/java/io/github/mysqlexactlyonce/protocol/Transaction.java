@@ -32,5 +32,6 @@ public interface Transaction extends Slots {
             throws IOException;
 
     /** Applies the changes that were deferred, or fails, but for those that {@code waiting} keeps. */
-    void settle(TableName table, RowLayout layout, KeyChangesSource deferred, WaitingRows waiting) throws IOException;
+    void settle(TableName table, RowLayout layout, KeyChangesSource deferred, WaitingRows waiting, int mostKeys)
+            throws IOException;
 }

@@ -104,9 +104,9 @@ final class MySqlTransaction implements Transaction {
     }
 
     @Override
-    public void settle(TableName table, RowLayout layout, KeyChangesSource deferred, WaitingRows waiting)
+    public void settle(TableName table, RowLayout layout, KeyChangesSource deferred, WaitingRows waiting, int mostKeys)
             throws IOException {
-        new ConflictResolver(applier(table, layout), deferred, waiting).settle();
+        new ConflictResolver(applier(table, layout), deferred, waiting, mostKeys).settle();
     }
 
     void verifyDefinitions() throws MySqlException {

@@ -68,6 +68,7 @@ final class SinkJob implements AutoCloseable {
     private final List<MySqlSinkBuilder<Long>> otherSinks = new ArrayList<>();
     private volatile long firstPosition;
     private boolean chained;
+    private List<String> tables = List.of();
     private JobID id;
     private CompletableFuture<JobResult> result = CompletableFuture.completedFuture(null);
 
@@ -148,6 +149,12 @@ final class SinkJob implements AutoCloseable {
 
     SinkJob keyed() {
         return with(builder -> builder.setPrimaryKey("id"));
+    }
+
+    /** A keyed sink for each of these tables in place of t. A third field of each row names its table. */
+    SinkJob writing(String... names) {
+        tables = List.of(names);
+        return keyed();
     }
 
     SinkJob url(String url) {
@@ -338,9 +345,19 @@ final class SinkJob implements AutoCloseable {
             positions = positions.keyBy(
                     position -> (Integer) numbered(own).feed.get(position).getField(0), Types.INT);
         }
-        positions.sinkTo(sink.build());
         for (MySqlSinkBuilder<Long> other : otherSinks) {
             positions.sinkTo(other.build());
+        }
+        if (tables.isEmpty()) {
+            positions.sinkTo(sink.build());
+        }
+        for (String table : tables) {
+            sink.setTable(table)
+                    .setMapper(position -> Row.project(numbered(own).feed.get(position), new int[] {0, 1}));
+            positions
+                    .filter(position ->
+                            table.equals(numbered(own).feed.get(position).getField(2)))
+                    .sinkTo(sink.build());
         }
         JobGraph graph = env.getStreamGraph().getJobGraph();
         graph.setSavepointRestoreSettings(state);

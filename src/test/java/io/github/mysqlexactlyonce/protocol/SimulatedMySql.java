@@ -173,7 +173,8 @@ final class SimulatedMySql {
         }
 
         @Override
-        public void settle(TableName table, RowLayout layout, KeyChangesSource deferred, WaitingRows waiting)
+        public void settle(
+                TableName table, RowLayout layout, KeyChangesSource deferred, WaitingRows waiting, int mostKeys)
                 throws IOException {
             List<Change> pieces = new ArrayList<>();
             deferred.forEach(piece -> {

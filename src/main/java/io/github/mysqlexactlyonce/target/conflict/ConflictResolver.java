@@ -43,10 +43,11 @@ public final class ConflictResolver {
     /** Those among them that another table is in the way of. */
     private final BitSet foreign = new BitSet();
 
-    public ConflictResolver(ChangeApplier applier, KeyChangesSource deferred, WaitingRows waitingRows) {
+    /** No statement takes more than {@code mostKeys}. */
+    public ConflictResolver(ChangeApplier applier, KeyChangesSource deferred, WaitingRows waitingRows, int mostKeys) {
         this.applier = applier;
         this.table = applier.writer().binding().table();
-        this.pending = new PendingChanges(deferred, applier);
+        this.pending = new PendingChanges(deferred, applier, mostKeys);
         this.waitingRows = waitingRows;
         this.arrangement = new Arrangement(applier, pending);
         this.dependencies = new RowDependencies(pending, applier.writer());

@@ -19,6 +19,7 @@ import java.util.Map;
 import java.util.NavigableMap;
 import java.util.Optional;
 import java.util.TreeMap;
+import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.UnaryOperator;
@@ -41,11 +42,16 @@ final class PendingChanges {
         Collection<KeyChanges> run(List<KeyChanges> keys) throws IOException;
     }
 
-    private static final int GROUP_KEYS = 500;
+    /** A trigger may make each row slow, so a pass begins with few keys and takes more as long as they are quick. */
+    private static final int KEYS_AT_FIRST = 8;
+
+    private static final int MOST_GROWTH = 16;
+    private static final long NANOS_PER_GROUP = TimeUnit.SECONDS.toNanos(1);
     private static final long GROUP_BYTES = 1 << 20;
 
     private final KeyChangesSource source;
     private final ChangeApplier applier;
+    private final int mostKeys;
     private @Nullable List<KeyChanges> inMemory;
 
     /** By key, and by position among its prepared changes. Empty where only another key's change was refused. */
@@ -55,7 +61,8 @@ final class PendingChanges {
     private final Map<Integer, List<Change>> inGroup = new HashMap<>();
     private long refusedValues;
 
-    PendingChanges(KeyChangesSource source, ChangeApplier applier) {
+    PendingChanges(KeyChangesSource source, ChangeApplier applier, int mostKeys) {
+        this.mostKeys = mostKeys;
         this.source = source;
         this.applier = applier;
     }
@@ -95,10 +102,14 @@ final class PendingChanges {
         }
         List<KeyChanges> group = new ArrayList<>();
         AtomicLong bytes = new AtomicLong();
+        AtomicLong size = new AtomicLong(KEYS_AT_FIRST);
         ThrowingRunnable<IOException> flush = () -> {
+            long start = System.nanoTime();
             if (!group.isEmpty()) {
                 action.run(group).forEach(key -> givenBack.set((int) key.ordinal()));
             }
+            size.set(Math.min(
+                    size.get() * MOST_GROWTH, group.size() * NANOS_PER_GROUP / (System.nanoTime() - start + 1)));
             group.clear();
             inGroup.clear();
             bytes.set(0);
@@ -109,7 +120,7 @@ final class PendingChanges {
             if (!taken.isEmpty()) {
                 inGroup.put(number, prepared);
                 group.add(new KeyChanges(number, taken, false));
-                if (bytes.addAndGet(key.size()) > GROUP_BYTES || group.size() == GROUP_KEYS) {
+                if (bytes.addAndGet(key.size()) > GROUP_BYTES || group.size() >= Math.min(size.get(), mostKeys)) {
                     flush.run();
                 }
             }

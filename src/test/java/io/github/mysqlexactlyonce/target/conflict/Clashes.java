@@ -98,7 +98,8 @@ final class Clashes implements BadRowHandler, WaitingRows {
                                     visitor.visit(key);
                                 }
                             },
-                            this)
+                            this,
+                            500)
                     .settle();
             statements = questions(session) - before;
             assertThat(session.<Boolean>queryOne("SELECT @@foreign_key_checks", row -> row.getBoolean(1)))

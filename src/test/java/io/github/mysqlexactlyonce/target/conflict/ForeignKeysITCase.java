@@ -5,11 +5,9 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.github.mysqlexactlyonce.protocol.WaitingRows;
-import io.github.mysqlexactlyonce.testing.FlinkJob;
 import io.github.mysqlexactlyonce.testing.MySqlServer;
 import io.github.mysqlexactlyonce.testing.TestDatabase;
 import java.util.List;
-import java.util.Map;
 import java.util.Set;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.AfterEach;
@@ -185,28 +183,5 @@ class ForeignKeysITCase {
         assertThat(db.rows("SELECT owner, v FROM child ORDER BY owner")).containsExactly("3|4", "4|3", "5|5");
         assertThat(db.rows("SELECT owner, v FROM grandchild ORDER BY owner")).containsExactly("3|4", "4|3", "5|5");
         assertThat(db.rows("SELECT v FROM pinned ORDER BY v")).containsExactly("1", "3");
-    }
-
-    @Test
-    void withTrustTwoTablesMayReferToEachOther() throws Exception {
-        db.execute(
-                "CREATE TABLE store (id INT PRIMARY KEY, manager INT NOT NULL UNIQUE)",
-                "CREATE TABLE staff (id INT PRIMARY KEY, store INT NOT NULL, FOREIGN KEY (store) REFERENCES store (id) ON UPDATE CASCADE)",
-                "ALTER TABLE store ADD FOREIGN KEY (manager) REFERENCES staff (id) ON UPDATE CASCADE");
-        try (FlinkJob flink = FlinkJob.batch(Map.of())) {
-            flink.declare(
-                    "store",
-                    "id INT PRIMARY KEY NOT ENFORCED, manager INT",
-                    db.options("store", "sink.foreign-keys", "trust"));
-            flink.declare(
-                    "staff",
-                    "id INT PRIMARY KEY NOT ENFORCED, store INT",
-                    db.options("staff", "sink.foreign-keys", "trust"));
-            flink.run(
-                    "EXECUTE STATEMENT SET BEGIN INSERT INTO store VALUES (1, 11), (2, 12); INSERT INTO staff VALUES (11, 1), (12, 2), (13, 2); END");
-        }
-
-        assertThat(db.rows("SELECT staff.id, manager FROM staff JOIN store ON store.id = store ORDER BY 1"))
-                .containsExactly("11|11", "12|12", "13|12");
     }
 }
