@@ -2,23 +2,15 @@ package io.github.mysqlexactlyonce.change;
 
 import static java.nio.charset.StandardCharsets.US_ASCII;
 import static java.nio.charset.StandardCharsets.UTF_8;
-import static java.util.stream.Collectors.joining;
 
 import java.lang.invoke.MethodHandles;
 import java.lang.invoke.VarHandle;
 import java.nio.ByteOrder;
 import java.util.Arrays;
-import java.util.stream.IntStream;
 
 /** A growing run of bytes, for rendering rows and statements without making strings. */
 public final class ByteBuilder {
     private static final byte[] HEX = "0123456789abcdef".getBytes(US_ASCII);
-
-    /** "00" to "99", which halves the divisions that a number takes. */
-    private static final byte[] PAIRS = IntStream.range(100, 200)
-            .mapToObj(number -> String.valueOf(number).substring(1))
-            .collect(joining())
-            .getBytes(US_ASCII);
 
     private static final VarHandle LONGS = MethodHandles.byteArrayViewVarHandle(long[].class, ByteOrder.BIG_ENDIAN);
 
@@ -76,64 +68,18 @@ public final class ByteBuilder {
     }
 
     public ByteBuilder appendNumber(long value) {
-        if (value == Long.MIN_VALUE) {
-            return append(Long.toString(value));
-        }
-        if (value < 0) {
-            append('-');
-        }
-        long magnitude = Math.abs(value);
-        int digits = 1;
-        for (long limit = 10; digits < 19 && magnitude >= limit; limit *= 10) {
-            digits++;
-        }
-        return appendDigits(magnitude, digits);
-    }
-
-    /** The last {@code digits} digits of a number that is not negative, with zeros in front. */
-    public ByteBuilder appendDigits(long value, int digits) {
-        reserve(digits);
-        long rest = value;
-        int end = length + digits;
-        while (end - length >= 2) {
-            long hundreds = rest / 100;
-            end -= 2;
-            putPair((int) (rest - hundreds * 100), end);
-            rest = hundreds;
-        }
-        if (end > length) {
-            bytes[length] = (byte) ('0' + rest % 10);
-        }
-        length += digits;
-        return this;
-    }
-
-    /** Three numbers below 100, as in {@code 23:05:00}. */
-    public ByteBuilder appendPairs(int first, int second, int third, char separator) {
-        reserve(8);
-        putPair(first, length);
-        bytes[length + 2] = (byte) separator;
-        putPair(second, length + 3);
-        bytes[length + 5] = (byte) separator;
-        putPair(third, length + 6);
-        length += 8;
-        return this;
-    }
-
-    private void putPair(int value, int at) {
-        bytes[at] = PAIRS[2 * value];
-        bytes[at + 1] = PAIRS[2 * value + 1];
+        return append(Long.toString(value));
     }
 
     /** A string literal. */
     public ByteBuilder appendQuoted(byte[] utf8) {
         append('\'');
         int copied = 0;
-        for (int i = Words.nextSpecial(utf8, 0, utf8.length);
-                i < utf8.length;
-                i = Words.nextSpecial(utf8, copied, utf8.length)) {
-            append(utf8, copied, i).append('\\').appendByte(utf8[i] == 0 ? '0' : utf8[i]);
-            copied = i + 1;
+        for (int i = 0; i < utf8.length; i++) {
+            if (utf8[i] == '\'' || utf8[i] == '\\' || utf8[i] == 0) {
+                append(utf8, copied, i).append('\\').appendByte(utf8[i] == 0 ? '0' : utf8[i]);
+                copied = i + 1;
+            }
         }
         return append(utf8, copied, utf8.length).append('\'');
     }

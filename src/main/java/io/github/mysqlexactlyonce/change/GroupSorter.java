@@ -3,7 +3,9 @@ package io.github.mysqlexactlyonce.change;
 import java.util.Arrays;
 import java.util.stream.LongStream;
 
-/** A stable sort of changes by group. It sorts primitive keys of four bytes at a time, not the changes themselves. */
+/** A stable sort of changes by group. It sorts primitive keys of four bytes at a time, not the changes themselves:
+ * with a comparator, a writer takes twice as long for each row.
+ */
 final class GroupSorter {
     private static final int BYTES_PER_PASS = 4;
     private static final int INDEX_BITS = 28;

@@ -34,9 +34,9 @@ public final class Literal {
     static int end(byte[] data, int from, int limit) {
         int i = from;
         if (i < limit && data[i] == '\'') {
-            i = Words.nextSpecial(data, i + 1, limit);
-            while (data[i] == '\\') {
-                i = Words.nextSpecial(data, i + 2, limit);
+            i++;
+            while (data[i] != '\'') {
+                i += data[i] == '\\' ? 2 : 1;
             }
         }
         while (i < limit && data[i] != ',') {
@@ -76,7 +76,12 @@ public final class Literal {
     }
 
     public boolean hasFourByteCharacter() {
-        return Words.hasFourByteCharacter(data, from, to);
+        for (int i = from; i < to; i++) {
+            if ((data[i] & 0xf0) == 0xf0) {
+                return true;
+            }
+        }
+        return false;
     }
 
     public boolean isZero() {

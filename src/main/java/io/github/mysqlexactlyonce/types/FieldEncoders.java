@@ -2,17 +2,14 @@ package io.github.mysqlexactlyonce.types;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import io.github.mysqlexactlyonce.change.ByteBuilder;
 import io.github.mysqlexactlyonce.change.Literal;
 import io.github.mysqlexactlyonce.mysql.schema.Column;
 import io.github.mysqlexactlyonce.mysql.schema.TypeFamily;
 import java.time.ZoneId;
 import java.util.Set;
-import org.apache.flink.table.data.DecimalData;
 import org.apache.flink.table.data.RowData;
 import org.apache.flink.table.data.StringData;
 import org.apache.flink.table.data.binary.BinaryStringData;
-import org.apache.flink.table.types.logical.DecimalType;
 import org.apache.flink.table.types.logical.LogicalType;
 import org.apache.flink.table.types.logical.LogicalTypeFamily;
 import org.apache.flink.table.types.logical.LogicalTypeRoot;
@@ -108,34 +105,17 @@ public final class FieldEncoders {
 
     private static FieldEncoder number(LogicalType type, int index, @Nullable TypeFamily family) {
         boolean asText = family != null && !family.isNumeric();
-        switch (type.getTypeRoot()) {
-            case BOOLEAN:
-                return (row, out) -> out.append(row.getBoolean(index) ? '1' : '0');
-            case TINYINT:
-                return (row, out) -> out.appendNumber(row.getByte(index));
-            case SMALLINT:
-                return (row, out) -> out.appendNumber(row.getShort(index));
-            case INTEGER:
-            case INTERVAL_YEAR_MONTH:
-                return (row, out) -> out.appendNumber(row.getInt(index));
-            case DECIMAL:
-                DecimalType decimal = (DecimalType) type;
-                return (row, out) -> decimal(row.getDecimal(index, decimal.getPrecision(), decimal.getScale()), out);
-            case FLOAT:
-                // MySQL reads every such literal as a double; only the exact one is sure to give the same float back.
-                if (family == TypeFamily.FLOAT) {
-                    return (row, out) -> out.append(floating(Double.toString(row.getFloat(index))));
-                }
-                return (row, out) -> out.append(
-                        asText ? Float.toString(row.getFloat(index)) : floating(Float.toString(row.getFloat(index))));
-            case DOUBLE:
-                return (row, out) -> out.append(
-                        asText
-                                ? Double.toString(row.getDouble(index))
-                                : floating(Double.toString(row.getDouble(index))));
-            default:
-                return (row, out) -> out.appendNumber(row.getLong(index));
+        RowData.FieldGetter getter = RowData.createFieldGetter(type.copy(false), index);
+        if (type.is(LogicalTypeRoot.BOOLEAN)) {
+            return (row, out) -> out.append(row.getBoolean(index) ? '1' : '0');
         }
+        if (type.is(LogicalTypeRoot.FLOAT) && family == TypeFamily.FLOAT) {
+            // MySQL reads every such literal as a double; only the exact one is sure to give the same float back.
+            return (row, out) -> out.append(floating(Double.toString(row.getFloat(index))));
+        }
+        return type.is(LogicalTypeFamily.APPROXIMATE_NUMERIC) && !asText
+                ? (row, out) -> out.append(floating(String.valueOf(getter.getFieldOrNull(row))))
+                : (row, out) -> out.append(String.valueOf(getter.getFieldOrNull(row)));
     }
 
     /** Without an exponent MySQL takes a literal for a DECIMAL, which holds only 65 digits. */
@@ -143,22 +123,6 @@ public final class FieldEncoders {
         return digits.indexOf('E') >= 0 || !Character.isDigit(digits.charAt(digits.length() - 1))
                 ? digits
                 : digits + "E0";
-    }
-
-    private static void decimal(DecimalData value, ByteBuilder out) {
-        if (!value.isCompact()) {
-            out.append(value.toBigDecimal().toPlainString());
-            return;
-        }
-        long unscaled = value.toUnscaledLong();
-        if (unscaled < 0) {
-            out.append('-');
-        }
-        long unit = TimeEncoders.powerOfTen(value.scale());
-        out.appendNumber(Math.abs(unscaled) / unit);
-        if (value.scale() > 0) {
-            out.append('.').appendDigits(Math.abs(unscaled) % unit, value.scale());
-        }
     }
 
     private static FieldEncoder quoted(FieldEncoder bare) {
