@@ -3,7 +3,9 @@ package io.github.mysqlexactlyonce.change;
 import static java.nio.charset.StandardCharsets.US_ASCII;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import io.github.mysqlexactlyonce.mysql.ByteBuilder;
 import java.math.BigDecimal;
+import java.math.BigInteger;
 import java.util.Arrays;
 import java.util.Optional;
 import org.apache.flink.util.StringUtils;
@@ -109,9 +111,9 @@ public final class Literal {
         return value < 0 ? NOT_A_LONG : negative ? -value : value;
     }
 
-    /** The number that it is, or that its text spells. */
+    /** The number that it is, that its text spells, or that its bytes are in a BIT. */
     public Optional<BigDecimal> asNumber() {
-        return parseNumber(asString());
+        return isBytes() ? Optional.of(new BigDecimal(new BigInteger(1, asBytes()))) : parseNumber(asString());
     }
 
     public static Optional<BigDecimal> parseNumber(String text) {

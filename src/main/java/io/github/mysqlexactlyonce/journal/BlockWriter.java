@@ -1,8 +1,8 @@
 package io.github.mysqlexactlyonce.journal;
 
-import io.github.mysqlexactlyonce.change.ByteBuilder;
 import io.github.mysqlexactlyonce.change.Change;
 import io.github.mysqlexactlyonce.change.ChangeStream;
+import io.github.mysqlexactlyonce.mysql.ByteBuilder;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.nio.ByteBuffer;

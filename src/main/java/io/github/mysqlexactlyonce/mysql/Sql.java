@@ -1,14 +1,16 @@
 package io.github.mysqlexactlyonce.mysql;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.stream.Collectors.joining;
 import static java.util.stream.Collectors.toList;
 
+import java.math.BigDecimal;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.List;
 import java.util.Locale;
 
-/** Quoting. Every name and text that users supply reaches a statement through here or through {@code ByteBuilder}. */
+/** Quoting. Every name and value that users supply reaches a statement through here or through {@link ByteBuilder}. */
 public final class Sql {
     /** Marks the connector's statements in the process list and the slow log. */
     public static final String TAG = "/* mysql-exactly-once */ ";
@@ -34,7 +36,23 @@ public final class Sql {
     }
 
     public static String string(String text) {
-        return '\'' + text.replace("\\", "\\\\").replace("'", "\\'").replace("\0", "\\0") + '\'';
+        return new ByteBuilder().appendQuoted(text.getBytes(UTF_8)).toString();
+    }
+
+    public static String hex(byte[] bytes) {
+        return new ByteBuilder().appendHex(bytes).toString();
+    }
+
+    public static String number(BigDecimal number, boolean isApproximate) {
+        return isApproximate ? approximate(number.toString()) : number.toPlainString();
+    }
+
+    /** Without an exponent MySQL takes digits for a DECIMAL, which holds only 65. NaN and the infinities stay as they are. */
+    public static String approximate(String digits) {
+        boolean isPlain = digits.indexOf('E') < 0
+                && digits.indexOf('e') < 0
+                && Character.isDigit(digits.charAt(digits.length() - 1));
+        return isPlain ? digits + "E0" : digits;
     }
 
     /** Rows that a statement brings with it, as a table with these quoted column names. */

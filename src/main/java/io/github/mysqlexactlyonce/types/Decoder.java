@@ -9,7 +9,7 @@ import org.apache.flink.table.data.StringData;
 import org.apache.flink.table.types.logical.LogicalType;
 import org.apache.flink.table.types.logical.utils.LogicalTypeChecks;
 
-/** Turns a value as MySQL sends it into Flink's internal form, or throws {@link UnreadableValueException}. */
+/** Turns a value as MySQL sends it into Flink's internal form, or throws {@link MisfitException}. */
 public interface Decoder {
     Object decode(byte[] text);
 
@@ -47,7 +47,7 @@ public interface Decoder {
             try {
                 UTF_8.newDecoder().decode(ByteBuffer.wrap(bytes));
             } catch (CharacterCodingException e) {
-                throw (UnreadableValueException) new UnreadableValueException("it is not UTF-8 text").initCause(e);
+                throw new MisfitException("it is not UTF-8 text", e);
             }
             return decode(bytes);
         };
@@ -55,8 +55,8 @@ public interface Decoder {
 
     private static Decoder string(int maxCharacters) {
         return text -> {
-            if (text.length > maxCharacters && characters(text) > maxCharacters) {
-                throw new UnreadableValueException("it is too long");
+            if (text.length > maxCharacters && ValueChecks.characters(text, text.length) > maxCharacters) {
+                throw new MisfitException(Misfit.TOO_LONG);
             }
             return StringData.fromBytes(text);
         };
@@ -65,19 +65,9 @@ public interface Decoder {
     private static Decoder bytes(int maxLength) {
         return bytes -> {
             if (bytes.length > maxLength) {
-                throw new UnreadableValueException("it is too long");
+                throw new MisfitException(Misfit.TOO_LONG);
             }
             return bytes;
         };
-    }
-
-    private static int characters(byte[] utf8) {
-        int count = 0;
-        for (byte b : utf8) {
-            if ((b & 0xC0) != 0x80) {
-                count++;
-            }
-        }
-        return count;
     }
 }

@@ -1,6 +1,6 @@
 package io.github.mysqlexactlyonce.types;
 
-import io.github.mysqlexactlyonce.change.ByteBuilder;
+import io.github.mysqlexactlyonce.mysql.ByteBuilder;
 import org.apache.flink.table.data.RowData;
 
 /** Renders one field of a row, which is not null, as a literal. */

@@ -57,11 +57,11 @@ public final class JsonDecoder {
             parser.nextToken();
             Object value = root.read(parser);
             if (parser.nextToken() != null) {
-                throw new UnreadableValueException("more text follows the JSON value");
+                throw new MisfitException("more text follows the JSON value");
             }
             return value;
         } catch (JsonProcessingException e) {
-            throw (UnreadableValueException) new UnreadableValueException("it is not JSON").initCause(e);
+            throw new MisfitException("it is not JSON", e);
         } catch (IOException e) {
             throw new UncheckedIOException(e);
         }
@@ -74,7 +74,7 @@ public final class JsonDecoder {
                 return present.read(parser);
             }
             if (!type.isNullable()) {
-                throw new UnreadableValueException("it holds null for a " + type);
+                throw new MisfitException("it holds null for a " + type);
             }
             return null;
         };
@@ -96,7 +96,7 @@ public final class JsonDecoder {
                 Function<String, Object> scalar = scalar(type);
                 return parser -> {
                     if (parser.currentToken().isStructStart()) {
-                        throw new UnreadableValueException("it holds an array or object for a " + type);
+                        throw new MisfitException("it holds an array or object for a " + type);
                     }
                     return scalar.apply(parser.getText());
                 };
@@ -153,7 +153,7 @@ public final class JsonDecoder {
             }
             for (int i = 0; i < types.size(); i++) {
                 if (row.isNullAt(i) && !types.get(i).isNullable()) {
-                    throw new UnreadableValueException("it lacks the member " + names.get(i));
+                    throw new MisfitException("it lacks the member " + names.get(i));
                 }
             }
             return row;
@@ -178,8 +178,7 @@ public final class JsonDecoder {
         try {
             return Base64.getDecoder().decode(text);
         } catch (IllegalArgumentException e) {
-            throw (UnreadableValueException)
-                    new UnreadableValueException("it holds bytes that are not base64").initCause(e);
+            throw new MisfitException("it holds bytes that are not base64", e);
         }
     }
 
@@ -190,9 +189,7 @@ public final class JsonDecoder {
                     .toLocalDateTime()
                     .toString();
         } catch (DateTimeParseException e) {
-            throw (UnreadableValueException)
-                    new UnreadableValueException("it holds an instant that is not like 2024-05-01T12:00:00Z")
-                            .initCause(e);
+            throw new MisfitException("it holds an instant that is not like 2024-05-01T12:00:00Z", e);
         }
     }
 
@@ -202,7 +199,7 @@ public final class JsonDecoder {
 
     private static void expect(JsonParser parser, JsonToken token, String what) {
         if (parser.currentToken() != token) {
-            throw new UnreadableValueException("it holds something else where the type has " + what);
+            throw new MisfitException("it holds something else where the type has " + what);
         }
     }
 }

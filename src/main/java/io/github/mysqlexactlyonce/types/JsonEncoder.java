@@ -8,30 +8,37 @@ import com.fasterxml.jackson.core.JsonGenerator;
 import java.io.IOException;
 import java.io.StringWriter;
 import java.io.UncheckedIOException;
-import java.time.LocalDate;
-import java.time.LocalTime;
 import java.time.format.DateTimeFormatter;
+import java.time.temporal.TemporalAccessor;
 import java.util.Base64;
 import java.util.List;
+import java.util.Map;
 import java.util.function.Function;
 import java.util.stream.IntStream;
 import org.apache.flink.table.data.ArrayData;
 import org.apache.flink.table.data.MapData;
 import org.apache.flink.table.data.RowData;
-import org.apache.flink.table.data.TimestampData;
 import org.apache.flink.table.types.logical.ArrayType;
 import org.apache.flink.table.types.logical.IntType;
 import org.apache.flink.table.types.logical.LogicalType;
-import org.apache.flink.table.types.logical.LogicalTypeFamily;
-import org.apache.flink.table.types.logical.LogicalTypeRoot;
 import org.apache.flink.table.types.logical.MapType;
 import org.apache.flink.table.types.logical.MultisetType;
-import org.apache.flink.table.types.logical.RowType;
+import org.apache.flink.table.types.logical.utils.LogicalTypeChecks;
 import org.jspecify.annotations.Nullable;
 
 /** Renders Flink's values as JSON. */
 public final class JsonEncoder {
     private static final JsonFactory JSON = new JsonFactory();
+
+    private static final Map<ValueKind, DateTimeFormatter> ISO_FORMATS = Map.of(
+            ValueKind.DATE,
+            DateTimeFormatter.ISO_LOCAL_DATE,
+            ValueKind.TIME,
+            DateTimeFormatter.ISO_LOCAL_TIME,
+            ValueKind.WALL_CLOCK,
+            DateTimeFormatter.ISO_LOCAL_DATE_TIME,
+            ValueKind.INSTANT,
+            DateTimeFormatter.ISO_INSTANT);
 
     private interface ValueWriter {
         void write(Object value, JsonGenerator out) throws IOException;
@@ -41,13 +48,6 @@ public final class JsonEncoder {
 
     public JsonEncoder(LogicalType type) {
         root = writer(type);
-    }
-
-    public static boolean supports(LogicalType type) {
-        if (type.isAnyOf(LogicalTypeRoot.ARRAY, LogicalTypeRoot.MAP, LogicalTypeRoot.MULTISET, LogicalTypeRoot.ROW)) {
-            return type.getChildren().stream().allMatch(JsonEncoder::supports);
-        }
-        return type.is(LogicalTypeFamily.PREDEFINED) && !type.is(LogicalTypeRoot.TIMESTAMP_WITH_TIME_ZONE);
     }
 
     public byte[] encode(@Nullable Object value) {
@@ -77,7 +77,8 @@ public final class JsonEncoder {
             case MULTISET:
                 return map(((MultisetType) type).getElementType(), new IntType());
             case ROW:
-                return row((RowType) type);
+            case STRUCTURED_TYPE:
+                return row(type);
             case BOOLEAN:
                 return (value, out) -> out.writeBoolean((Boolean) value);
             case FLOAT:
@@ -86,29 +87,19 @@ public final class JsonEncoder {
                 return (value, out) -> out.writeNumber((Double) value);
             default:
                 Function<Object, String> text = text(type);
-                return type.isAnyOf(LogicalTypeFamily.NUMERIC, LogicalTypeFamily.INTERVAL)
+                return ValueKind.of(type) == ValueKind.EXACT
                         ? (value, out) -> out.writeNumber(text.apply(value))
                         : (value, out) -> out.writeString(text.apply(value));
         }
     }
 
     private static Function<Object, String> text(LogicalType type) {
-        switch (type.getTypeRoot()) {
-            case BINARY:
-            case VARBINARY:
-                return value -> Base64.getEncoder().encodeToString((byte[]) value);
-            case DATE:
-                return value -> LocalDate.ofEpochDay((Integer) value).toString();
-            case TIME_WITHOUT_TIME_ZONE:
-                return value ->
-                        DateTimeFormatter.ISO_LOCAL_TIME.format(LocalTime.ofNanoOfDay((Integer) value * 1_000_000L));
-            case TIMESTAMP_WITHOUT_TIME_ZONE:
-                return value -> DateTimeFormatter.ISO_LOCAL_DATE_TIME.format(((TimestampData) value).toLocalDateTime());
-            case TIMESTAMP_WITH_LOCAL_TIME_ZONE:
-                return value -> ((TimestampData) value).toInstant().toString();
-            default:
-                return Object::toString;
+        ValueKind kind = ValueKind.of(type);
+        DateTimeFormatter format = ISO_FORMATS.get(kind);
+        if (format != null) {
+            return value -> format.format((TemporalAccessor) kind.comparable(value));
         }
+        return kind == ValueKind.BYTES ? value -> Base64.getEncoder().encodeToString((byte[]) value) : Object::toString;
     }
 
     private static ValueWriter array(LogicalType elementType) {
@@ -143,12 +134,13 @@ public final class JsonEncoder {
         };
     }
 
-    private static ValueWriter row(RowType type) {
-        List<String> names = type.getFieldNames();
+    private static ValueWriter row(LogicalType type) {
+        List<String> names = LogicalTypeChecks.getFieldNames(type);
         List<ValueWriter> members =
                 type.getChildren().stream().map(JsonEncoder::writer).collect(toList());
         List<RowData.FieldGetter> getters = IntStream.range(0, names.size())
-                .mapToObj(i -> RowData.createFieldGetter(type.getTypeAt(i).copy(true), i))
+                .mapToObj(
+                        i -> RowData.createFieldGetter(type.getChildren().get(i).copy(true), i))
                 .collect(toList());
         return (value, out) -> {
             out.writeStartObject();

@@ -1,7 +1,10 @@
 package io.github.mysqlexactlyonce.types;
 
+import io.github.mysqlexactlyonce.mysql.schema.TypeFamily;
+import java.util.Map;
 import org.apache.flink.table.types.logical.LogicalType;
 import org.apache.flink.table.types.logical.LogicalTypeFamily;
+import org.apache.flink.table.types.logical.LogicalTypeRoot;
 import org.apache.flink.table.types.logical.utils.LogicalTypeChecks;
 
 /** The MySQL type that holds a Flink type's values. */
@@ -20,44 +23,33 @@ public final class MySqlTypes {
     static final int MOST_DECIMAL_SCALE = 30;
     private static final int MOST_SECOND_DIGITS = 6;
 
+    private static final Map<LogicalTypeRoot, String> RENAMED_INTEGERS = Map.of(
+            LogicalTypeRoot.INTEGER,
+            "INT",
+            LogicalTypeRoot.INTERVAL_YEAR_MONTH,
+            "INT",
+            LogicalTypeRoot.INTERVAL_DAY_TIME,
+            "BIGINT");
+
     private MySqlTypes() {}
 
     /** A string that may be longer than {@code longestInline} becomes a TEXT or BLOB. */
     public static String of(LogicalType type, int longestInline) {
-        switch (type.getTypeRoot()) {
-            case BOOLEAN:
-                return "BOOLEAN";
-            case TINYINT:
-            case SMALLINT:
-            case BIGINT:
-            case FLOAT:
-            case DOUBLE:
-            case DATE:
-                return type.getTypeRoot().name();
-            case INTEGER:
-            case INTERVAL_YEAR_MONTH:
-                return "INT";
-            case INTERVAL_DAY_TIME:
-                return "BIGINT";
-            case DECIMAL:
-                return decimal(LogicalTypeChecks.getPrecision(type), decimalScale(type));
-            case TIME_WITHOUT_TIME_ZONE:
-                return "TIME(" + secondDigits(type) + ")";
-            case TIMESTAMP_WITHOUT_TIME_ZONE:
-                return "DATETIME(" + secondDigits(type) + ")";
-            case TIMESTAMP_WITH_LOCAL_TIME_ZONE:
-                return "TIMESTAMP(" + secondDigits(type) + ")";
-            case CHAR:
-            case VARCHAR:
-            case BINARY:
-            case VARBINARY:
-                // CHAR would drop trailing spaces, and BINARY would add zeros.
-                return length(type) <= longestInline
-                        ? inline(isBytes(type), length(type))
-                        : large(isBytes(type), (long) length(type) * bytesPerUnit(type));
-            default:
-                return "JSON";
+        TypeFamily family = ValueKind.of(type).own();
+        if (isString(type)) {
+            // CHAR would drop trailing spaces, and BINARY would add zeros.
+            return length(type) <= longestInline
+                    ? inline(isBytes(type), length(type))
+                    : large(isBytes(type), (long) length(type) * bytesPerUnit(type));
         }
+        if (type.is(LogicalTypeRoot.DECIMAL)) {
+            return decimal(LogicalTypeChecks.getPrecision(type), decimalScale(type));
+        }
+        if (family == TypeFamily.INTEGER) {
+            return RENAMED_INTEGERS.getOrDefault(
+                    type.getTypeRoot(), type.getTypeRoot().name());
+        }
+        return family + (family.hasSeconds() ? "(" + secondDigits(type) + ")" : "");
     }
 
     static String decimal(int precision, int scale) {

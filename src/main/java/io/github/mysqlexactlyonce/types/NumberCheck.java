@@ -66,12 +66,8 @@ final class NumberCheck implements ValueCheck {
         if (column.family() == TypeFamily.DECIMAL ? isShortDecimal(value) : isSafe(value)) {
             return null;
         }
-        if (value.isBytes()) {
-            return column.family() != TypeFamily.BIT
-                    ? Misfit.NOT_A_NUMBER
-                    : problem(new BigDecimal(new BigInteger(1, value.asBytes())));
-        }
-        Optional<BigDecimal> number = value.asNumber();
+        Optional<BigDecimal> number =
+                value.asNumber().filter(any -> !value.isBytes() || column.family() == TypeFamily.BIT);
         return number.isPresent() ? problem(number.get()) : Misfit.NOT_A_NUMBER;
     }
 
@@ -121,10 +117,6 @@ final class NumberCheck implements ValueCheck {
             float stored = number.floatValue();
             return stored == number.doubleValue() || new BigDecimal(Float.toString(stored)).compareTo(number) == 0;
         }
-        if (column.family() == TypeFamily.DOUBLE) {
-            double stored = number.doubleValue();
-            return BigDecimal.valueOf(stored).compareTo(number) == 0 || new BigDecimal(stored).compareTo(number) == 0;
-        }
-        return true;
+        return column.family() != TypeFamily.DOUBLE || NumberText.survivesDouble(number);
     }
 }

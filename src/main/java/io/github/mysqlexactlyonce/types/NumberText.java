@@ -2,6 +2,7 @@ package io.github.mysqlexactlyonce.types;
 
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
+import io.github.mysqlexactlyonce.change.Literal;
 import java.math.BigDecimal;
 import java.math.RoundingMode;
 import org.apache.flink.table.data.DecimalData;
@@ -22,11 +23,8 @@ public final class NumberText {
     private NumberText() {}
 
     static long powerOfTen(int exponent) {
-        long power = 1;
-        for (int i = 0; i < exponent; i++) {
-            power *= 10;
-        }
-        return power;
+        // A double holds every power of ten that a long does.
+        return (long) Math.pow(10, exponent);
     }
 
     static Decoder exact(LogicalType type) {
@@ -51,7 +49,7 @@ public final class NumberText {
             value = integer(text, 0, 1);
         }
         if (value != 0 && value != 1) {
-            throw new UnreadableValueException("it is neither 0 nor 1");
+            throw new MisfitException("it is neither 0 nor 1");
         }
         return value == 1;
     }
@@ -60,20 +58,23 @@ public final class NumberText {
         try {
             return Double.parseDouble(new String(text, ISO_8859_1));
         } catch (NumberFormatException e) {
-            throw (UnreadableValueException) new UnreadableValueException("it is not a number").initCause(e);
+            throw new MisfitException(Misfit.NOT_A_NUMBER.reason(), e);
         }
     }
 
     /** For a column whose values may have more digits than a double. */
     public static double toDoubleExactly(byte[] text) {
         double value = toDouble(text);
-        if (text.length > DOUBLE_DIGITS && Double.isFinite(value)) {
-            BigDecimal exact = parse(text);
-            if (exact.compareTo(BigDecimal.valueOf(value)) != 0 && exact.compareTo(new BigDecimal(value)) != 0) {
-                throw new UnreadableValueException("digits would be lost");
-            }
+        if (text.length > DOUBLE_DIGITS && Double.isFinite(value) && !survivesDouble(parse(text))) {
+            throw new MisfitException(Misfit.DIGITS_LOST);
         }
         return value;
+    }
+
+    /** Whether a double gives the same digits back, be it all that it has or the fewest that identify it. */
+    static boolean survivesDouble(BigDecimal number) {
+        double value = number.doubleValue();
+        return BigDecimal.valueOf(value).compareTo(number) == 0 || new BigDecimal(value).compareTo(number) == 0;
     }
 
     /** Takes both ways in which a float is written: all its digits, or the fewest that identify it. */
@@ -82,7 +83,7 @@ public final class NumberText {
         float narrow = (float) value;
         if (Double.compare(narrow, value) != 0
                 && !(Math.abs(Double.parseDouble(Float.toString(narrow)) - value) <= JSON_ULPS * Math.ulp(value))) {
-            throw new UnreadableValueException("digits would be lost");
+            throw new MisfitException(Misfit.DIGITS_LOST);
         }
         return narrow;
     }
@@ -92,12 +93,12 @@ public final class NumberText {
         if (value == NOT_PLAIN) {
             BigDecimal large = fitted(text, LONG_DIGITS + 1, 0);
             if (large.unscaledValue().bitLength() >= Long.SIZE) {
-                throw outOfRange();
+                throw new MisfitException(Misfit.OUT_OF_RANGE);
             }
             value = large.longValue();
         }
         if (value < min || value > max) {
-            throw outOfRange();
+            throw new MisfitException(Misfit.OUT_OF_RANGE);
         }
         return value;
     }
@@ -144,23 +145,16 @@ public final class NumberText {
     private static BigDecimal fitted(byte[] text, int precision, int scale) {
         BigDecimal value = parse(text).stripTrailingZeros();
         if (value.scale() > scale) {
-            throw new UnreadableValueException("digits would be lost");
+            throw new MisfitException(Misfit.DIGITS_LOST);
         }
         if (value.signum() != 0 && (long) value.precision() - value.scale() > precision - scale) {
-            throw outOfRange();
+            throw new MisfitException(Misfit.OUT_OF_RANGE);
         }
         return value.setScale(scale, RoundingMode.UNNECESSARY);
     }
 
     private static BigDecimal parse(byte[] text) {
-        try {
-            return new BigDecimal(new String(text, ISO_8859_1).strip());
-        } catch (NumberFormatException e) {
-            throw (UnreadableValueException) new UnreadableValueException("it is not a number").initCause(e);
-        }
-    }
-
-    private static UnreadableValueException outOfRange() {
-        return new UnreadableValueException("it is out of range");
+        return Literal.parseNumber(new String(text, ISO_8859_1))
+                .orElseThrow(() -> new MisfitException(Misfit.NOT_A_NUMBER));
     }
 }

@@ -22,7 +22,7 @@ public final class TimeText {
     static int toDate(byte[] text) {
         int day = epochDay(text);
         if (nanoOfDayAfterDate(text) != 0) {
-            throw new UnreadableValueException("its time of day would be lost");
+            throw new MisfitException(Misfit.TIME_LOST);
         }
         return day;
     }
@@ -30,7 +30,7 @@ public final class TimeText {
     static int toTime(byte[] text) {
         long nanos = nanoOfDay(text, 0, text.length);
         if (nanos % NANOS_PER_MILLI != 0) {
-            throw new UnreadableValueException("Flink's TIME holds no more than milliseconds");
+            throw new MisfitException("Flink's TIME holds no more than milliseconds");
         }
         return (int) (nanos / NANOS_PER_MILLI);
     }
@@ -61,7 +61,7 @@ public final class TimeText {
         long tick = NumberText.powerOfTen(NANO_DIGITS - precision);
         return text -> {
             if (isZeroDate(text)) {
-                throw new UnreadableValueException("there is no such day" + ZERO_DATE_REMEDY);
+                throw new MisfitException("there is no such day" + ZERO_DATE_REMEDY);
             }
             int point = 0;
             long seconds = 0;
@@ -76,7 +76,7 @@ public final class TimeText {
 
     private static TimestampData timestamp(long millis, long moreNanos, long tick) {
         if (moreNanos % tick != 0) {
-            throw new UnreadableValueException("a fraction of a second would be lost");
+            throw new MisfitException("a fraction of a second would be lost");
         }
         return TimestampData.fromEpochMillis(millis + moreNanos / NANOS_PER_MILLI, (int) (moreNanos % NANOS_PER_MILLI));
     }
@@ -99,7 +99,7 @@ public final class TimeText {
                     .toEpochDay();
         } catch (DateTimeException e) {
             String remedy = isZeroDate(text) ? ZERO_DATE_REMEDY : "";
-            throw (UnreadableValueException) new UnreadableValueException("there is no such day" + remedy).initCause(e);
+            throw new MisfitException("there is no such day" + remedy, e);
         }
     }
 
@@ -120,13 +120,13 @@ public final class TimeText {
                 && (length == 5 || (length >= 8 && text[start + 5] == ':'))
                 && (length <= 8 || (text[start + 8] == '.' && length <= 9 + NANO_DIGITS));
         if (!wellFormed) {
-            throw new UnreadableValueException("it is not a time of day");
+            throw new MisfitException("it is not a time of day");
         }
         int hour = digits(text, start, start + 2);
         int minute = digits(text, start + 3, start + 5);
         int second = length > 5 ? digits(text, start + 6, start + 8) : 0;
         if (hour > 23 || minute > 59 || second > 59) {
-            throw new UnreadableValueException("it is not a time of day");
+            throw new MisfitException("it is not a time of day");
         }
         long fraction = length > 9 ? digits(text, start + 9, end) * NumberText.powerOfTen(9 + NANO_DIGITS - length) : 0;
         return (hour * 3600L + minute * 60L + second) * 1_000_000_000L + fraction;
@@ -144,7 +144,7 @@ public final class TimeText {
         return value;
     }
 
-    private static UnreadableValueException malformed() {
-        return new UnreadableValueException("it is not a date or time");
+    private static MisfitException malformed() {
+        return new MisfitException("it is not a date or time");
     }
 }

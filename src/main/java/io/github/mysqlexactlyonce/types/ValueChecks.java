@@ -7,6 +7,7 @@ import io.github.mysqlexactlyonce.mysql.schema.TypeFamily;
 import java.util.Set;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -84,11 +85,11 @@ public final class ValueChecks {
         }
         boolean countsBytes = column.dataType().endsWith("text")
                 && column.characterSet().orElse("").startsWith("utf8");
-        long length = 0;
-        for (int i = 0; i < end; i++) {
-            length += countsBytes || (utf8[i] & 0xc0) != 0x80 ? 1 : 0;
-        }
-        return length <= column.length() ? null : Misfit.TOO_LONG;
+        return (countsBytes ? end : characters(utf8, end)) <= column.length() ? null : Misfit.TOO_LONG;
+    }
+
+    static long characters(byte[] utf8, int end) {
+        return IntStream.range(0, end).filter(i -> (utf8[i] & 0xc0) != 0x80).count();
     }
 
     private static long binaryLength(Literal value) {

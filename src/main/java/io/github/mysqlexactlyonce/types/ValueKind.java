@@ -1,41 +1,62 @@
 package io.github.mysqlexactlyonce.types;
 
+import static io.github.mysqlexactlyonce.mysql.schema.TypeFamily.BINARY;
+import static io.github.mysqlexactlyonce.mysql.schema.TypeFamily.BIT;
+import static io.github.mysqlexactlyonce.mysql.schema.TypeFamily.ENUM;
+import static io.github.mysqlexactlyonce.mysql.schema.TypeFamily.JSON;
+import static io.github.mysqlexactlyonce.mysql.schema.TypeFamily.OPAQUE;
+import static io.github.mysqlexactlyonce.mysql.schema.TypeFamily.SET;
+import static io.github.mysqlexactlyonce.mysql.schema.TypeFamily.TEXT;
+
 import io.github.mysqlexactlyonce.mysql.schema.TypeFamily;
 import io.github.mysqlexactlyonce.source.filter.Comparisons;
 import java.math.BigDecimal;
 import java.time.LocalDate;
 import java.time.LocalTime;
+import java.util.Set;
+import java.util.function.Predicate;
 import org.apache.flink.table.data.DecimalData;
 import org.apache.flink.table.data.TimestampData;
 import org.apache.flink.table.types.logical.LogicalType;
+import org.apache.flink.table.types.logical.LogicalTypeFamily;
 
-/** Flink's types, grouped by how their values are read and compared. */
+/**
+ * The one table of types, from which reading, writing and evolving all start. Each kind of Flink's types has the family
+ * of the column that is created for it, and the families that hold at least some of its values.
+ */
+@SuppressWarnings("ImmutableEnumChecker") // The predicates have no state.
 public enum ValueKind {
-    /** Integers, decimals and intervals. */
-    EXACT,
-    FLOAT,
-    DOUBLE,
-    BOOLEAN,
-    STRING,
-    BYTES,
-    DATE,
-    TIME,
-    WALL_CLOCK,
-    INSTANT,
+    /** Integers, decimals and intervals. A decimal gets a DECIMAL. */
+    EXACT(TypeFamily.INTEGER, orAsText(TypeFamily::isNumeric)),
+    FLOAT(TypeFamily.FLOAT, orAsText(TypeFamily::isNumeric)),
+    DOUBLE(TypeFamily.DOUBLE, orAsText(TypeFamily::isNumeric)),
+    BOOLEAN(TypeFamily.INTEGER, orAsText(TypeFamily::isNumeric)),
+    STRING(TEXT, family -> family != OPAQUE),
+    BYTES(BINARY, Set.of(BINARY, TEXT, BIT, OPAQUE)::contains, ENUM, SET, JSON),
+    DATE(TypeFamily.DATE, orAsText(TypeFamily::hasDate), TypeFamily.YEAR),
+    TIME(TypeFamily.TIME, orAsText(TypeFamily.TIME::equals)),
+    WALL_CLOCK(TypeFamily.DATETIME, orAsText(TypeFamily::hasDate)),
+    INSTANT(TypeFamily.TIMESTAMP, orAsText(TypeFamily::hasDate)),
     /** Arrays, maps, multisets and rows, which are stored as JSON. */
-    NESTED,
-    UNSUPPORTED;
+    NESTED(JSON, Set.of(JSON, TEXT, BINARY)::contains),
+    UNSUPPORTED(OPAQUE, family -> false);
+
+    private final TypeFamily own;
+    private final Predicate<TypeFamily> holders;
+    private final Set<TypeFamily> onlyRead;
+
+    ValueKind(TypeFamily own, Predicate<TypeFamily> holders, TypeFamily... onlyRead) {
+        this.own = own;
+        this.holders = holders;
+        this.onlyRead = Set.of(onlyRead);
+    }
+
+    private static Predicate<TypeFamily> orAsText(Predicate<TypeFamily> families) {
+        return families.or(family -> family.isCharacter() || family == JSON || family == BINARY);
+    }
 
     public static ValueKind of(LogicalType type) {
         switch (type.getTypeRoot()) {
-            case TINYINT:
-            case SMALLINT:
-            case INTEGER:
-            case BIGINT:
-            case DECIMAL:
-            case INTERVAL_YEAR_MONTH:
-            case INTERVAL_DAY_TIME:
-                return EXACT;
             case FLOAT:
                 return FLOAT;
             case DOUBLE:
@@ -61,36 +82,28 @@ public enum ValueKind {
             case MULTISET:
             case ROW:
             case STRUCTURED_TYPE:
-                return NESTED;
+                return type.getChildren().stream().anyMatch(child -> of(child) == UNSUPPORTED) ? UNSUPPORTED : NESTED;
             default:
-                return UNSUPPORTED;
+                return type.isAnyOf(LogicalTypeFamily.EXACT_NUMERIC, LogicalTypeFamily.INTERVAL) ? EXACT : UNSUPPORTED;
         }
     }
 
+    /** The family of a column that is created for such values. */
+    public TypeFamily own() {
+        return own;
+    }
+
+    public boolean writes(TypeFamily family) {
+        return holders.test(family);
+    }
+
     public boolean reads(TypeFamily family) {
-        boolean text = family.isCharacter() || family == TypeFamily.JSON || family == TypeFamily.BINARY;
-        switch (this) {
-            case EXACT:
-            case FLOAT:
-            case DOUBLE:
-            case BOOLEAN:
-                return family.isNumeric() || text;
-            case STRING:
-                return family != TypeFamily.OPAQUE;
-            case BYTES:
-                return text || family == TypeFamily.BIT || family == TypeFamily.OPAQUE;
-            case DATE:
-                return family.hasDate() || text || family == TypeFamily.YEAR;
-            case WALL_CLOCK:
-            case INSTANT:
-                return family.hasDate() || text;
-            case TIME:
-                return family == TypeFamily.TIME || text;
-            case NESTED:
-                return text;
-            default:
-                return false;
-        }
+        return writes(family) || onlyRead.contains(family);
+    }
+
+    /** Whether such values and a column of this family both have fractions of a second. */
+    boolean sharesSecondsWith(TypeFamily family) {
+        return own.hasSeconds() && family.hasSeconds() && writes(family);
     }
 
     public boolean isComparable() {
@@ -98,7 +111,7 @@ public enum ValueKind {
     }
 
     public boolean hasDate() {
-        return this == DATE || this == WALL_CLOCK || this == INSTANT;
+        return own.hasDate();
     }
 
     /** Turns Flink's internal form into the one that {@link Comparisons} takes, in which equal values are equal. */

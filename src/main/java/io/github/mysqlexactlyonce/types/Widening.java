@@ -7,7 +7,6 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import org.apache.flink.table.types.logical.LogicalType;
-import org.apache.flink.table.types.logical.LogicalTypeFamily;
 import org.apache.flink.table.types.logical.LogicalTypeRoot;
 import org.apache.flink.table.types.logical.utils.LogicalTypeChecks;
 
@@ -37,10 +36,8 @@ public final class Widening {
         if (family == TypeFamily.DECIMAL && type.is(LogicalTypeRoot.DECIMAL)) {
             return ofDecimal(column, type);
         }
-        boolean bothHaveSeconds = family == TypeFamily.TIME
-                ? type.is(LogicalTypeFamily.TIME)
-                : family.hasDate() && family != TypeFamily.DATE && type.is(LogicalTypeFamily.TIMESTAMP);
-        return bothHaveSeconds && MySqlTypes.secondDigits(type) > column.scale()
+
+        return ValueKind.of(type).sharesSecondsWith(family) && MySqlTypes.secondDigits(type) > column.scale()
                 ? Optional.of(family + "(" + MySqlTypes.secondDigits(type) + ")")
                 : Optional.empty();
     }
@@ -55,7 +52,7 @@ public final class Widening {
 
     public static boolean holdsSameStrings(Column column, LogicalType type) {
         return MySqlTypes.isString(type)
-                && column.family() == (MySqlTypes.isBytes(type) ? TypeFamily.BINARY : TypeFamily.TEXT);
+                && column.family() == ValueKind.of(type).own();
     }
 
     public static String ofString(Column column, long length, int longestInline) {

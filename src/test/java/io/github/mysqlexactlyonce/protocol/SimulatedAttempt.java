@@ -1,6 +1,5 @@
 package io.github.mysqlexactlyonce.protocol;
 
-import io.github.mysqlexactlyonce.change.ByteBuilder;
 import io.github.mysqlexactlyonce.change.Change;
 import io.github.mysqlexactlyonce.change.ChangeBuffer;
 import io.github.mysqlexactlyonce.journal.BatchId;
@@ -14,6 +13,7 @@ import io.github.mysqlexactlyonce.journal.Sealer;
 import io.github.mysqlexactlyonce.journal.SinkState;
 import io.github.mysqlexactlyonce.ledger.Head;
 import io.github.mysqlexactlyonce.ledger.Owner;
+import io.github.mysqlexactlyonce.mysql.ByteBuilder;
 import io.github.mysqlexactlyonce.protocol.Simulation.Event;
 import java.io.IOException;
 import java.time.Duration;

@@ -50,6 +50,10 @@ public enum TypeFamily {
         return this == TEXT || this == ENUM || this == SET;
     }
 
+    public boolean hasSeconds() {
+        return this == TIME || this == DATETIME || this == TIMESTAMP;
+    }
+
     public boolean hasDate() {
         return this == DATE || this == DATETIME || this == TIMESTAMP;
     }

@@ -9,6 +9,7 @@ import io.github.mysqlexactlyonce.change.RowLayout;
 import io.github.mysqlexactlyonce.mysql.Sql;
 import io.github.mysqlexactlyonce.sink.SinkOptions;
 import io.github.mysqlexactlyonce.target.encoding.ColumnMapping;
+import io.github.mysqlexactlyonce.types.ValueKind;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
@@ -22,7 +23,6 @@ import org.apache.flink.configuration.Configuration;
 import org.apache.flink.table.api.ValidationException;
 import org.apache.flink.table.types.logical.LogicalType;
 import org.apache.flink.table.types.logical.LogicalTypeFamily;
-import org.apache.flink.table.types.logical.LogicalTypeRoot;
 
 /** Reads the key and the merge rules. */
 public final class LayoutOptions {
@@ -112,8 +112,7 @@ public final class LayoutOptions {
                 start + ", which is part of the key and so never changes. Name another column.");
         LogicalType type = input.fields.type().getTypeAt(field);
         require(
-                type.isAnyOf(LogicalTypeFamily.EXACT_NUMERIC, LogicalTypeFamily.TIMESTAMP)
-                        || type.is(LogicalTypeRoot.DATE),
+                type.is(LogicalTypeFamily.EXACT_NUMERIC) || ValueKind.of(type).hasDate(),
                 start + ", whose type is " + type.asSummaryString()
                         + ". It must be an integer, DECIMAL, DATE or timestamp.");
         return field;

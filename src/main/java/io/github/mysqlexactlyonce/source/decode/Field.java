@@ -11,9 +11,9 @@ import io.github.mysqlexactlyonce.mysql.schema.TypeFamily;
 import io.github.mysqlexactlyonce.types.Decoder;
 import io.github.mysqlexactlyonce.types.FlinkTypes;
 import io.github.mysqlexactlyonce.types.JsonDecoder;
+import io.github.mysqlexactlyonce.types.MisfitException;
 import io.github.mysqlexactlyonce.types.NumberText;
 import io.github.mysqlexactlyonce.types.TimeText;
-import io.github.mysqlexactlyonce.types.UnreadableValueException;
 import io.github.mysqlexactlyonce.types.ValueKind;
 import java.io.IOException;
 import java.time.ZoneId;
@@ -161,7 +161,7 @@ public final class Field {
         }
         try {
             return decoder.apply(text);
-        } catch (UnreadableValueException misfit) {
+        } catch (MisfitException misfit) {
             String shown = new String(text, 0, Math.min(text.length, SHOWN_BYTES), UTF_8)
                     + (text.length > SHOWN_BYTES ? "..." : "");
             throw new IOException(

@@ -219,7 +219,7 @@ public final class Comparisons {
             return ((BigDecimal) value).toPlainString();
         }
         if (value instanceof Double) {
-            return Conditions.approximate(value.toString());
+            return Sql.approximate(value.toString());
         }
         if (value instanceof LocalTime) {
             return "TIME '" + DateTimeFormatter.ISO_LOCAL_TIME.format((LocalTime) value) + "'";
@@ -228,6 +228,6 @@ public final class Comparisons {
             LocalDateTime time = (LocalDateTime) value;
             return "TIMESTAMP '" + time.toLocalDate() + " " + DateTimeFormatter.ISO_LOCAL_TIME.format(time) + "'";
         }
-        return Conditions.hex(value instanceof String ? ((String) value).getBytes(UTF_8) : (byte[]) value);
+        return Sql.hex(value instanceof String ? ((String) value).getBytes(UTF_8) : (byte[]) value);
     }
 }

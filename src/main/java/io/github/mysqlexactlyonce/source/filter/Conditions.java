@@ -3,7 +3,6 @@ package io.github.mysqlexactlyonce.source.filter;
 import static java.util.stream.Collectors.toList;
 
 import java.util.List;
-import org.apache.flink.util.StringUtils;
 
 /** Pieces of a WHERE clause. */
 public final class Conditions {
@@ -30,15 +29,6 @@ public final class Conditions {
 
     static String in(String operand, List<String> literals) {
         return literals.isEmpty() ? FALSE : operand + " IN (" + String.join(", ", literals) + ")";
-    }
-
-    public static String hex(byte[] bytes) {
-        return "X'" + StringUtils.byteToHexString(bytes) + "'";
-    }
-
-    /** Without an exponent MySQL would take the digits for a DECIMAL. */
-    public static String approximate(String number) {
-        return number.contains("e") || number.contains("E") ? number : number + "e0";
     }
 
     private static String join(List<String> conditions, String operator, String neutral) {

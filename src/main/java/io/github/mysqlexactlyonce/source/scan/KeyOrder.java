@@ -115,12 +115,12 @@ final class KeyOrder {
     private static String literal(Column column, byte[] cell) {
         switch (column.family()) {
             case TEXT:
-                return "_" + column.characterSet().orElseThrow() + " " + Conditions.hex(cell);
+                return "_" + column.characterSet().orElseThrow() + " " + Sql.hex(cell);
             case BINARY:
-                return Conditions.hex(cell);
+                return Sql.hex(cell);
             case FLOAT:
             case DOUBLE:
-                return Conditions.approximate(new String(cell, US_ASCII));
+                return Sql.approximate(new String(cell, US_ASCII));
             case TIME:
                 return "TIME " + Sql.string(new String(cell, US_ASCII));
             default:

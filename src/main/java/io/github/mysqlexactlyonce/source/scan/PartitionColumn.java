@@ -123,11 +123,10 @@ final class PartitionColumn {
 
     String compare(Operator operator, BigDecimal value) {
         if (times == null) {
-            boolean approximate = column.family() == TypeFamily.FLOAT || column.family() == TypeFamily.DOUBLE;
+
             // A YEAR would take 24 for 2024.
             String operand = column.family() == TypeFamily.YEAR ? name + " + 0" : name;
-            return operator.apply(
-                    operand, approximate ? Conditions.approximate(value.toString()) : value.toPlainString());
+            return operator.apply(operand, Sql.number(value, column.family().isFloating()));
         }
         Instant instant = Instant.ofEpochSecond(
                 value.longValue(), value.remainder(ONE).movePointRight(9).longValue());

@@ -2,7 +2,7 @@ package io.github.mysqlexactlyonce.target.encoding;
 
 import static java.util.stream.Collectors.toList;
 
-import io.github.mysqlexactlyonce.change.ByteBuilder;
+import io.github.mysqlexactlyonce.mysql.ByteBuilder;
 import io.github.mysqlexactlyonce.mysql.Collations;
 import io.github.mysqlexactlyonce.mysql.Sql;
 import java.io.IOException;

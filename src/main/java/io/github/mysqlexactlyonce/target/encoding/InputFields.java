@@ -6,15 +6,13 @@ import io.github.mysqlexactlyonce.change.MergeRules;
 import io.github.mysqlexactlyonce.change.RowLayout;
 import io.github.mysqlexactlyonce.change.RowLayout.FieldType;
 import io.github.mysqlexactlyonce.types.BitByteOrder;
-import io.github.mysqlexactlyonce.types.JsonEncoder;
+import io.github.mysqlexactlyonce.types.ValueKind;
 import java.io.Serializable;
 import java.time.ZoneId;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.stream.IntStream;
-import org.apache.flink.table.types.logical.LogicalType;
-import org.apache.flink.table.types.logical.LogicalTypeFamily;
-import org.apache.flink.table.types.logical.LogicalTypeRoot;
 import org.apache.flink.table.types.logical.RowType;
 import org.jspecify.annotations.Nullable;
 
@@ -23,6 +21,18 @@ public final class InputFields implements Serializable {
     private static final long serialVersionUID = 1L;
 
     public static final int NO_OPERATION = -1;
+
+    private static final Map<ValueKind, FieldType> FIELD_TYPES = Map.of(
+            ValueKind.FLOAT,
+            FieldType.FLOATING,
+            ValueKind.DOUBLE,
+            FieldType.FLOATING,
+            ValueKind.BYTES,
+            FieldType.BYTES,
+            ValueKind.STRING,
+            FieldType.TEXT,
+            ValueKind.INSTANT,
+            FieldType.INSTANT);
 
     private final RowType type;
     private final List<Integer> positions;
@@ -82,7 +92,9 @@ public final class InputFields implements Serializable {
     public RowLayout layout(List<Integer> key, MergeRules rules) {
         return new RowLayout(
                 type.getFieldNames(),
-                type.getChildren().stream().map(InputFields::fieldType).collect(toList()),
+                type.getChildren().stream()
+                        .map(field -> FIELD_TYPES.getOrDefault(ValueKind.of(field), FieldType.OTHER))
+                        .collect(toList()),
                 key,
                 rules);
     }
@@ -90,20 +102,7 @@ public final class InputFields implements Serializable {
     /** The fields whose type no MySQL column can hold. */
     public List<RowType.RowField> unsupported() {
         return type.getFields().stream()
-                .filter(field -> !JsonEncoder.supports(field.getType()))
+                .filter(field -> ValueKind.of(field.getType()) == ValueKind.UNSUPPORTED)
                 .collect(toList());
-    }
-
-    private static FieldType fieldType(LogicalType type) {
-        if (type.is(LogicalTypeFamily.APPROXIMATE_NUMERIC)) {
-            return FieldType.FLOATING;
-        }
-        if (type.is(LogicalTypeFamily.BINARY_STRING)) {
-            return FieldType.BYTES;
-        }
-        if (type.is(LogicalTypeFamily.CHARACTER_STRING)) {
-            return FieldType.TEXT;
-        }
-        return type.is(LogicalTypeRoot.TIMESTAMP_WITH_LOCAL_TIME_ZONE) ? FieldType.INSTANT : FieldType.OTHER;
     }
 }

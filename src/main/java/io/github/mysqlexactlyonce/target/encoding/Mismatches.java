@@ -10,6 +10,7 @@ import io.github.mysqlexactlyonce.mysql.schema.TableDefinition;
 import io.github.mysqlexactlyonce.mysql.schema.UniqueKey;
 import io.github.mysqlexactlyonce.types.BitByteOrder;
 import io.github.mysqlexactlyonce.types.FieldEncoders;
+import io.github.mysqlexactlyonce.types.ValueKind;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -30,7 +31,7 @@ public final class Mismatches {
     public static Optional<String> inTypes(Binding binding, InputFields input) {
         for (Map.Entry<Integer, Column> pair : binding.written().entrySet()) {
             LogicalType type = input.type().getTypeAt(pair.getKey());
-            if (!FieldEncoders.canHold(pair.getValue().family(), type)) {
+            if (!ValueKind.of(type).writes(pair.getValue().family())) {
                 return Optional.of(String.format(
                         "The column %s.%s cannot hold Flink's type %s. Change one of the two types, or CAST in the query.",
                         binding.table().name(), pair.getValue(), type.asSummaryString()));

@@ -1,6 +1,6 @@
 package io.github.mysqlexactlyonce.target.encoding;
 
-import io.github.mysqlexactlyonce.change.ByteBuilder;
+import io.github.mysqlexactlyonce.mysql.ByteBuilder;
 import io.github.mysqlexactlyonce.mysql.MySqlException;
 import io.github.mysqlexactlyonce.mysql.Session;
 import io.github.mysqlexactlyonce.mysql.Sql;

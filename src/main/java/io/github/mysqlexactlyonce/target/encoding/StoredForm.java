@@ -2,17 +2,15 @@ package io.github.mysqlexactlyonce.target.encoding;
 
 import static java.util.stream.Collectors.joining;
 
-import io.github.mysqlexactlyonce.change.ByteBuilder;
 import io.github.mysqlexactlyonce.change.Literal;
 import io.github.mysqlexactlyonce.change.RowLayout.FieldType;
+import io.github.mysqlexactlyonce.mysql.ByteBuilder;
 import io.github.mysqlexactlyonce.mysql.Sql;
 import io.github.mysqlexactlyonce.mysql.TimestampSql;
 import io.github.mysqlexactlyonce.mysql.schema.Column;
 import io.github.mysqlexactlyonce.mysql.schema.TypeFamily;
-import io.github.mysqlexactlyonce.types.FieldEncoders;
 import io.github.mysqlexactlyonce.types.ValueCheck;
 import java.math.BigDecimal;
-import java.math.BigInteger;
 import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Stream;
@@ -147,16 +145,13 @@ public final class StoredForm {
             appendValue(key, out);
         } else {
             // One literal with an exponent would have MySQL compare all of a statement's keys as doubles.
-            BigDecimal number = number(key).orElseThrow();
-            out.append(family.isFloating() ? FieldEncoders.floating(number.toString()) : number.toPlainString());
+            out.append(Sql.number(number(key).orElseThrow(), family.isFloating()));
         }
     }
 
     /** For a numeric column; empty if the value is no number. */
     Optional<BigDecimal> number(Literal value) {
-        if (value.isBytes()) {
-            return Optional.of(new BigDecimal(new BigInteger(1, value.asBytes())));
-        }
+
         return value.asNumber().map(number -> {
             if (!holds(value)) {
                 return number;

@@ -1,8 +1,8 @@
 package io.github.mysqlexactlyonce.target.write;
 
-import io.github.mysqlexactlyonce.change.ByteBuilder;
 import io.github.mysqlexactlyonce.change.Change;
 import io.github.mysqlexactlyonce.change.RowLayout.FieldType;
+import io.github.mysqlexactlyonce.mysql.ByteBuilder;
 import io.github.mysqlexactlyonce.mysql.MySqlException;
 import io.github.mysqlexactlyonce.mysql.Session;
 import io.github.mysqlexactlyonce.mysql.schema.TypeFamily;

@@ -3,11 +3,11 @@ package io.github.mysqlexactlyonce.target.write;
 import static java.util.stream.Collectors.joining;
 import static java.util.stream.Collectors.toList;
 
-import io.github.mysqlexactlyonce.change.ByteBuilder;
 import io.github.mysqlexactlyonce.change.Change;
 import io.github.mysqlexactlyonce.change.Literal;
 import io.github.mysqlexactlyonce.change.MergeRules;
 import io.github.mysqlexactlyonce.change.RowLayout;
+import io.github.mysqlexactlyonce.mysql.ByteBuilder;
 import io.github.mysqlexactlyonce.mysql.Sql;
 import io.github.mysqlexactlyonce.mysql.TimestampSql;
 import io.github.mysqlexactlyonce.mysql.schema.Column;

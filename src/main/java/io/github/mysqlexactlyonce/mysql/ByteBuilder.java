@@ -1,4 +1,4 @@
-package io.github.mysqlexactlyonce.change;
+package io.github.mysqlexactlyonce.mysql;
 
 import static java.nio.charset.StandardCharsets.US_ASCII;
 import static java.nio.charset.StandardCharsets.UTF_8;
@@ -8,7 +8,7 @@ import java.lang.invoke.VarHandle;
 import java.nio.ByteOrder;
 import java.util.Arrays;
 
-/** A growing run of bytes, for rendering rows and statements without making strings. */
+/** A growing run of bytes, into which rows, their literals and statements are rendered. */
 public final class ByteBuilder {
     private static final byte[] HEX = "0123456789abcdef".getBytes(US_ASCII);
 
