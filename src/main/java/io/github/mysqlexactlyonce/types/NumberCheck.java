@@ -63,7 +63,7 @@ final class NumberCheck implements ValueCheck {
 
     @Override
     public @Nullable Misfit problem(Literal value) {
-        if (column.family() == TypeFamily.DECIMAL ? isShortDecimal(value) : isSafe(value)) {
+        if (isSafe(value)) {
             return null;
         }
         Optional<BigDecimal> number =
@@ -78,20 +78,6 @@ final class NumberCheck implements ValueCheck {
         }
         long whole = value.asLong();
         return whole >= safeMin && whole <= safeMax;
-    }
-
-    private boolean isShortDecimal(Literal value) {
-        int first = value.byteAt(0) == '-' && !column.isUnsigned() ? 1 : 0;
-        int point = value.length();
-        for (int i = first; i < value.length(); i++) {
-            byte b = value.byteAt(i);
-            if (b == '.') {
-                point = i;
-            } else if (b < '0' || b > '9') {
-                return false;
-            }
-        }
-        return point - first <= column.precision() - scale && value.length() - point - 1 <= scale;
     }
 
     private @Nullable Misfit problem(BigDecimal number) {

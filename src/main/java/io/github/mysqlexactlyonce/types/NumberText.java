@@ -6,13 +6,12 @@ import io.github.mysqlexactlyonce.change.Literal;
 import java.math.BigDecimal;
 import java.math.RoundingMode;
 import org.apache.flink.table.data.DecimalData;
-import org.apache.flink.table.types.logical.DecimalType;
 import org.apache.flink.table.types.logical.LogicalType;
+import org.apache.flink.table.types.logical.utils.LogicalTypeChecks;
 
-/** Reads numbers. Those of up to 18 digits are read straight from their bytes. */
+/** Reads numbers, and refuses those that would not come out the same. */
 public final class NumberText {
-    private static final int LONG_DIGITS = 18;
-    private static final long NOT_PLAIN = Long.MIN_VALUE;
+    private static final int LONG_DIGITS = 19;
 
     /** Any decimal of this many digits comes back from a double unchanged. */
     private static final int DOUBLE_DIGITS = 15;
@@ -37,17 +36,16 @@ public final class NumberText {
             case INTERVAL_YEAR_MONTH:
                 return text -> (int) integer(text, Integer.MIN_VALUE, Integer.MAX_VALUE);
             case DECIMAL:
-                return decimal(((DecimalType) type).getPrecision(), ((DecimalType) type).getScale());
+                int precision = LogicalTypeChecks.getPrecision(type);
+                int scale = LogicalTypeChecks.getScale(type);
+                return text -> DecimalData.fromBigDecimal(fitted(text, precision, scale), precision, scale);
             default:
                 return text -> integer(text, Long.MIN_VALUE, Long.MAX_VALUE);
         }
     }
 
     static boolean toBoolean(byte[] text) {
-        long value = unscaled(text, 0);
-        if (value == NOT_PLAIN) {
-            value = integer(text, 0, 1);
-        }
+        long value = integer(text, Long.MIN_VALUE, Long.MAX_VALUE);
         if (value != 0 && value != 1) {
             throw new MisfitException("it is neither 0 nor 1");
         }
@@ -89,9 +87,9 @@ public final class NumberText {
     }
 
     private static long integer(byte[] text, long min, long max) {
-        long value = unscaled(text, 0);
-        if (value == NOT_PLAIN) {
-            BigDecimal large = fitted(text, LONG_DIGITS + 1, 0);
+        long value = new Literal(text, 0, text.length).asLong();
+        if (value == Literal.NOT_A_LONG) {
+            BigDecimal large = fitted(text, LONG_DIGITS, 0);
             if (large.unscaledValue().bitLength() >= Long.SIZE) {
                 throw new MisfitException(Misfit.OUT_OF_RANGE);
             }
@@ -103,48 +101,9 @@ public final class NumberText {
         return value;
     }
 
-    private static Decoder decimal(int precision, int scale) {
-        if (precision > LONG_DIGITS) {
-            return text -> {
-                long unscaled = unscaled(text, scale);
-                BigDecimal value =
-                        unscaled == NOT_PLAIN ? fitted(text, precision, scale) : BigDecimal.valueOf(unscaled, scale);
-                return DecimalData.fromBigDecimal(value, precision, scale);
-            };
-        }
-        long limit = powerOfTen(precision);
-        return text -> {
-            long unscaled = unscaled(text, scale);
-            if (unscaled == NOT_PLAIN || Math.abs(unscaled) >= limit) {
-                unscaled = fitted(text, precision, scale).unscaledValue().longValue();
-            }
-            return DecimalData.fromUnscaledLong(unscaled, precision, scale);
-        };
-    }
-
-    /** The digits of a short number that has just {@code scale} of them after its point. */
-    private static long unscaled(byte[] text, int scale) {
-        int start = text.length > 0 && text[0] == '-' ? 1 : 0;
-        int point = scale == 0 ? text.length : text.length - scale - 1;
-        if (point <= start || text.length - start > LONG_DIGITS || (scale > 0 && text[point] != '.')) {
-            return NOT_PLAIN;
-        }
-        long value = 0;
-        for (int i = start; i < text.length; i++) {
-            if (i != point) {
-                int digit = text[i] - '0';
-                if (digit < 0 || digit > 9) {
-                    return NOT_PLAIN;
-                }
-                value = value * 10 + digit;
-            }
-        }
-        return start == 0 ? value : -value;
-    }
-
     private static BigDecimal fitted(byte[] text, int precision, int scale) {
-        BigDecimal value = parse(text).stripTrailingZeros();
-        if (value.scale() > scale) {
+        BigDecimal value = parse(text);
+        if (value.scale() > scale && value.stripTrailingZeros().scale() > scale) {
             throw new MisfitException(Misfit.DIGITS_LOST);
         }
         if (value.signum() != 0 && (long) value.precision() - value.scale() > precision - scale) {
@@ -154,7 +113,10 @@ public final class NumberText {
     }
 
     private static BigDecimal parse(byte[] text) {
-        return Literal.parseNumber(new String(text, ISO_8859_1))
-                .orElseThrow(() -> new MisfitException(Misfit.NOT_A_NUMBER));
+        try {
+            return new BigDecimal(new String(text, ISO_8859_1).strip());
+        } catch (NumberFormatException e) {
+            throw new MisfitException(Misfit.NOT_A_NUMBER.reason(), e);
+        }
     }
 }

@@ -46,7 +46,7 @@ public final class ValueChecks {
             case TEXT:
                 return text(column);
             case BINARY:
-                return value -> value.length() - 2 <= column.length() || binaryLength(value) <= column.length()
+                return value -> value.length() - 2 <= column.length() || value.asBytes().length <= column.length()
                         ? null
                         : Misfit.TOO_LONG;
             case ENUM:
@@ -90,10 +90,6 @@ public final class ValueChecks {
 
     static long characters(byte[] utf8, int end) {
         return IntStream.range(0, end).filter(i -> (utf8[i] & 0xc0) != 0x80).count();
-    }
-
-    private static long binaryLength(Literal value) {
-        return value.isBytes() ? (value.length() - 3) / 2 : value.asBytes().length;
     }
 
     /** MySQL would take a number that is no member for a member's position. */
