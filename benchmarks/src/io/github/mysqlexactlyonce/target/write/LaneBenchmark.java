@@ -43,13 +43,13 @@ public class LaneBenchmark {
 
     @Benchmark
     public void row(Blackhole statements) throws IOException {
-        ChangeCompactor folder = writer.binding().folder();
+        ChangeCompactor compactor = writer.binding().compactor();
         RowStatement upsert = new Statements(writer.binding()).upsert();
         try (KeyChangesReader reader = stage.open(0, true)) {
             while (reader.hasNext()) {
                 List<Change> rows = new ArrayList<>();
                 reader.nextSlice(Throughput.MOST_KEYS, Long.MAX_VALUE)
-                        .forEach(chain -> rows.addAll(folder.fold(chain.changes())));
+                        .forEach(chain -> rows.addAll(compactor.fold(chain.changes())));
                 upsert.run(rows, 64 << 20, statements::consume);
             }
         }

@@ -10,11 +10,11 @@ import java.util.stream.Stream;
 /**
  * One change to one row, as a view of its bytes.
  *
- * <pre>kind (1 byte), length of the group (2), length of the row (4), source (2), group, row</pre>
+ * <pre>kind (1 byte), length of the sort key (2), length of the row (4), source (2), sort key, row</pre>
  *
- * <p>The row is SQL literals with commas between them, ready to be copied into a statement. The group is a sort key:
- * two keys have the same one exactly if MySQL takes them for the same row. Segments of format version 1, which hold no
- * retractions, may also give one group to different keys.
+ * <p>The row is SQL literals with commas between them, ready to be copied into a statement. Two changes have the
+ * same sort key exactly if MySQL takes their keys for one. Only segments of format version 1, which hold no
+ * retractions, may give one sort key to different keys.
  */
 public final class Change {
     /** What a change does. */
@@ -59,7 +59,7 @@ public final class Change {
     public static final int LONGEST_WAIT_SECONDS = 0x7fff;
 
     private static final int HEADER = 9;
-    private static final int GROUP_IS_KEY = 0x40;
+    private static final int ONE_SPELLING = 0x40;
     private static final int HAS_RANK = 0x20;
     private static final int KIND = 0x1f;
 
@@ -73,7 +73,7 @@ public final class Change {
     public Change(byte[] data, int start, long checkedAgainst) {
         this.data = data;
         this.start = start;
-        this.rowStart = start + HEADER + groupLength(data, start);
+        this.rowStart = start + HEADER + sortKeyLength(data, start);
         this.end = rowStart
                 + ((data[start + 3] << 24)
                         | ((data[start + 4] & 0xff) << 16)
@@ -85,27 +85,27 @@ public final class Change {
     /**
      * Makes a change in {@code scratch}, valid until that is used again.
      *
-     * @param groupIsKey whether no other key has this group
+     * @param hasOneSpelling whether the key can be spelt in no other way, as a whole number cannot
      */
     public static Change of(
             Kind kind,
-            ByteBuilder group,
-            boolean groupIsKey,
+            ByteBuilder sortKey,
+            boolean hasOneSpelling,
             ByteBuilder row,
             long checkedAgainst,
             ByteBuilder scratch) {
         scratch.truncate(0);
-        scratch.appendByte(kind.code() | (groupIsKey ? GROUP_IS_KEY : 0));
-        scratch.appendBits(((long) group.length() << 48) | ((long) row.length() << 16));
-        scratch.append(group.array(), 0, group.length()).append(row.array(), 0, row.length());
+        scratch.appendByte(kind.code() | (hasOneSpelling ? ONE_SPELLING : 0));
+        scratch.appendBits(((long) sortKey.length() << 48) | ((long) row.length() << 16));
+        scratch.append(sortKey.array(), 0, sortKey.length()).append(row.array(), 0, row.length());
         return new Change(scratch.array(), 0, checkedAgainst);
     }
 
-    static int groupLength(byte[] data, int start) {
+    static int sortKeyLength(byte[] data, int start) {
         return ((data[start + 1] & 0xff) << 8) | (data[start + 2] & 0xff);
     }
 
-    static int groupStart(int start) {
+    static int sortKeyStart(int start) {
         return start + HEADER;
     }
 
@@ -137,23 +137,23 @@ public final class Change {
         return end - start;
     }
 
-    public byte[] group() {
+    public byte[] sortKey() {
         return Arrays.copyOfRange(data, start + HEADER, rowStart);
     }
 
-    public int compareGroup(Change other) {
+    public int compareSortKey(Change other) {
         return Arrays.compareUnsigned(data, start + HEADER, rowStart, other.data, other.start + HEADER, other.rowStart);
     }
 
-    public int compareGroup(byte[] group) {
-        return Arrays.compareUnsigned(data, start + HEADER, rowStart, group, 0, group.length);
+    public int compareSortKey(byte[] sortKey) {
+        return Arrays.compareUnsigned(data, start + HEADER, rowStart, sortKey, 0, sortKey.length);
     }
 
-    boolean groupIsKey() {
-        return (data[start] & GROUP_IS_KEY) != 0;
+    boolean hasOneSpelling() {
+        return (data[start] & ONE_SPELLING) != 0;
     }
 
-    int groupHash() {
+    int sortKeyHash() {
         long hash = 0;
         for (int i = start + HEADER; i < rowStart; i++) {
             hash = hash * 257 + data[i];
@@ -199,10 +199,15 @@ public final class Change {
         return ranked;
     }
 
-    /** A copy with another group. */
-    public Change withGroup(ByteBuilder group) {
+    /** A copy with another sort key. */
+    public Change withSortKey(ByteBuilder sortKey) {
         return of(
-                kind(), group, false, new ByteBuilder().append(data, rowStart, end), checkedAgainst, new ByteBuilder());
+                kind(),
+                sortKey,
+                false,
+                new ByteBuilder().append(data, rowStart, end),
+                checkedAgainst,
+                new ByteBuilder());
     }
 
     /** A copy of another kind. */
@@ -220,8 +225,8 @@ public final class Change {
             row.append(',');
         }
         row.truncate(row.length() - 1);
-        ByteBuilder group = new ByteBuilder().append(data, start + HEADER, rowStart);
-        return of(kind(), group, groupIsKey(), row, fieldsCheckedAgainst, new ByteBuilder());
+        ByteBuilder sortKey = new ByteBuilder().append(data, start + HEADER, rowStart);
+        return of(kind(), sortKey, hasOneSpelling(), row, fieldsCheckedAgainst, new ByteBuilder());
     }
 
     /** A copy that no longer depends on the bytes that this one views. */

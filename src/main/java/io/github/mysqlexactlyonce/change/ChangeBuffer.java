@@ -11,7 +11,7 @@ import org.jspecify.annotations.Nullable;
  * Changes in memory, folded as they arrive. They lie in one array, so that the garbage collector has nothing to trace
  * however many there are, and folding one touches only its hash slot and its predecessor.
  *
- * <pre>room for the change (4 bytes), start of the group's previous change (4), change, spare bytes</pre>
+ * <pre>room for the change (4 bytes), start of the sort key's previous change (4), change, spare bytes</pre>
  */
 public final class ChangeBuffer {
     private static final VarHandle INTS = MethodHandles.byteArrayViewVarHandle(int[].class, ByteOrder.nativeOrder());
@@ -38,7 +38,7 @@ public final class ChangeBuffer {
     private int live;
     private int largest;
 
-    /** Open addressing: a group's hash in the upper half, the start of its newest change in the lower. */
+    /** Open addressing: a sort key's hash in the upper half, the start of its newest change in the lower. */
     private long[] slots = new long[128];
 
     /** It grows in steps up to {@code capacity} bytes, and beyond only as far as it must. */
@@ -67,25 +67,25 @@ public final class ChangeBuffer {
     }
 
     /** Keeps a copy of the change, folded into those before it as far as possible. */
-    public void addFolded(Change change, ChangeCompactor folder) {
+    public void addFolded(Change change, ChangeCompactor compactor) {
         if (live * 2 >= slots.length) {
             rehash();
         }
-        int hash = change.groupHash();
+        int hash = change.sortKeyHash();
         int slot = hash & (slots.length - 1);
         while (slots[slot] != 0
-                && ((int) (slots[slot] >> 32) != hash || view((int) slots[slot]).compareGroup(change) != 0)) {
+                && ((int) (slots[slot] >> 32) != hash || view((int) slots[slot]).compareSortKey(change) != 0)) {
             slot = (slot + 1) & (slots.length - 1);
         }
         int newest = (int) slots[slot];
-        Change folded = newest == NONE ? null : folder.fold(view(newest), change);
-        newest = folded == null ? append(change, SLACK, newest) : foldBackwards(replace(newest, folded), folder);
+        Change folded = newest == NONE ? null : compactor.fold(view(newest), change);
+        newest = folded == null ? append(change, SLACK, newest) : foldBackwards(replace(newest, folded), compactor);
         slots[slot] = ((long) hash << 32) | newest;
     }
 
-    /** The changes by group, and within a group by arrival. Valid until the buffer is changed. */
+    /** The changes by sort key, and within a sort key by arrival. Valid until the buffer is changed. */
     public ChangeStream.Opener sorted(long checkedAgainst) {
-        return stream(GroupSorter.sort(arena, liveStarts()), checkedAgainst);
+        return stream(ChangeSorter.sort(arena, liveStarts()), checkedAgainst);
     }
 
     /** The changes as they were {@linkplain #add added}. Valid until the buffer is changed. */
@@ -102,17 +102,17 @@ public final class ChangeBuffer {
         live = 0;
     }
 
-    private int foldBackwards(int start, ChangeCompactor folder) {
+    private int foldBackwards(int start, ChangeCompactor compactor) {
         int previous = intAt(start + PREVIOUS);
-        Change folded = previous == NONE ? null : folder.fold(view(previous), view(start));
+        Change folded = previous == NONE ? null : compactor.fold(view(previous), view(start));
         if (folded == null) {
             return start;
         }
         drop(start);
-        return foldBackwards(replace(previous, folded), folder);
+        return foldBackwards(replace(previous, folded), compactor);
     }
 
-    /** Only for a group's newest change, which may therefore move to the end. Returns where it starts now. */
+    /** Only for a sort key's newest change, which may therefore move to the end. Returns where it starts now. */
     private int replace(int start, Change change) {
         if (change.size() <= intAt(start + ROOM)) {
             change.copyTo(arena, start);

@@ -48,7 +48,7 @@ public final class ChangeCompactor {
         return new ChangeCompactor(layout, autoIncrement, asksForId, keepsUpsertBeforeDelete, true);
     }
 
-    /** Folds changes of one group, in order of arrival, as far as they go. */
+    /** Folds changes of one sort key, in order of arrival, as far as they go. */
     public List<Change> fold(List<Change> changes) {
         if (changes.size() == 1) {
             return changes;
@@ -96,7 +96,7 @@ public final class ChangeCompactor {
         return resolved;
     }
 
-    /** Null if both changes, which are of one group, must stay. */
+    /** Null if both changes, which are of one sort key, must stay. */
     @Nullable
     Change fold(Change earlier, Change later) {
         if (!isByKey(earlier) || !isByKey(later) || !(areCurrent || haveSameKey(earlier, later))) {
@@ -128,8 +128,8 @@ public final class ChangeCompactor {
     }
 
     public boolean haveSameKey(Change first, Change second) {
-        if (first.groupIsKey() && second.groupIsKey()) {
-            return first.compareGroup(second) == 0;
+        if (first.hasOneSpelling() && second.hasOneSpelling()) {
+            return first.compareSortKey(second) == 0;
         }
         Literal[] firstFields = first.fields(fieldsUpToKey);
         Literal[] secondFields = second.fields(fieldsUpToKey);

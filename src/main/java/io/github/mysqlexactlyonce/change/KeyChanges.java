@@ -2,7 +2,7 @@ package io.github.mysqlexactlyonce.change;
 
 import java.util.List;
 
-/** Changes that must be applied in this order, because they may concern one row. Chains are independent of each other. */
+/** The changes to one key, in the order in which they must be applied. Those of other keys are independent of them. */
 public final class KeyChanges {
     private final long ordinal;
     private final List<Change> changes;
@@ -23,7 +23,7 @@ public final class KeyChanges {
         return changes;
     }
 
-    /** Whether it was too long to hold. The next chain is then its continuation, and the one exception to independence. */
+    /** Whether it was too long to hold. The next list is then its continuation, and the one exception to independence. */
     public boolean isCut() {
         return cut;
     }

@@ -9,7 +9,7 @@ import java.util.List;
 import java.util.function.IntUnaryOperator;
 import org.jspecify.annotations.Nullable;
 
-/** Cuts a stream into chains. The ledger counts chains, so the rule and its limits are part of the ledger's format. */
+/** Cuts a stream into the changes of each key. The ledger counts these lists, so the rule and its limits are part of the ledger's format. */
 public final class KeyChangesReader implements Closeable {
     private static final int MOST_CHANGES = 1000;
     private static final int MOST_BYTES = 1 << 20;
@@ -101,19 +101,19 @@ public final class KeyChangesReader implements Closeable {
         return change.waitedSeconds() >= 0 ? WAITING : batchOfSource.applyAsInt(change.source());
     }
 
-    /** The next chains up to about these limits. One that is cut is always the last. */
+    /** The next lists up to about these limits. One that is cut is always the last. */
     public List<KeyChanges> nextSlice(int mostChanges, long mostBytes) throws IOException {
         List<KeyChanges> slice = new ArrayList<>();
         int changes = 0;
         long bytes = 0;
         while (changes < mostChanges && bytes < mostBytes && hasNext()) {
-            KeyChanges chain = next();
-            slice.add(chain);
-            if (chain.isCut()) {
+            KeyChanges key = next();
+            slice.add(key);
+            if (key.isCut()) {
                 break;
             }
-            changes += chain.changes().size();
-            bytes += chain.size();
+            changes += key.changes().size();
+            bytes += key.size();
         }
         return slice;
     }
@@ -125,7 +125,7 @@ public final class KeyChangesReader implements Closeable {
     }
 
     private boolean continues(Change first) throws IOException {
-        return sorted && hasNext() && requireNonNull(ahead).compareGroup(first) == 0;
+        return sorted && hasNext() && requireNonNull(ahead).compareSortKey(first) == 0;
     }
 
     @Override

@@ -7,7 +7,7 @@ import java.util.PriorityQueue;
 import org.apache.flink.util.IOUtils;
 import org.jspecify.annotations.Nullable;
 
-/** Merges streams that are sorted by group. Within a group, an earlier stream's changes come first. */
+/** Merges streams that are in the order of their sort keys. Within a sort key, an earlier stream's changes come first. */
 public final class MergedStream implements ChangeStream {
     private final List<ChangeStream> inputs = new ArrayList<>();
     private final PriorityQueue<Cursor> waiting = new PriorityQueue<>();
@@ -77,7 +77,7 @@ public final class MergedStream implements ChangeStream {
 
         @Override
         public int compareTo(Cursor other) {
-            int order = head.compareGroup(other.head);
+            int order = head.compareSortKey(other.head);
             return order != 0 ? order : Integer.compare(rank, other.rank);
         }
     }

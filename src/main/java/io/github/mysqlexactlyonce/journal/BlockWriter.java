@@ -47,7 +47,7 @@ final class BlockWriter {
         Change change = changes.next();
         while (change != null) {
             long start = writer.offset;
-            byte[] firstSortKey = change.group();
+            byte[] firstSortKey = change.sortKey();
             long count = 0;
             long bytes = 0;
             while (change != null && bytes <= Math.max(expectedBytes / MARKS, BLOCK_BYTES / 4)) {

@@ -256,11 +256,11 @@ public final class Stage {
         @Override
         public @Nullable Change next() throws IOException {
             Change change = all.next();
-            while (!reached && change != null && change.compareGroup(lowest) < 0) {
+            while (!reached && change != null && change.compareSortKey(lowest) < 0) {
                 change = all.next();
             }
             reached = true;
-            if (change == null || (limit != null && change.compareGroup(limit) >= 0)) {
+            if (change == null || (limit != null && change.compareSortKey(limit) >= 0)) {
                 return null;
             }
             return change.waitedSeconds() < 0 ? change.from(source) : change;

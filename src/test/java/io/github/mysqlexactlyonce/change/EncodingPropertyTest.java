@@ -53,12 +53,12 @@ class EncodingPropertyTest {
     }
 
     @Property(seed = "2", tries = 300)
-    void aBufferSortsByGroupAndThenByArrival(@ForAll("groups") List<byte[]> groups) throws IOException {
+    void aBufferSortsBySortKeyAndThenByArrival(@ForAll("sortKeys") List<byte[]> sortKeys) throws IOException {
         ChangeBuffer buffer = new ChangeBuffer(() -> 1 << 20);
-        for (int i = 0; i < groups.size(); i++) {
+        for (int i = 0; i < sortKeys.size(); i++) {
             buffer.add(Change.of(
                     Change.Kind.INSERT,
-                    new ByteBuilder().append(groups.get(i)),
+                    new ByteBuilder().append(sortKeys.get(i)),
                     false,
                     new ByteBuilder().appendNumber(i),
                     0,
@@ -72,22 +72,23 @@ class EncodingPropertyTest {
         }
 
         assertThat(order)
-                .isEqualTo(LongStream.range(0, groups.size())
+                .isEqualTo(LongStream.range(0, sortKeys.size())
                         .boxed()
-                        .sorted(Comparator.comparing(i -> groups.get(i.intValue()), Arrays::compareUnsigned))
+                        .sorted(Comparator.comparing(i -> sortKeys.get(i.intValue()), Arrays::compareUnsigned))
                         .collect(toList()));
     }
 
     @Property(seed = "3", tries = 300)
-    void aBufferFoldsAsIfEachGroupWereFoldedAlone(@ForAll("changes") List<Change> changes) throws IOException {
+    void aBufferFoldsAsIfEachSortKeyWereFoldedAlone(@ForAll("changes") List<Change> changes) throws IOException {
         RowLayout layout = new RowLayout(
                 List.of("id", "v"),
                 List.of(RowLayout.FieldType.OTHER, RowLayout.FieldType.TEXT),
                 List.of(0),
                 new MergeRules(Set.of(), true, MergeRules.NO_VERSION));
-        ChangeCompactor folder = new ChangeCompactor(layout, ChangeCompactor.NO_AUTO_INCREMENT, Literal::isNull, false);
+        ChangeCompactor compactor =
+                new ChangeCompactor(layout, ChangeCompactor.NO_AUTO_INCREMENT, Literal::isNull, false);
         ChangeBuffer buffer = new ChangeBuffer(() -> 1 << 20);
-        changes.forEach(change -> buffer.addFolded(change, folder));
+        changes.forEach(change -> buffer.addFolded(change, compactor));
 
         List<String> buffered = new ArrayList<>();
         ChangeStream sorted = buffer.sorted(0).open();
@@ -95,12 +96,12 @@ class EncodingPropertyTest {
             buffered.add(change.toString());
         }
 
-        Map<Byte, List<Change>> byGroup =
-                changes.stream().collect(groupingBy(change -> change.group()[0], TreeMap::new, toList()));
+        Map<Byte, List<Change>> bySortKey =
+                changes.stream().collect(groupingBy(change -> change.sortKey()[0], TreeMap::new, toList()));
         assertThat(buffered)
                 .hasSize(buffer.count())
-                .isEqualTo(byGroup.values().stream()
-                        .flatMap(group -> folder.fold(group).stream())
+                .isEqualTo(bySortKey.values().stream()
+                        .flatMap(sortKey -> compactor.fold(sortKey).stream())
                         .map(Change::toString)
                         .collect(toList()));
     }
@@ -123,7 +124,7 @@ class EncodingPropertyTest {
         assertThat(buffer.bytes()).isLessThanOrEqualTo(capacity);
     }
 
-    /** Two keys share each group, and values outgrow their predecessors. */
+    /** Two keys share each sort key, and values outgrow their predecessors. */
     @Provide
     Arbitrary<List<Change>> changes() {
         return Combinators.combine(
@@ -163,7 +164,7 @@ class EncodingPropertyTest {
     }
 
     @Provide
-    Arbitrary<List<byte[]>> groups() {
+    Arbitrary<List<byte[]>> sortKeys() {
         return Arbitraries.of((byte) 0, (byte) 0, (byte) 0, (byte) -1)
                 .array(byte[].class)
                 .ofMaxSize(11)

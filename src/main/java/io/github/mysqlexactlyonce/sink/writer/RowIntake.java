@@ -58,7 +58,7 @@ public final class RowIntake {
 
     private boolean isOutdated;
     private RowEncoder encoder;
-    private ChangeCompactor folder;
+    private ChangeCompactor compactor;
     private long checkedAgainst;
 
     RowIntake(SinkSpec spec, Intakes owner, Binding binding, Part.Role role, boolean judgesRows) throws IOException {
@@ -73,7 +73,7 @@ public final class RowIntake {
         this.ignoresDeletes = spec.get(SinkOptions.IGNORE_DELETE);
 
         this.encoder = new RowEncoder(spec.input().fields, binding, preflight);
-        this.folder = encoder.binding().folder();
+        this.compactor = encoder.binding().compactor();
         this.checkedAgainst = encoder.binding().fingerprint();
     }
 
@@ -208,7 +208,7 @@ public final class RowIntake {
 
     private void use(RowEncoder newEncoder) {
         encoder = newEncoder;
-        folder = newEncoder.binding().folder();
+        compactor = newEncoder.binding().compactor();
     }
 
     /** Has the server weigh the keys that wait for it. Call it before anything is taken out of this intake. */
@@ -234,7 +234,7 @@ public final class RowIntake {
             sorted.add(change);
         } else {
             int before = sorted.count();
-            sorted.addFolded(change, folder);
+            sorted.addFolded(change, compactor);
             owner.folded.inc(before + 1L - sorted.count());
         }
         account();

@@ -70,7 +70,8 @@ final class SelfReferenceBreaker {
                     .map(KeyChanges::changes)
                     .filter(changes ->
                             !changes.isEmpty() && changes.stream().allMatch(change -> change.kind() == Kind.UPSERT))
-                    .map(changes -> withoutParent(binding.folder().fold(changes).get(0)))
+                    .map(changes ->
+                            withoutParent(binding.compactor().fold(changes).get(0)))
                     .collect(toList());
             eachIfNotAll(rows, writer::insertAbsent);
         }

@@ -135,7 +135,7 @@ public final class Binding {
         return constraints;
     }
 
-    public ChangeCompactor folder() {
+    public ChangeCompactor compactor() {
         return compactor(!table.selfReferences().isEmpty());
     }
 

@@ -23,13 +23,13 @@ public final class RowEncoder {
     private final int[] positions;
     private final FieldEncoder[] encoders;
     private final boolean[] inDelete;
-    private final SortKeyEncoder groups;
+    private final SortKeyEncoder sortKeys;
     /** The field in which asking for an id makes a row a new one with an unknown place, or -1. */
     private final int assignedKey;
 
     private final int[] ends;
     private final ByteBuilder row = new ByteBuilder();
-    private final ByteBuilder group = new ByteBuilder();
+    private final ByteBuilder sortKey = new ByteBuilder();
     private final ByteBuilder scratch = new ByteBuilder();
     private final IntFunction<Literal> fields = this::field;
     private boolean lastHasPlace;
@@ -39,7 +39,7 @@ public final class RowEncoder {
         this(input, binding, new SortKeyEncoder(binding, inspector));
     }
 
-    private RowEncoder(InputFields input, Binding binding, SortKeyEncoder groups) {
+    private RowEncoder(InputFields input, Binding binding, SortKeyEncoder sortKeys) {
         RowLayout layout = binding.layout();
         this.binding = binding;
         this.operation = input.operation();
@@ -55,16 +55,16 @@ public final class RowEncoder {
                     input.bitOrder().orElse(BitByteOrder.BIG_ENDIAN));
             inDelete[field] = layout.isCompared(field);
         }
-        this.groups = groups;
+        this.sortKeys = sortKeys;
         this.assignedKey = binding.autoIncrementField()
                 .filter(field -> layout.key().isEmpty() || layout.key().contains(field))
                 .orElse(-1);
         this.ends = new int[layout.size()];
     }
 
-    /** For another binding, but with the same groups, so that old and new changes can be in one batch. */
+    /** For another binding, but with the same sort keys, so that old and new changes can be in one batch. */
     public RowEncoder rebind(InputFields input, Binding newBinding) {
-        return new RowEncoder(input, newBinding, groups);
+        return new RowEncoder(input, newBinding, sortKeys);
     }
 
     public Binding binding() {
@@ -91,19 +91,19 @@ public final class RowEncoder {
             }
             ends[field] = row.length();
         }
-        lastHasPlace = groups.sorts();
+        lastHasPlace = sortKeys.sorts();
         if (kind == Kind.UNKNOWN_OPERATION) {
             appendOperation(input);
         } else if (!kind.isRemoval() && assignedKey >= 0 && isNewRow(input, field(assignedKey))) {
             kind = Kind.INSERT;
             lastHasPlace = false;
         }
-        group.truncate(0);
-        SortKeyEncoder.Outcome outcome = lastHasPlace ? groups.encode(fields, group) : SortKeyEncoder.Outcome.DONE;
+        sortKey.truncate(0);
+        SortKeyEncoder.Outcome outcome = lastHasPlace ? sortKeys.encode(fields, sortKey) : SortKeyEncoder.Outcome.DONE;
         lastAwaitsSortKey = outcome == SortKeyEncoder.Outcome.AWAITS_SERVER;
         return Change.of(
                 kind,
-                group,
+                sortKey,
                 outcome == SortKeyEncoder.Outcome.ONLY_SPELLING,
                 row,
                 fits ? binding.fingerprint() : Change.UNCHECKED,
@@ -112,7 +112,7 @@ public final class RowEncoder {
 
     /** Equal for encoders whose sort keys can be compared with each other. */
     public String sortKeyScheme() {
-        return groups.scheme();
+        return sortKeys.scheme();
     }
 
     /** Whether the last change has a key that only the server can weigh, and must go through {@link #withSortKeys}. */
@@ -122,14 +122,14 @@ public final class RowEncoder {
 
     /** Takes all the changes that await their sort keys, and any others that have a place. */
     public List<Change> withSortKeys(List<Change> changes) throws IOException {
-        groups.askServer();
+        sortKeys.askServer();
         List<Change> complete = new ArrayList<>();
         for (Change change : changes) {
             Literal[] values = change.fields(encoders.length);
-            groups.encode(field -> values[field], group);
-            complete.add(change.withGroup(group));
+            sortKeys.encode(field -> values[field], sortKey);
+            complete.add(change.withSortKey(sortKey));
         }
-        groups.forgetAnswersIfFull();
+        sortKeys.forgetAnswersIfFull();
         return complete;
     }
 
@@ -138,7 +138,7 @@ public final class RowEncoder {
         return binding.asksForId(id) && (id.isNull() || input.getRowKind() != RowKind.UPDATE_AFTER);
     }
 
-    /** Whether the last change has a group to be sorted by. */
+    /** Whether the last change has a sort key. */
     public boolean lastHasPlace() {
         return lastHasPlace;
     }

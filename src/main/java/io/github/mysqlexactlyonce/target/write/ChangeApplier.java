@@ -54,7 +54,7 @@ public final class ChangeApplier {
     public ChangeApplier(TableWriter writer, BadRowHandler badRows, RowCounts counts, boolean trustsForeignKeys) {
         this.writer = writer;
         this.binding = writer.binding();
-        this.compactor = binding.folder();
+        this.compactor = binding.compactor();
         this.stored = new StoredRows(writer);
         this.badRows = badRows;
         this.counts = counts;

@@ -122,7 +122,7 @@ public final class StoredRows {
     }
 
     private Optional<Change> lastWrite(KeyChanges key) {
-        List<Change> folded = binding.folder().fold(key.changes());
+        List<Change> folded = binding.compactor().fold(key.changes());
         return folded.stream()
                 .skip(Math.max(0, folded.size() - 1))
                 .filter(change -> change.kind() != Change.Kind.DELETE)

@@ -23,7 +23,7 @@ import java.util.Optional;
 import java.util.stream.IntStream;
 import org.apache.flink.util.function.ThrowingRunnable;
 
-/** Sends chains to MySQL in as few statements as their order allows. A failure leaves some of them applied. */
+/** Sends the changes of many keys to MySQL in as few statements as their order allows. A failure leaves some of them applied. */
 public final class TableWriter {
     private final Session session;
     private final Binding binding;
@@ -72,9 +72,9 @@ public final class TableWriter {
      * If {@code lookUp}, existing and new rows get separate statements. ON DUPLICATE KEY UPDATE is faster, but first
      * builds the row that it would insert, and so may be refused over values that an update would not even store.
      */
-    public void write(List<KeyChanges> chains, boolean lookUp) throws MySqlException {
-        boolean separately = lookUp || needsLookup || anyNeedsLookup(chains);
-        for (Round round : rounds(chains, separately)) {
+    public void write(List<KeyChanges> keys, boolean lookUp) throws MySqlException {
+        boolean separately = lookUp || needsLookup || anyNeedsLookup(keys);
+        for (Round round : rounds(keys, separately)) {
             if (!round.deletes.isEmpty()) {
                 // A key that is no date at all fails a DELETE, but only matches nothing in a SELECT.
                 statements.delete().execute(session, lookUp ? select(round.deletes, true) : round.deletes);
@@ -91,11 +91,11 @@ public final class TableWriter {
     }
 
     /** ON DUPLICATE KEY UPDATE has no place for a rank, and takes a key of 0 for a request to assign an id. */
-    private boolean anyNeedsLookup(List<KeyChanges> chains) {
+    private boolean anyNeedsLookup(List<KeyChanges> keys) {
         boolean keyIsId = binding.layout().key().contains(autoIncrement);
         return (keyIsId || binding.layout().rules().hasVersion())
-                && chains.stream()
-                        .flatMap(chain -> chain.changes().stream())
+                && keys.stream()
+                        .flatMap(key -> key.changes().stream())
                         .anyMatch(change ->
                                 change.hasRank() || (keyIsId && binding.asksForId(change.field(autoIncrement))));
     }
@@ -158,7 +158,7 @@ public final class TableWriter {
 
     boolean haveSameKey(Change first, Change second) throws MySqlException {
         return first.kind() != Kind.INSERT
-                && (binding.folder().haveSameKey(first, second)
+                && (binding.compactor().haveSameKey(first, second)
                         || session.queryOne(statements.compareKeys(first, second), row -> row.getBoolean(1)));
     }
 
@@ -187,14 +187,14 @@ public final class TableWriter {
         return results;
     }
 
-    /** A change goes into the earliest round in which it still follows the one before it in its chain. */
-    private static List<Round> rounds(List<KeyChanges> chains, boolean oneUpsertPerRound) {
+    /** A change goes into the earliest round in which it still follows the earlier changes to its key. */
+    private static List<Round> rounds(List<KeyChanges> keys, boolean oneUpsertPerRound) {
         List<Round> rounds = new ArrayList<>();
-        for (KeyChanges chain : chains) {
+        for (KeyChanges key : keys) {
             int round = 0;
             Kind previous = Kind.DELETE;
-            for (int i = 0; i < chain.changes().size(); i++) {
-                Change change = chain.changes().get(i);
+            for (int i = 0; i < key.changes().size(); i++) {
+                Change change = key.changes().get(i);
                 if (previous == Kind.UPSERT && (oneUpsertPerRound || change.kind() == Kind.DELETE)) {
                     round++;
                 }

@@ -115,7 +115,7 @@ class SortKeysITCase {
             int[] sides =
                     Stream.of(pair.split("\\|", -1)).mapToInt(Integer::parseInt).toArray();
             int ours = IntStream.range(0, keys.size())
-                    .filter(other -> changes.get(other).compareGroup(changes.get(sides[0])) == 0)
+                    .filter(other -> changes.get(other).compareSortKey(changes.get(sides[0])) == 0)
                     .findFirst()
                     .orElseThrow();
             if (ours != sides[1]) {

@@ -3,27 +3,27 @@ package io.github.mysqlexactlyonce.change;
 import java.util.Arrays;
 import java.util.stream.LongStream;
 
-/** A stable sort of changes by group. It sorts primitive keys of four bytes at a time, not the changes themselves:
+/** A stable sort of changes by sort key. It sorts primitive keys of four bytes at a time, not the changes themselves:
  * with a comparator, a writer takes twice as long for each row.
  */
-final class GroupSorter {
+final class ChangeSorter {
     private static final int BYTES_PER_PASS = 4;
     private static final int INDEX_BITS = 28;
     private static final long INDEX_MASK = (1L << INDEX_BITS) - 1;
 
     private final byte[] arena;
     private final int[] starts;
-    /** Four bytes of the group, how many of them exist, and the index into {@code starts}. */
+    /** Four bytes of the sort key, how many of them exist, and the index into {@code starts}. */
     private final long[] keys;
 
-    private GroupSorter(byte[] arena, int[] starts) {
+    private ChangeSorter(byte[] arena, int[] starts) {
         this.arena = arena;
         this.starts = starts;
         this.keys = LongStream.range(0, starts.length).toArray();
     }
 
     static int[] sort(byte[] arena, int[] starts) {
-        GroupSorter sorter = new GroupSorter(arena, starts);
+        ChangeSorter sorter = new ChangeSorter(arena, starts);
         if (starts.length > 1) {
             sorter.sort(0, starts.length, 0);
         }
@@ -50,13 +50,13 @@ final class GroupSorter {
 
     private int commonPrefix(int from, int to, int knownEqual) {
         int first = start(keys[from]);
-        int common = Change.groupLength(arena, first);
+        int common = Change.sortKeyLength(arena, first);
         for (int i = from + 1; i < to && common > knownEqual; i++) {
             int other = start(keys[i]);
-            int limit = Math.min(common, Change.groupLength(arena, other));
+            int limit = Math.min(common, Change.sortKeyLength(arena, other));
             common = knownEqual;
             while (common < limit
-                    && arena[Change.groupStart(first) + common] == arena[Change.groupStart(other) + common]) {
+                    && arena[Change.sortKeyStart(first) + common] == arena[Change.sortKeyStart(other) + common]) {
                 common++;
             }
         }
@@ -64,10 +64,10 @@ final class GroupSorter {
     }
 
     private long digits(int start, int depth) {
-        int available = Math.min(BYTES_PER_PASS, Change.groupLength(arena, start) - depth);
+        int available = Math.min(BYTES_PER_PASS, Change.sortKeyLength(arena, start) - depth);
         long digits = 0;
         for (int i = 0; i < BYTES_PER_PASS; i++) {
-            digits = (digits << 8) | (i < available ? arena[Change.groupStart(start) + depth + i] & 0xff : 0);
+            digits = (digits << 8) | (i < available ? arena[Change.sortKeyStart(start) + depth + i] & 0xff : 0);
         }
         return (digits << 3) | available;
     }
