@@ -2,6 +2,7 @@ package io.github.mysqlexactlyonce.pipeline;
 
 import io.github.mysqlexactlyonce.mysql.schema.Column;
 import io.github.mysqlexactlyonce.mysql.schema.TypeFamily;
+import io.github.mysqlexactlyonce.types.BitByteOrder;
 import io.github.mysqlexactlyonce.types.JsonEncoder;
 import io.github.mysqlexactlyonce.types.MySqlTypes;
 import java.math.BigDecimal;
@@ -75,10 +76,7 @@ final class RecordConverter {
     }
 
     private static @Nullable Object littleEndian(byte[] bytes) {
-        BigInteger number = BigInteger.ZERO;
-        for (int i = bytes.length - 1; i >= 0; i--) {
-            number = number.shiftLeft(Byte.SIZE).or(BigInteger.valueOf(Byte.toUnsignedInt(bytes[i])));
-        }
+        BigInteger number = new BigInteger(1, BitByteOrder.LITTLE_ENDIAN.toBigEndian(bytes));
         return DecimalData.fromBigDecimal(new BigDecimal(number), BITS.getPrecision(), 0);
     }
 

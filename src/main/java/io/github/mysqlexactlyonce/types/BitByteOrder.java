@@ -12,7 +12,7 @@ public enum BitByteOrder {
         return column.family() == TypeFamily.BIT && column.bits() > Byte.SIZE;
     }
 
-    byte[] toBigEndian(byte[] bytes) {
+    public byte[] toBigEndian(byte[] bytes) {
         if (this == BIG_ENDIAN) {
             return bytes;
         }

@@ -2,17 +2,18 @@ package io.github.mysqlexactlyonce.types;
 
 import io.github.mysqlexactlyonce.mysql.schema.Column;
 import io.github.mysqlexactlyonce.mysql.schema.TypeFamily;
+import org.apache.flink.table.types.logical.DecimalType;
 import org.apache.flink.table.types.logical.LogicalType;
 import org.apache.flink.table.types.logical.LogicalTypeFamily;
 import org.apache.flink.table.types.logical.LogicalTypeRoot;
-import org.apache.flink.table.types.logical.utils.LogicalTypeChecks;
+import org.apache.flink.table.types.logical.VarCharType;
 
 /**
  * Flink CDC's MySQL source gives many of MySQL's types the same Flink type, such as STRING for TEXT, ENUM and JSON. A
  * copy's column therefore says more than a change event does, and is kept wherever the two agree.
  */
 public final class CdcTypeMapping {
-    private static final int MOST_FLINK_DIGITS = 38;
+
     private static final int UNSIGNED_BIGINT_DIGITS = 20;
     private static final int LONGEST_FIXED_STRING = 255;
 
@@ -60,18 +61,9 @@ public final class CdcTypeMapping {
         return family == TypeFamily.DATETIME && type.is(LogicalTypeRoot.TIMESTAMP_WITH_LOCAL_TIME_ZONE);
     }
 
-    /** Whether the source declares such a column with this type. */
+    /** Whether the source declares such a column with this type. For most columns it agrees with the catalog. */
     public static boolean isDeclaredAs(Column column, LogicalType type) {
-        boolean isString = type.is(LogicalTypeRoot.VARCHAR) && MySqlTypes.length(type) == MySqlTypes.UNBOUNDED;
         switch (column.family()) {
-            case INTEGER:
-                return isIntegerDeclaredAs(column, type);
-            case YEAR:
-                return type.is(LogicalTypeRoot.INTEGER);
-            case DECIMAL:
-                return column.precision() > MOST_FLINK_DIGITS
-                        ? isString
-                        : isDecimal(type, column.precision(), column.scale());
             case FLOAT:
                 return type.is(column.scale() < 0 ? LogicalTypeRoot.FLOAT : LogicalTypeRoot.DOUBLE);
             case BIT:
@@ -87,24 +79,18 @@ public final class CdcTypeMapping {
                                                         type.getTypeRoot().name())
                                         && column.length() == MySqlTypes.length(type)
                                 : MySqlTypes.length(type) == MySqlTypes.UNBOUNDED);
-            case DOUBLE:
-            case DATE:
-                return type.getTypeRoot().name().equals(column.family().name());
+
             case TIME:
             case DATETIME:
             case TIMESTAMP:
                 return MySqlTypes.of(type, 0).equals(column.family() + "(" + column.scale() + ")");
+            case OPAQUE:
+                return type.copy(true).equals(VarCharType.STRING_TYPE);
             default:
-                return isString;
+                return type.copy(true)
+                        .equals(FlinkTypes.of(column, type.is(LogicalTypeRoot.BOOLEAN))
+                                .getLogicalType());
         }
-    }
-
-    private static boolean isIntegerDeclaredAs(Column column, LogicalType type) {
-        if (type.is(LogicalTypeRoot.BOOLEAN)) {
-            return column.columnType().equals("tinyint(1)");
-        }
-        int needed = column.bits() + (column.isUnsigned() ? 1 : 0);
-        return needed > Long.SIZE ? isUnsignedBigint(type) : bits(type) >= needed && bits(type) < 2 * needed;
     }
 
     /** 0 unless the type is an integer. */
@@ -113,12 +99,6 @@ public final class CdcTypeMapping {
     }
 
     private static boolean isUnsignedBigint(LogicalType type) {
-        return isDecimal(type, UNSIGNED_BIGINT_DIGITS, 0);
-    }
-
-    private static boolean isDecimal(LogicalType type, int precision, int scale) {
-        return type.is(LogicalTypeRoot.DECIMAL)
-                && LogicalTypeChecks.hasPrecision(type, precision)
-                && LogicalTypeChecks.hasScale(type, scale);
+        return type.copy(true).equals(new DecimalType(UNSIGNED_BIGINT_DIGITS, 0));
     }
 }
