@@ -86,12 +86,20 @@ final class StageApplier {
         AtomicBoolean hasOthers = new AtomicBoolean();
         visit(deferred, keep, key -> hasOthers.set(true));
         if (hasOthers.get()) {
-            WaitingRows waitingRows = (key, cause) -> {
-                boolean waits = limits.mayWait(key, cause);
-                if (waits) {
-                    keep.visit(key);
+            WaitingRows waitingRows = new WaitingRows() {
+                @Override
+                public boolean keep(KeyChanges key, Cause cause) throws IOException {
+                    boolean waits = limits.mayWait(key, cause);
+                    if (waits) {
+                        keep.visit(key);
+                    }
+                    return waits;
                 }
-                return waits;
+
+                @Override
+                public boolean childrenComeNext() {
+                    return limits.holdsDeletes();
+                }
             };
             throughput.settling(mostKeys -> transaction.settle(
                     table, layout, visitor -> visit(deferred, key -> {}, visitor), waitingRows, mostKeys));

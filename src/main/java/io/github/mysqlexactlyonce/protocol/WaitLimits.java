@@ -50,6 +50,10 @@ public final class WaitLimits {
         return splitsUpdates;
     }
 
+    boolean holdsDeletes() {
+        return holdsDeletes;
+    }
+
     /** Whether a key's changes are not even to be tried. */
     boolean holdsBack(KeyChanges key) {
         if ((!splitsUpdates && !holdsDeletes) || key.isCut()) {

@@ -23,4 +23,12 @@ public interface WaitingRows {
      * @return false to have those that still do not fit treated as bad rows
      */
     boolean keep(KeyChanges unapplied, Cause cause) throws IOException;
+
+    /**
+     * Whether child tables get their changes of the same checkpoint only after these. A row that is deleted and made anew
+     * then cannot wait for its old children to go, since its new ones come with their deletes.
+     */
+    default boolean childrenComeNext() {
+        return false;
+    }
 }

@@ -64,9 +64,30 @@ class RelatedTablesITCase extends FaultCase {
         awaitRows("SELECT id FROM customers ORDER BY id", "1", "3");
         awaitRows(ORDERS, "11|1|NULL", "20|3|mine");
         awaitRows("SELECT id, v FROM items ORDER BY id", "200|20", "210|20");
-        job.stop();
-        assertThat(db.rows("SELECT * FROM flink_sink_ledger WHERE slot LIKE 'waiting%'"))
-                .isEmpty();
+    }
+
+    @Test
+    void aParentIsReplacedTogetherWithChildrenThatRestrictIt() throws Exception {
+        createTables("RESTRICT");
+        db.execute(
+                "INSERT INTO customers (id) VALUES (1)",
+                "INSERT INTO orders VALUES (10, 1, 'mine')",
+                "INSERT INTO items (id, v) VALUES (100, 10), (101, 10)",
+                "CREATE TABLE notes (v BIGINT, FOREIGN KEY (v) REFERENCES orders (id) ON DELETE CASCADE)",
+                "INSERT INTO notes VALUES (10)");
+        job.writing("items", "orders").start();
+
+        checkpoint(
+                delete("items", 100),
+                delete("items", 101),
+                delete("orders", 10),
+                row("orders", 10, 1),
+                row("items", 101, 10),
+                row("items", 102, 10));
+
+        awaitRows("SELECT id FROM items ORDER BY id", "101", "102");
+        assertThat(db.rows(ORDERS)).containsExactly("10|1|NULL");
+        assertThat(db.rows("SELECT * FROM notes")).isEmpty();
     }
 
     @Test

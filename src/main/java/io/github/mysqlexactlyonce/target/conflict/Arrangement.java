@@ -1,5 +1,7 @@
 package io.github.mysqlexactlyonce.target.conflict;
 
+import static java.util.Objects.requireNonNull;
+
 import io.github.mysqlexactlyonce.change.Change;
 import io.github.mysqlexactlyonce.mysql.schema.ForeignKey;
 import io.github.mysqlexactlyonce.target.encoding.Binding;
@@ -11,6 +13,7 @@ import java.util.Collections;
 import java.util.List;
 import java.util.function.Function;
 import java.util.function.UnaryOperator;
+import org.jspecify.annotations.Nullable;
 
 /**
  * One attempt to apply keys that clashed. Folding and sorting lose the order between keys, so it takes one that works
@@ -25,6 +28,7 @@ import java.util.function.UnaryOperator;
 final class Arrangement {
     private final ChangeApplier applier;
     private final PendingChanges pending;
+    private final @Nullable ChangeApplier replacing;
     private final Binding binding;
     private final TemporaryUniqueValues parking;
     private final SelfReferenceBreaker detaching;
@@ -33,7 +37,9 @@ final class Arrangement {
     private final UnaryOperator<List<Change>> rowGoes = part(Lifetime::rowGoes);
     private final UnaryOperator<List<Change>> newValues = part(Lifetime::newValues);
 
-    Arrangement(ChangeApplier applier, PendingChanges pending) {
+    /** {@code replacing} deletes the rows that are made anew, if their children are in the way. */
+    Arrangement(ChangeApplier applier, PendingChanges pending, @Nullable ChangeApplier replacing) {
+        this.replacing = replacing;
         this.applier = applier;
         this.pending = pending;
         this.binding = applier.writer().binding();
@@ -55,6 +61,13 @@ final class Arrangement {
         if (!early.isEmpty()) {
             leaveParents(chosen);
             BitSet undeletable = writeWhileItHelps(early, oldRowGoes);
+            BitSet replaced = replaced(undeletable);
+            undeletable = either(
+                    without(undeletable, replaced),
+                    pending.pass(
+                            replaced,
+                            oldRowGoes,
+                            keys -> requireNonNull(replacing).tryToWrite(keys, false, pending::refused)));
             if (!undeletable.isEmpty()) {
                 return undeletable;
             }
@@ -80,6 +93,13 @@ final class Arrangement {
     /** The chosen keys that delete a row. */
     BitSet deleting(BitSet chosen) throws IOException {
         return either(having(chosen, oldRowGoes), having(chosen, rowGoes));
+    }
+
+    /** The chosen keys whose rows are deleted and made anew, if children cannot stop that. */
+    BitSet replaced(BitSet chosen) throws IOException {
+        return replacing == null
+                ? new BitSet()
+                : without(having(having(chosen, oldRowGoes), rowIsWritten), having(chosen, rowGoes));
     }
 
     BitSet absent(BitSet chosen) throws IOException {

@@ -44,12 +44,16 @@ public final class ConflictResolver {
     private final BitSet foreign = new BitSet();
 
     /** No statement takes more than {@code mostKeys}. */
-    public ConflictResolver(ChangeApplier applier, KeyChangesSource deferred, WaitingRows waitingRows, int mostKeys) {
+    public ConflictResolver(ChangeApplier applier, KeyChangesSource deferred, WaitingRows waitingRows, int mostKeys)
+            throws MySqlException {
         this.applier = applier;
         this.table = applier.writer().binding().table();
         this.pending = new PendingChanges(deferred, applier, mostKeys);
         this.waitingRows = waitingRows;
-        this.arrangement = new Arrangement(applier, pending);
+        this.arrangement = new Arrangement(
+                applier,
+                pending,
+                waitingRows.childrenComeNext() ? applier.forReplacedRows().orElse(null) : null);
         this.dependencies = new RowDependencies(pending, applier.writer());
     }
 
@@ -75,7 +79,8 @@ public final class ConflictResolver {
     }
 
     private void applyWholeKeys(BitSet all) throws IOException {
-        foreign.or(pending.pass(all, UnaryOperator.identity(), applier::blockedByOtherTables));
+        foreign.or(pending.pass(
+                without(all, arrangement.replaced(all)), UnaryOperator.identity(), applier::blockedByOtherTables));
         blocked.or(foreign);
         Failure failure;
         do {

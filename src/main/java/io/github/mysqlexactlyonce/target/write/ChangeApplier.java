@@ -6,6 +6,9 @@ import io.github.mysqlexactlyonce.change.Change;
 import io.github.mysqlexactlyonce.change.ChangeCompactor;
 import io.github.mysqlexactlyonce.change.KeyChanges;
 import io.github.mysqlexactlyonce.mysql.MySqlException;
+import io.github.mysqlexactlyonce.mysql.schema.DefinitionReader;
+import io.github.mysqlexactlyonce.mysql.schema.ForeignKey;
+import io.github.mysqlexactlyonce.mysql.schema.TableName;
 import io.github.mysqlexactlyonce.target.encoding.BadRow;
 import io.github.mysqlexactlyonce.target.encoding.Binding;
 import java.io.IOException;
@@ -52,13 +55,34 @@ public final class ChangeApplier {
     private boolean exact;
 
     public ChangeApplier(TableWriter writer, BadRowHandler badRows, RowCounts counts, boolean trustsForeignKeys) {
+        this(writer, badRows, counts, trustsForeignKeys ? new ForeignKeyBypass(writer, true) : null);
+    }
+
+    private ChangeApplier(
+            TableWriter writer, BadRowHandler badRows, RowCounts counts, @Nullable ForeignKeyBypass bypass) {
         this.writer = writer;
         this.binding = writer.binding();
         this.compactor = binding.compactor();
         this.stored = new StoredRows(writer);
         this.badRows = badRows;
         this.counts = counts;
-        this.bypass = trustsForeignKeys ? new ForeignKeyBypass(writer) : null;
+        this.bypass = bypass;
+    }
+
+    /**
+     * One for deleting rows that are inserted again before the commit, in which RESTRICT does not block. Empty unless all
+     * children refer to the key, and so have a parent again afterwards.
+     */
+    public Optional<ChangeApplier> forReplacedRows() throws MySqlException {
+        TableName table = binding.table().name();
+        boolean isSafe = bypass == null
+                && DefinitionReader.incomingKeys(writer.session(), table).stream()
+                        .allMatch(key -> key.onDelete() != ForeignKey.Action.RESTRICT
+                                || key.parentColumns().stream().allMatch(binding::isKey))
+                && DefinitionReader.seesAllTables(writer.session(), table.database());
+        return isSafe
+                ? Optional.of(new ChangeApplier(writer, badRows, counts, new ForeignKeyBypass(writer, false)))
+                : Optional.empty();
     }
 
     /** Returns the keys that are deferred, in order. None of their changes has been applied. */

@@ -33,9 +33,12 @@ final class ForeignKeyBypass {
     private final TableWriter writer;
     private final Session session;
     private final TableDefinition table;
+    private final boolean forChildrenToo;
     private final Map<TableName, List<ForeignKey>> actingKeys = new HashMap<>();
 
-    ForeignKeyBypass(TableWriter writer) {
+    /** Unless {@code forChildrenToo}, an action that a further foreign key refuses is a refusal of the row. */
+    ForeignKeyBypass(TableWriter writer, boolean forChildrenToo) {
+        this.forChildrenToo = forChildrenToo;
         this.writer = writer;
         this.session = writer.session();
         this.table = writer.binding().table();
@@ -119,7 +122,9 @@ final class ForeignKeyBypass {
                                 .map(pair -> Sql.name(pair.getKey()) + " = " + pair.getValue())
                                 .collect(joining(", ", "UPDATE " + child + " SET ", "")))
                 + " WHERE " + children;
-        if (!passesChecks(() -> session.execute(sql))) {
+        if (!forChildrenToo) {
+            session.execute(sql);
+        } else if (!passesChecks(() -> session.execute(sql))) {
             for (ForeignKey next : level < MOST_LEVELS ? actingKeys(key.child()) : List.<ForeignKey>of()) {
                 act(
                         next,
