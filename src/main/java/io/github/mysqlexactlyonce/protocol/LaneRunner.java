@@ -6,12 +6,6 @@ import java.util.function.BooleanSupplier;
 
 /** Runs a stage's lanes. */
 public interface LaneRunner {
-    /** One after the other, on the caller's thread. */
-    LaneRunner IN_TURN = (tasks, heapBytesEach) -> {
-        for (Task task : tasks) {
-            task.run(() -> false);
-        }
-    };
 
     /** One lane's work, which should end soon after {@code stop} turns true. */
     interface Task {

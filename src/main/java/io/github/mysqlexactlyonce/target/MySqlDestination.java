@@ -17,6 +17,7 @@ import io.github.mysqlexactlyonce.target.write.TableWriter;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.List;
+import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Function;
 
 /** Runs transactions on MySQL's primary, and again after each failure that may pass. */
@@ -24,27 +25,28 @@ public final class MySqlDestination implements Destination, AutoCloseable {
     private static final Duration LONGEST_WAIT_FOR_OTHER_ROWS = Duration.ofSeconds(10);
 
     private final Target target;
-    private final ApplyStats stats;
+    private final ApplyMetrics metrics;
     private final ConnectionPool pool;
     private final Retry retry;
     private final TableWatchers watchers;
     private final BulkLoader bulkLoader;
+    private final AtomicLong countedReconnects = new AtomicLong();
 
     public MySqlDestination(
-            Target target, int connections, Function<TableName, ColumnHistory.Store> histories, ApplyStats stats) {
+            Target target, int connections, Function<TableName, ColumnHistory.Store> histories, ApplyMetrics metrics) {
         this.target = target;
-        this.stats = stats;
+        this.metrics = metrics;
         this.pool = new ConnectionPool(target.connection(), Access.WRITE, connections);
         this.retry = new Retry(target.connection().retryTimeout());
-        this.watchers = new TableWatchers(target, histories, stats);
+        this.watchers = new TableWatchers(target, histories, metrics);
         this.bulkLoader = new BulkLoader(target.connection().allowsLocalInfile());
     }
 
     /** For a sink that keeps its column history in the ledger. */
-    public static MySqlDestination withLedger(Target target, String sinkId, int connections, ApplyStats stats) {
+    public static MySqlDestination withLedger(Target target, String sinkId, int connections, ApplyMetrics metrics) {
         LedgerHistory history = new LedgerHistory(target.ledger().orElseThrow(), sinkId);
         return new MySqlDestination(
-                target, connections, table -> table.equals(target.table()) ? history : history.of(table), stats);
+                target, connections, table -> table.equals(target.table()) ? history : history.of(table), metrics);
     }
 
     @Override
@@ -54,13 +56,12 @@ public final class MySqlDestination implements Destination, AutoCloseable {
                 LONGEST_WAIT_FOR_OTHER_ROWS.toNanos(),
                 target.connection().retryTimeout().toNanos() / 2);
         return retry.call("write to " + target.table(), () -> {
-            long waited = System.nanoTime() - start;
+            boolean patient = System.nanoTime() - start < patience;
             try {
-                T result = pool.withSession(session -> attempt(session, work, waited < patience));
-                stats.stalledNanos.add(waited);
-                return result;
+                return pool.withSession(session -> attempt(session, work, patient));
             } finally {
-                stats.reconnects = pool.reconnects();
+                long reconnects = pool.reconnects();
+                metrics.reconnects.inc(reconnects - countedReconnects.getAndSet(reconnects));
             }
         });
     }
@@ -127,7 +128,7 @@ public final class MySqlDestination implements Destination, AutoCloseable {
         }
         transaction.verifyDefinitions();
         session.commit();
-        stats.add(transaction.counts());
+        metrics.add(transaction.counts());
         return result;
     }
 

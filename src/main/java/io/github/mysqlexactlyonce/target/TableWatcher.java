@@ -31,7 +31,7 @@ final class TableWatcher {
 
     private final Target target;
     private final ColumnHistory.Store store;
-    private final ApplyStats stats;
+    private final ApplyMetrics metrics;
     private final Runnable onChange;
     private int droppedColumns;
 
@@ -40,10 +40,10 @@ final class TableWatcher {
     private ColumnHistory history = ColumnHistory.EMPTY;
     private @Nullable Binding binding;
 
-    TableWatcher(Target target, ColumnHistory.Store store, ApplyStats stats, Runnable onChange) {
+    TableWatcher(Target target, ColumnHistory.Store store, ApplyMetrics metrics, Runnable onChange) {
         this.target = target;
         this.store = store;
-        this.stats = stats;
+        this.metrics = metrics;
         this.onChange = onChange;
     }
 
@@ -74,14 +74,14 @@ final class TableWatcher {
         });
         session.commit();
         if (table != null && !table.ddl().equals(found.ddl())) {
-            stats.schemaChanges.increment();
+            metrics.schemaChanges.inc();
             onChange.run();
             LOG.info("The definition of {} has changed; following it.", target.table());
         }
         table = found;
         binding = null;
         stale = false;
-        stats.waitingForFix = false;
+        metrics.waitingForFix = false;
     }
 
     /** Fails, in a way that is retried, while the table is in a state that only its owner can fix. */
@@ -96,7 +96,7 @@ final class TableWatcher {
                         target.table(),
                         current.missing());
             }
-            stats.droppedColumns.addAndGet(current.missing().size() - droppedColumns);
+            metrics.droppedColumns.addAndGet(current.missing().size() - droppedColumns);
             droppedColumns = current.missing().size();
             binding = current;
         }
@@ -163,10 +163,10 @@ final class TableWatcher {
     }
 
     private MySqlException waitFor(String fix) {
-        if (!stats.waitingForFix) {
+        if (!metrics.waitingForFix) {
             LOG.error("The sink keeps its rows and waits. {}", fix);
         }
-        stats.waitingForFix = true;
+        metrics.waitingForFix = true;
         return new MySqlException(ErrorClass.SCHEMA_CHANGED, fix);
     }
 }

@@ -27,20 +27,20 @@ final class TableWatchers {
 
     private final Target target;
     private final Function<TableName, ColumnHistory.Store> histories;
-    private final ApplyStats stats;
+    private final ApplyMetrics metrics;
     private final Map<TableName, TableWatcher> byTable = new ConcurrentHashMap<>();
     private volatile long lastChange = Change.UNCHECKED;
 
-    TableWatchers(Target target, Function<TableName, ColumnHistory.Store> histories, ApplyStats stats) {
+    TableWatchers(Target target, Function<TableName, ColumnHistory.Store> histories, ApplyMetrics metrics) {
         this.target = target;
         this.histories = histories;
-        this.stats = stats;
+        this.metrics = metrics;
     }
 
     TableWatcher of(TableName stored) {
         return byTable.computeIfAbsent(
                 target.tableFor(stored),
-                table -> new TableWatcher(target.forTable(table), histories.apply(table), stats, this::noteChange));
+                table -> new TableWatcher(target.forTable(table), histories.apply(table), metrics, this::noteChange));
     }
 
     /** Those that every transaction needs. */

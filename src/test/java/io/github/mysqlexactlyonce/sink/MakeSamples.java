@@ -12,13 +12,13 @@ import io.github.mysqlexactlyonce.journal.JournalFolder;
 import io.github.mysqlexactlyonce.journal.Part;
 import io.github.mysqlexactlyonce.journal.Sealer;
 import io.github.mysqlexactlyonce.journal.SinkState;
-import io.github.mysqlexactlyonce.protocol.LaneRunner;
 import io.github.mysqlexactlyonce.sink.config.SinkSpec;
 import io.github.mysqlexactlyonce.sink.writer.WriterState;
 import io.github.mysqlexactlyonce.target.ColumnHistory;
 import io.github.mysqlexactlyonce.target.encoding.Binding;
 import io.github.mysqlexactlyonce.target.encoding.RowEncoder;
 import io.github.mysqlexactlyonce.testing.FlinkJob;
+import io.github.mysqlexactlyonce.testing.TestDatabase;
 import java.io.File;
 import java.io.IOException;
 import java.net.URI;
@@ -40,31 +40,34 @@ import org.junit.jupiter.api.Test;
  * written a format, keep its samples as they are, and give the next format a folder of its own.
  */
 class MakeSamples extends SinkCase {
+    private static final Path STORED = Samples.stored(Samples.VERSION);
+    private static final String JOURNAL = Samples.journal(Samples.VERSION);
+
     private RowEncoder encoder;
 
     @Test
     void aBatchThatIsHalfApplied() throws IOException {
-        FileUtils.deleteDirectory(new File(Samples.JOURNAL));
-        Files.createDirectories(Samples.STORED);
+        FileUtils.deleteDirectory(new File(JOURNAL));
+        Files.createDirectories(STORED);
         db.execute(Samples.CREATE_TABLE);
         SinkSpec spec = Samples.spec(db);
         Binding binding = spec.preflight().ask(session -> {
             Binding found = spec.preflight().bindStrictly(session);
-            spec.preflight().prepare(session, found, true);
+            spec.preflight().prepareOwnTables(session);
             return found;
         });
         encoder = new RowEncoder(spec.input().fields, binding, spec.preflight());
-        JournalFolder folder = new JournalFolder(new Journal(List.of(Samples.JOURNAL)), "shop.t", "a1", 0);
-        BatchMaker batches = new BatchMaker("a1", Batches.start("sample", Samples.JOURNAL), folder);
+        JournalFolder folder = new JournalFolder(new Journal(List.of(JOURNAL)), "shop.t", "a1", 0);
+        BatchMaker batches = new BatchMaker("a1", Batches.start("sample", JOURNAL), folder);
         Sealer inline = new Sealer(folder, 0, 2);
         Sealer inFiles = new Sealer(folder, 1, Integer.MAX_VALUE);
 
         IntStream.rangeClosed(1, 12)
                 .forEach(id -> db.execute("INSERT INTO t VALUES (" + id + ", " + id + ", 'old', 0, x'00')"));
         seal(inline, true, upsert(13, 13));
-        Samples.commit(db, batches.state(), "a1", LaneRunner.IN_TURN);
+        Samples.commit(db, batches.state(), "a1", Samples::runInTurn);
         batches.next(1, 1000, List.of(part(inline, 1)), Set.of());
-        Samples.commit(db, batches.state(), "a1", LaneRunner.IN_TURN);
+        Samples.commit(db, batches.state(), "a1", Samples::runInTurn);
 
         // Rows 1 and 2 swap seats, so both are put off.
         seal(inline, true, upsert(1, 2), upsert(2, 1), upsert(3, 3), upsert(4, 4), upsert(5, 5), upsert(6, 6));
@@ -90,23 +93,24 @@ class MakeSamples extends SinkCase {
         assertThat(db.rows("SELECT slot FROM flink_sink_ledger ORDER BY slot"))
                 .containsExactly("columns", "head", "lane/0", "lane/1", "put-off/0/0000000000000000000");
 
-        Samples.dump(db, Samples.CREATE_TABLE, Samples.STORED.resolve("half-applied.sql"));
-        Samples.copy(Path.of(Samples.JOURNAL), Samples.STORED.resolve("journal"));
+        Samples.dump(db, Samples.CREATE_TABLE, STORED.resolve("half-applied.sql"));
+        Samples.copy(Path.of(JOURNAL), STORED.resolve("journal"));
 
-        Files.write(Samples.STORED.resolve("sequencer-state"), SinkState.FORMAT.serialize(batches.state()));
+        Files.write(STORED.resolve("sequencer-state"), SinkState.FORMAT.serialize(batches.state()));
         Files.write(
-                Samples.STORED.resolve("writer-state"),
-                WriterState.SERIALIZER.serialize(new WriterState(ColumnHistory.startingWith(binding), 1, List.of())));
+                STORED.resolve("writer-state"),
+                WriterState.SERIALIZER.serialize(new WriterState(ColumnHistory.startingWith(binding), 0, List.of())));
     }
 
     @Test
     void aSavepoint() throws Exception {
-        db.execute(Samples.CREATE_NUMBERS);
-        try (var flink = Samples.startNumbersJob(db, FlinkJob.UNSET)) {
-            FlinkJob.await(() -> db.number("SELECT COUNT(*) FROM t") > 0);
-            Samples.copy(Path.of(URI.create(flink.stopWithSavepoint())), Samples.STORED.resolve("savepoint"));
+        TestDatabase shop = db.withName("shop");
+        shop.execute(Samples.CREATE_NUMBERS);
+        try (var flink = Samples.startNumbersJob(shop, Samples.VERSION, FlinkJob.UNSET)) {
+            FlinkJob.await(() -> shop.number("SELECT COUNT(*) FROM t") > 0);
+            Samples.copy(Path.of(URI.create(flink.stopWithSavepoint())), STORED.resolve("savepoint"));
         }
-        Samples.dump(db, Samples.CREATE_NUMBERS, Samples.STORED.resolve("at-savepoint.sql"));
+        Samples.dump(shop, Samples.CREATE_NUMBERS, STORED.resolve("at-savepoint.sql"));
     }
 
     private Part part(Sealer sealer, int lanes) {

@@ -12,7 +12,7 @@ import io.github.mysqlexactlyonce.protocol.Goal;
 import io.github.mysqlexactlyonce.protocol.LaneRunner;
 import io.github.mysqlexactlyonce.protocol.Throughput;
 import io.github.mysqlexactlyonce.sink.config.SinkSpec;
-import io.github.mysqlexactlyonce.target.ApplyStats;
+import io.github.mysqlexactlyonce.target.ApplyMetrics;
 import io.github.mysqlexactlyonce.target.MySqlDestination;
 import io.github.mysqlexactlyonce.target.encoding.InputFields;
 import io.github.mysqlexactlyonce.testing.FlinkJob;
@@ -27,16 +27,15 @@ import java.util.List;
 import java.util.Map;
 import java.util.stream.Stream;
 import org.apache.flink.configuration.Configuration;
+import org.apache.flink.metrics.groups.UnregisteredMetricsGroup;
 import org.apache.flink.table.types.logical.RowType;
 import org.apache.flink.table.types.logical.utils.LogicalTypeParser;
 import org.apache.flink.util.FileUtils;
 
 /** What the maker and the readers of the stored samples share. */
 final class Samples {
-    static final Path STORED = Path.of("src/test/resources/format-1");
-
-    /** Manifests name their files, so the journal must be read where it was written. The path is relative. */
-    static final String JOURNAL = "target/format-1-journal";
+    /** The version that this release writes. */
+    static final int VERSION = 2;
 
     static final String CREATE_TABLE = "CREATE TABLE t (id INT AUTO_INCREMENT PRIMARY KEY, seat INT UNIQUE,"
             + " note VARCHAR(20), amount DECIMAL(6,2), data VARBINARY(2)) AUTO_INCREMENT=100 CHARSET utf8mb4";
@@ -44,6 +43,15 @@ final class Samples {
     static final String CREATE_NUMBERS = "CREATE TABLE t (n BIGINT)";
 
     private Samples() {}
+
+    static Path stored(int version) {
+        return Path.of("src/test/resources/format-" + version);
+    }
+
+    /** Where the sample's state says that its journal is. The path is relative. */
+    static String journal(int version) {
+        return "target/format-" + version + "-journal";
+    }
 
     static SinkSpec spec(TestDatabase db) {
         RowType row = (RowType) LogicalTypeParser.parse(
@@ -54,8 +62,8 @@ final class Samples {
 
     /** In transactions of three changes. */
     static void commit(TestDatabase db, SinkState committable, String run, LaneRunner lanes) throws IOException {
-        try (var destination =
-                MySqlDestination.withLedger(spec(db).target(), committable.sinkId(), 1, new ApplyStats())) {
+        try (var destination = MySqlDestination.withLedger(
+                spec(db).target(), committable.sinkId(), 1, new ApplyMetrics(new UnregisteredMetricsGroup()))) {
             var settings = new CommitSettings(false, true, Duration.ofMinutes(15));
             var resources = new CommitResources(lanes, new Throughput(3, () -> 0), () -> 1_800_000_000_000L, null);
             new CommitProtocol(destination, new Owner(run, 0, 0, 0, "sample", run), settings, resources)
@@ -63,11 +71,19 @@ final class Samples {
         }
     }
 
+    static void runInTurn(List<LaneRunner.Task> lanes, long heapBytesEach) throws IOException {
+        for (var lane : lanes) {
+            lane.run(() -> false);
+        }
+    }
+
     /** Starts the job of the stored savepoint, which appends the numbers from 0 to {@link #CREATE_NUMBERS}. */
-    static FlinkJob startNumbersJob(TestDatabase db, String savepoint) {
+    static FlinkJob startNumbersJob(TestDatabase db, int version, String savepoint) {
         var flink = FlinkJob.streaming(Map.of(FlinkJob.RESTORE_FROM, savepoint));
-        Map<String, String> options = db.options("t", "sink.operator-ids", "by-position");
-        options.put("sink.journal.dir", JOURNAL);
+        Map<String, String> options = db.options("t", "sink.operator-ids", version == 1 ? "by-position" : "by-table");
+        // The sample was made in a database of another name.
+        options.put("sink.previous-table-names", "shop.t");
+        options.put("sink.journal.dir", journal(version));
         flink.declareNumbers("numbers", 1_000_000, 50);
         flink.declare("t", "n BIGINT", options);
         flink.start("INSERT INTO t SELECT n FROM numbers");
@@ -95,8 +111,8 @@ final class Samples {
         Files.write(file, statements);
     }
 
-    static void load(TestDatabase db, String dump) throws IOException {
-        db.execute(Files.readAllLines(STORED.resolve(dump)).toArray(String[]::new));
+    static void load(TestDatabase db, int version, String dump) throws IOException {
+        db.execute(Files.readAllLines(stored(version).resolve(dump)).toArray(String[]::new));
     }
 
     /** Replaces the folder {@code to}. */

@@ -22,7 +22,7 @@ import io.github.mysqlexactlyonce.sink.config.SinkInput;
 import io.github.mysqlexactlyonce.sink.config.SinkSpec;
 import io.github.mysqlexactlyonce.sink.writer.Intakes;
 import io.github.mysqlexactlyonce.sink.writer.RowIntake;
-import io.github.mysqlexactlyonce.target.ApplyStats;
+import io.github.mysqlexactlyonce.target.ApplyMetrics;
 import io.github.mysqlexactlyonce.target.ColumnHistory;
 import io.github.mysqlexactlyonce.target.MySqlDestination;
 import io.github.mysqlexactlyonce.target.encoding.InputFields;
@@ -72,7 +72,8 @@ final class SinkParts implements AutoCloseable {
             sealers.add(new Sealer(folder, writer, writers));
         }
         batches = new BatchMaker(RUN, Batches.start(sinkId, journal.toUri().toString()), folder);
-        destination = MySqlDestination.withLedger(spec.target(), sinkId, 1, new ApplyStats());
+        destination =
+                MySqlDestination.withLedger(spec.target(), sinkId, 1, new ApplyMetrics(new UnregisteredMetricsGroup()));
     }
 
     /** With a random number of writers, random seals and transactions, and crashes. */

@@ -1,16 +1,15 @@
 package io.github.mysqlexactlyonce.sink;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assumptions.assumeThat;
 
+import io.github.mysqlexactlyonce.journal.BatchId;
 import io.github.mysqlexactlyonce.journal.Committable;
 import io.github.mysqlexactlyonce.journal.Journal;
 import io.github.mysqlexactlyonce.journal.Json;
 import io.github.mysqlexactlyonce.journal.Manifest;
 import io.github.mysqlexactlyonce.journal.SinkState;
-import io.github.mysqlexactlyonce.protocol.LaneRunner;
 import io.github.mysqlexactlyonce.sink.writer.WriterState;
 import io.github.mysqlexactlyonce.testing.FlinkJob;
 import java.io.IOException;
@@ -23,43 +22,50 @@ import org.apache.flink.core.io.SimpleVersionedSerializer;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /** If one of these fails, a change has made running jobs' state unreadable. {@link MakeSamples} wrote the samples. */
 class StoredFormatsITCase extends SinkCase {
     @BeforeEach
-    void putTheJournalBack() throws IOException {
-        Samples.copy(Samples.STORED.resolve("journal"), Path.of(Samples.JOURNAL));
+    void putTheJournalsBack() throws IOException {
+        for (int version = 1; version <= Samples.VERSION; version++) {
+            Samples.copy(Samples.stored(version).resolve("journal"), Path.of(Samples.journal(version)));
+        }
     }
 
     @ParameterizedTest
-    @ValueSource(strings = {"committable", "sequencer-state", "writer-state"})
-    void stateIsReadWhole(String name) throws IOException {
-        byte[] upgraded = rewritten(serializer(name), sample(name));
+    @ValueSource(strings = {"sequencer-state", "writer-state"})
+    void todaysStateIsWrittenAsItsSampleWas(String name) throws IOException {
+        byte[] sample = sample(Samples.VERSION, name);
 
-        assertThat(new String(upgraded, UTF_8))
-                .contains(name.equals("writer-state") ? "decimal(6,2)" : "a1_a1e630bda01be109");
-        assertThat(rewritten(serializer(name), upgraded)).isEqualTo(upgraded);
+        assertThat(rewritten(serializer(name), sample)).isEqualTo(sample);
+    }
+
+    @Test
+    void aWritersColumnHistoryIsReadWhole() throws IOException {
+        assertThat(rewritten(WriterState.SERIALIZER, sample(1, "writer-state")))
+                .isEqualTo(sample(Samples.VERSION, "writer-state"));
     }
 
     @Test
     void theJournalsManifestIsTheCommittables() throws IOException {
-        SinkState position = committable("sequencer-state");
-        Manifest manifest = Journal.NONE.load(position.batch()).orElseThrow();
+        BatchId batch = state(1, "sequencer-state").batch();
+        Manifest manifest = Journal.NONE.load(batch).orElseThrow();
 
         assertThat(manifest.volume().changes()).isEqualTo(12);
         assertThat(Json.write(manifest))
-                .isEqualTo(Json.write(
-                        committable("committable").manifest(position.batch()).orElseThrow()));
+                .isEqualTo(Json.write(state(1, "committable").manifest(batch).orElseThrow()));
     }
 
     /** The sequencer's state carries no manifest, so that one is read from the journal. */
     @ParameterizedTest
-    @ValueSource(strings = {"committable", "sequencer-state"})
-    void aHalfAppliedBatchIsFinishedWithoutRepeatingARow(String name) throws IOException {
-        Samples.load(db, "half-applied.sql");
+    @CsvSource({"1,committable", "1,sequencer-state", "2,sequencer-state"})
+    void aHalfAppliedBatchIsFinishedWithoutRepeatingARow(int version, String name) throws IOException {
+        Samples.load(db, version, "half-applied.sql");
         db.execute("UPDATE t SET note = 'before' WHERE note <> 'old'");
-        commit(name);
+
+        commit(version, name);
 
         assertThat(db.rows("SELECT IF(id < 100, id, 'assigned'), seat, note, amount, HEX(data) FROM t ORDER BY id"))
                 .containsExactly(
@@ -79,11 +85,13 @@ class StoredFormatsITCase extends SinkCase {
         assertThat(db.rows("SELECT slot FROM flink_sink_ledger ORDER BY slot")).containsExactly("columns", "head");
     }
 
-    @Test
-    void theLedgersColumnHistoryTellsADroppedColumnFromAnUnknownOne() throws IOException {
-        Samples.load(db, "half-applied.sql");
+    @ParameterizedTest
+    @ValueSource(ints = {1, 2})
+    void theLedgersColumnHistoryTellsADroppedColumnFromAnUnknownOne(int version) throws IOException {
+        Samples.load(db, version, "half-applied.sql");
         db.execute("ALTER TABLE t DROP data");
-        commit("committable");
+
+        commit(version, "sequencer-state");
 
         assertThat(db.rows("SELECT * FROM t WHERE id = 10")).containsExactly("10|10|it's né|0.10");
     }
@@ -91,34 +99,36 @@ class StoredFormatsITCase extends SinkCase {
     @ParameterizedTest
     @ValueSource(strings = {"committable", "sequencer-state", "writer-state"})
     void stateOfAnUnknownVersionIsRefused(String name) throws IOException {
-        byte[] bytes = sample(name);
-        ByteBuffer.wrap(bytes).putInt(4, 3);
-        assertThatThrownBy(() -> serializer(name).deserialize(2, bytes)).hasMessageContaining("is damaged");
+        byte[] bytes = sample(1, name);
+        ByteBuffer.wrap(bytes).putInt(4, 9);
+        assertThatThrownBy(() -> serializer(name).deserialize(9, bytes)).hasMessageContaining("is damaged");
 
         CRC32C checksum = new CRC32C();
         checksum.update(bytes, 4, bytes.length - 4);
         ByteBuffer.wrap(bytes).putInt(0, (int) checksum.getValue());
-        assertThatThrownBy(() -> serializer(name).deserialize(2, bytes))
-                .hasMessageContainingAll("has format version 3", "Use the release that wrote it");
+        assertThatThrownBy(() -> serializer(name).deserialize(9, bytes))
+                .hasMessageContainingAll("has format version 9", "Use the release that wrote it");
     }
 
     @Test
     void aLedgerOfAnUnknownVersionIsRefused() throws IOException {
-        Samples.load(db, "half-applied.sql");
-        db.execute("UPDATE flink_sink_ledger SET format_version = 3 WHERE slot = 'head'");
+        Samples.load(db, 1, "half-applied.sql");
+        db.execute("UPDATE flink_sink_ledger SET format_version = 9 WHERE slot = 'head'");
 
-        assertThatThrownBy(() -> commit("committable"))
-                .hasMessageContainingAll("has format version 3", "Use the release that wrote it");
+        assertThatThrownBy(() -> commit(1, "committable"))
+                .hasMessageContainingAll("has format version 9", "Use the release that wrote it");
     }
 
-    /** SQL jobs have no operator uids, so this fails at any change to the sink's topology. */
-    @Test
-    void aSavepointIsRestored() throws Exception {
+    /** This fails at any change to the sink's operator ids or, for version 1, to its topology. */
+    @ParameterizedTest
+    @ValueSource(ints = {1, 2})
+    void aSavepointIsRestored(int version) throws Exception {
         assumeThat(FlinkVersion.current().toString()).isGreaterThanOrEqualTo("2.2");
-        Samples.load(db, "at-savepoint.sql");
+        Samples.load(db, version, "at-savepoint.sql");
         long before = db.number("SELECT COUNT(*) FROM t");
-        String savepoint = Samples.STORED.resolve("savepoint").toUri().toString();
-        try (var flink = Samples.startNumbersJob(db, savepoint)) {
+
+        String savepoint = Samples.stored(version).resolve("savepoint").toUri().toString();
+        try (var flink = Samples.startNumbersJob(db, version, savepoint)) {
             FlinkJob.await(() -> db.number("SELECT COUNT(*) FROM t") > before);
         }
 
@@ -127,14 +137,15 @@ class StoredFormatsITCase extends SinkCase {
                 .isOne();
     }
 
-    private void commit(String name) throws IOException {
-        Samples.commit(db, committable(name), "b2", LaneRunner.IN_TURN);
+    private void commit(int version, String name) throws IOException {
+        Samples.commit(db, state(version, name), "b2", Samples::runInTurn);
     }
 
-    private static SinkState committable(String name) throws IOException {
+    private static SinkState state(int version, String name) throws IOException {
+        byte[] bytes = sample(version, name);
         return name.equals("committable")
-                ? Committable.FORMAT.deserialize(1, sample(name)).version1().orElseThrow()
-                : SinkState.FORMAT.deserialize(1, sample(name));
+                ? Committable.FORMAT.deserialize(version, bytes).version1().orElseThrow()
+                : SinkState.FORMAT.deserialize(version, bytes);
     }
 
     private static SimpleVersionedSerializer<?> serializer(String name) {
@@ -147,7 +158,7 @@ class StoredFormatsITCase extends SinkCase {
         return serializer.serialize(serializer.deserialize(1, bytes));
     }
 
-    private static byte[] sample(String name) throws IOException {
-        return Files.readAllBytes(Samples.STORED.resolve(name));
+    private static byte[] sample(int version, String name) throws IOException {
+        return Files.readAllBytes(Samples.stored(version).resolve(name));
     }
 }

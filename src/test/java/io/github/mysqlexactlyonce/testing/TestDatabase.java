@@ -13,13 +13,17 @@ public final class TestDatabase implements RootAccess, AutoCloseable {
     private final MySqlServer server;
     private final int id;
 
-    private TestDatabase(MySqlServer server, int id) {
+    private final String name;
+
+    private TestDatabase(MySqlServer server, int id, String name) {
+        this.name = name;
         this.server = server;
         this.id = id;
     }
 
     static TestDatabase create(MySqlServer server) {
-        var database = new TestDatabase(server, CREATED.incrementAndGet());
+        int id = CREATED.incrementAndGet();
+        var database = new TestDatabase(server, id, "db" + id);
         server.execute(
                 "CREATE DATABASE " + database.name(),
                 "CREATE USER " + database.username() + " IDENTIFIED BY '" + database.password() + "'",
@@ -29,11 +33,17 @@ public final class TestDatabase implements RootAccess, AutoCloseable {
 
     /** This database as a replica holds it. */
     public TestDatabase on(MySqlServer replica) {
-        return new TestDatabase(replica, id);
+        return new TestDatabase(replica, id, name);
+    }
+
+    /** Creates a second database for the same account, for a test whose names are stored. */
+    public TestDatabase withName(String fixedName) {
+        server.execute("CREATE DATABASE " + fixedName, "GRANT ALL ON " + fixedName + ".* TO " + username());
+        return new TestDatabase(server, id, fixedName);
     }
 
     public String name() {
-        return "db" + id;
+        return name;
     }
 
     public String username() {

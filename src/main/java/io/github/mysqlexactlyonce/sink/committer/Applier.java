@@ -20,6 +20,7 @@ import io.github.mysqlexactlyonce.sink.SinkOptions;
 import io.github.mysqlexactlyonce.sink.config.JobSettings;
 import io.github.mysqlexactlyonce.sink.config.Sibling;
 import io.github.mysqlexactlyonce.sink.config.SinkSpec;
+import io.github.mysqlexactlyonce.target.ApplyMetrics;
 import io.github.mysqlexactlyonce.target.MySqlDestination;
 import java.io.IOException;
 import java.io.InterruptedIOException;
@@ -51,7 +52,7 @@ final class Applier implements AutoCloseable {
 
     private final SinkSpec spec;
     private final JobSettings job;
-    private final CommitMetrics metrics;
+    private final ApplyMetrics metrics;
     private final Throughput throughput = new Throughput();
     private final Backlog backlog = new Backlog(throughput);
     private final ForeignKeyOrder order = new ForeignKeyOrder();
@@ -79,7 +80,7 @@ final class Applier implements AutoCloseable {
             String sinkId,
             Owner owner,
             @Nullable JournalFolder folder,
-            CommitMetrics metrics) {
+            ApplyMetrics metrics) {
         this.spec = spec;
         this.job = job;
         this.metrics = metrics;
@@ -101,7 +102,7 @@ final class Applier implements AutoCloseable {
 
     private MySqlDestination destination(String sinkId) {
         return destinations.computeIfAbsent(
-                sinkId, id -> MySqlDestination.withLedger(spec.target(), id, spec.connections(), metrics.stats()));
+                sinkId, id -> MySqlDestination.withLedger(spec.target(), id, spec.connections(), metrics));
     }
 
     /** It connects at the first complete checkpoint. {@code restored} is the state whose batches it must look up. */
@@ -218,7 +219,7 @@ final class Applier implements AutoCloseable {
                 batches);
         backlog.removeFirst(turn.batches);
         if (mayRetry) {
-            related.retryWaitingRows(protocol, metrics.stats(), false);
+            related.retryWaitingRows(protocol, metrics, false);
             nextRetry = turn.batches > 0 ? start : System.nanoTime() + REST_AFTER_A_RETRY * (System.nanoTime() - start);
         }
         if (turn.batches > 0 || due.batches.isEmpty()) {
@@ -273,7 +274,7 @@ final class Applier implements AutoCloseable {
                     new Goal(state, isLastTry ? WaitLimits.NONE : limits(false, false), Head.UNRELATED, true),
                     List.of());
         }
-        return waitingRows() + related.retryWaitingRows(protocol, metrics.stats(), isLastTry);
+        return waitingRows() + related.retryWaitingRows(protocol, metrics, isLastTry);
     }
 
     private void lookAtRelatedSinks() throws IOException {

@@ -17,6 +17,7 @@ import io.github.mysqlexactlyonce.sink.config.JobSettings;
 import io.github.mysqlexactlyonce.sink.config.Refusals;
 import io.github.mysqlexactlyonce.sink.config.Sibling;
 import io.github.mysqlexactlyonce.sink.config.SinkSpec;
+import io.github.mysqlexactlyonce.target.ApplyMetrics;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -90,7 +91,7 @@ final class BatchCommitter {
         this.restored = stored == null || stored.table().isEmpty() ? null : start;
         this.batches = new BatchMaker(job.run(jobId), start, folder);
         Owner owner = job.owner(task.getJobInfo(), task.getTaskInfo(), restoredCheckpoint);
-        this.applier = new Applier(spec, job, start.sinkId(), owner, folder, new CommitMetrics(task.getMetricGroup()));
+        this.applier = new Applier(spec, job, start.sinkId(), owner, folder, new ApplyMetrics(task.getMetricGroup()));
         this.progress = Optional.ofNullable(job.isCheckpointed() ? folder : null)
                 .map(own -> new ProgressPublisher(
                         own,

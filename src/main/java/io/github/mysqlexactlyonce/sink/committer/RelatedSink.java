@@ -10,7 +10,7 @@ import io.github.mysqlexactlyonce.protocol.Goal;
 import io.github.mysqlexactlyonce.protocol.WaitLimits;
 import io.github.mysqlexactlyonce.sink.config.JobSettings;
 import io.github.mysqlexactlyonce.sink.config.Sibling;
-import io.github.mysqlexactlyonce.target.ApplyStats;
+import io.github.mysqlexactlyonce.target.ApplyMetrics;
 import io.github.mysqlexactlyonce.target.MySqlDestination;
 import io.github.mysqlexactlyonce.target.bookkeeping.LedgerReader;
 import java.io.IOException;
@@ -93,14 +93,14 @@ final class RelatedSink implements AutoCloseable {
      *
      * @param isLastTry whether those that do not fit now are bad rows
      */
-    long retryWaitingRows(CommitProtocol protocol, ApplyStats stats, boolean isLastTry) throws IOException {
+    long retryWaitingRows(CommitProtocol protocol, ApplyMetrics metrics, boolean isLastTry) throws IOException {
         long seconds = TimeUnit.NANOSECONDS.toSeconds(System.nanoTime() - retriedAt);
         retriedAt += TimeUnit.SECONDS.toNanos(seconds);
         if (!hasEnded() || head == null || sinkId == null || head.waitingRows() == 0) {
             return 0;
         }
         if (destination == null) {
-            destination = MySqlDestination.withLedger(sibling.target(), sinkId, 1, stats);
+            destination = MySqlDestination.withLedger(sibling.target(), sinkId, 1, metrics);
         }
         SinkState state = new SinkState(
                 sinkId,

@@ -9,7 +9,7 @@ import io.github.mysqlexactlyonce.mysql.schema.TableName;
 import io.github.mysqlexactlyonce.protocol.CommitProtocol;
 import io.github.mysqlexactlyonce.sink.config.Sibling;
 import io.github.mysqlexactlyonce.sink.config.SinkSpec;
-import io.github.mysqlexactlyonce.target.ApplyStats;
+import io.github.mysqlexactlyonce.target.ApplyMetrics;
 import io.github.mysqlexactlyonce.target.bookkeeping.LedgerReader;
 import java.io.IOException;
 import java.util.ArrayDeque;
@@ -119,10 +119,10 @@ final class RelatedSinks implements AutoCloseable {
     }
 
     /** For the sinks that have ended. Returns how many of their rows still wait. */
-    long retryWaitingRows(CommitProtocol protocol, ApplyStats stats, boolean isLastTry) throws IOException {
+    long retryWaitingRows(CommitProtocol protocol, ApplyMetrics metrics, boolean isLastTry) throws IOException {
         long rows = 0;
         for (RelatedSink sink : all) {
-            rows += sink.retryWaitingRows(protocol, stats, isLastTry);
+            rows += sink.retryWaitingRows(protocol, metrics, isLastTry);
         }
         return rows;
     }

@@ -10,12 +10,13 @@ import io.github.mysqlexactlyonce.protocol.Throughput;
 import io.github.mysqlexactlyonce.sink.config.JobSettings;
 import io.github.mysqlexactlyonce.sink.config.Refusals;
 import io.github.mysqlexactlyonce.sink.config.SinkSpec;
-import io.github.mysqlexactlyonce.target.ApplyStats;
+import io.github.mysqlexactlyonce.target.ApplyMetrics;
 import io.github.mysqlexactlyonce.target.MySqlDestination;
 import java.io.IOException;
 import java.util.Collection;
 import org.apache.flink.api.connector.sink2.Committer;
 import org.apache.flink.api.connector.sink2.CommitterInitContext;
+import org.apache.flink.metrics.groups.UnregisteredMetricsGroup;
 
 /**
  * Flink's committer, which a sink must have to get a sequencer. The sequencer sends it nothing: a committer cannot fail
@@ -45,7 +46,10 @@ public final class Version1Committer implements Committer<Committable> {
 
     private void commit(SinkState state) throws IOException {
         try (MySqlDestination destination = MySqlDestination.withLedger(
-                        spec.target(), state.sinkId(), spec.connections(), new ApplyStats());
+                        spec.target(),
+                        state.sinkId(),
+                        spec.connections(),
+                        new ApplyMetrics(new UnregisteredMetricsGroup()));
                 LaneThreads lanes = new LaneThreads(spec.connections())) {
             CommitResources resources = new CommitResources(lanes, new Throughput(), System::currentTimeMillis, null);
             new CommitProtocol(destination, owner, job.commitSettings(spec), resources)

@@ -13,10 +13,10 @@ import io.github.mysqlexactlyonce.mysql.schema.TableName;
 import io.github.mysqlexactlyonce.protocol.AtLeastOnceApplier;
 import io.github.mysqlexactlyonce.protocol.WaitLimits;
 import io.github.mysqlexactlyonce.sink.SinkOptions;
-import io.github.mysqlexactlyonce.sink.committer.CommitMetrics;
 import io.github.mysqlexactlyonce.sink.config.JobSettings;
 import io.github.mysqlexactlyonce.sink.config.Refusals;
 import io.github.mysqlexactlyonce.sink.config.SinkSpec;
+import io.github.mysqlexactlyonce.target.ApplyMetrics;
 import io.github.mysqlexactlyonce.target.ColumnHistory;
 import io.github.mysqlexactlyonce.target.MySqlDestination;
 import java.io.IOException;
@@ -48,7 +48,7 @@ public final class DirectWriter<T> implements CommittingSinkWriter<T, Committabl
     private final MySqlDestination destination;
     private final AtLeastOnceApplier applier = new AtLeastOnceApplier();
     private final Map<TableName, ColumnHistory> histories = new HashMap<>();
-    private final CommitMetrics metrics;
+    private final ApplyMetrics metrics;
     private final ProcessingTimeService timers;
     private final long maxRows;
     private final long intervalMillis;
@@ -80,7 +80,7 @@ public final class DirectWriter<T> implements CommittingSinkWriter<T, Committabl
             RowIntake only = router.intakeFor(spec.target().table()).orElseThrow();
             histories.put(only.table(), known.isEmpty() ? ColumnHistory.startingWith(only.binding()) : known);
         }
-        this.metrics = new CommitMetrics(context.metricGroup());
+        this.metrics = new ApplyMetrics(context.metricGroup());
         this.destination = new MySqlDestination(
                 spec.target(),
                 1,
@@ -89,7 +89,7 @@ public final class DirectWriter<T> implements CommittingSinkWriter<T, Committabl
                     histories.put(table, history);
                     return history;
                 },
-                metrics.stats());
+                metrics);
 
         this.isRestarted = !restored.isEmpty() || task.getAttemptNumber() > 0;
         this.timers = context.getProcessingTimeService();
@@ -97,7 +97,7 @@ public final class DirectWriter<T> implements CommittingSinkWriter<T, Committabl
                 ? Long.MAX_VALUE
                 : spec.get(SinkOptions.BUFFER_FLUSH_MAX_ROWS);
         this.intervalMillis = spec.get(SinkOptions.BUFFER_FLUSH_INTERVAL).toMillis();
-        context.metricGroup().setCurrentSendTimeGauge(metrics::lastDurationMillis);
+        context.metricGroup().setCurrentSendTimeGauge(metrics::lastCommitMillis);
         context.metricGroup().gauge("unappliedRows", () -> intakes.waiting().changes());
         context.metricGroup().gauge("unappliedBytes", () -> intakes.waiting().bytes());
         context.metricGroup().gauge("waitingRows", () -> waitingRows);
