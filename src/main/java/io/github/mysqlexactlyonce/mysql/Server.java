@@ -1,8 +1,92 @@
 package io.github.mysqlexactlyonce.mysql;
 
+import static java.util.stream.Collectors.joining;
+
+import java.util.Collections;
+import java.util.List;
+import java.util.Objects;
+
 /** What the connector asks of a server beside its tables, in that server's words. */
 public final class Server {
+    private static final int UNKNOWN_DATABASE = 1049;
+
     private Server() {}
+
+    /** Such as {@code GRANT INSERT ON `shop`.`t` TO 'flink'@'%'}, for the session's own account. */
+    public static String grant(Session session, String rights, String quotedTable) throws MySqlException {
+        String account = session.queryOne("SELECT CURRENT_USER()", row -> row.getString(1));
+        int at = account.lastIndexOf('@');
+        return String.format(
+                "GRANT %s ON %s TO %s@%s",
+                rights, quotedTable, Sql.string(account.substring(0, at)), Sql.string(account.substring(at + 1)));
+    }
+
+    /** Fails as MySQL would if the account lacks one of the rights INSERT, UPDATE and DELETE that are listed. */
+    public static void probe(Session session, String rights, String quotedTable, List<String> columns)
+            throws MySqlException {
+        String nulls = String.join(", ", Collections.nCopies(columns.size(), "NULL"));
+        String unchanged =
+                columns.stream().map(Sql::name).map(name -> name + " = " + name).collect(joining(", "));
+        for (String statement : List.of(
+                "INSERT INTO " + quotedTable + " (" + Sql.names(columns) + ") SELECT " + nulls + " FROM DUAL",
+                "UPDATE " + quotedTable + " SET " + unchanged,
+                "DELETE FROM " + quotedTable)) {
+            try {
+                if (rights.contains(statement.split(" ", 2)[0])) {
+                    session.execute(Sql.TAG + statement + " WHERE FALSE");
+                }
+            } catch (MySqlException e) {
+                if (e.errorClass() != ErrorClass.SCHEMA_CHANGED) {
+                    throw e;
+                }
+            }
+        }
+        session.rollback();
+    }
+
+    public static boolean requiresPrimaryKeys(Session session) throws MySqlException {
+        return session.get("sql_require_primary_key") != 0;
+    }
+
+    public static boolean foldsTableNames(Session session) throws MySqlException {
+        return session.get("lower_case_table_names") != 0;
+    }
+
+    /** Else MySQL may give a TIMESTAMP column a default and an ON UPDATE of its own. */
+    public static void useExplicitDefaults(Session session) throws MySqlException {
+        session.set("explicit_defaults_for_timestamp", 1);
+    }
+
+    /** Runs a CREATE TABLE, and creates the database if that turns out to be missing. */
+    public static void createTable(Session session, String database, String statement) throws MySqlException {
+        try {
+            session.execute(statement);
+        } catch (MySqlException e) {
+            if (e.code() != UNKNOWN_DATABASE) {
+                throw e;
+            }
+            session.execute(Sql.TAG + "CREATE DATABASE IF NOT EXISTS " + Sql.name(database) + " CHARACTER SET utf8mb4");
+            session.execute(statement);
+        }
+    }
+
+    public static long idOf(Session session) throws MySqlException {
+        return session.queryOne("SELECT CONNECTION_ID()", row -> row.getLong(1));
+    }
+
+    /** Any account sees and may stop its own sessions. Behind a proxy an id may be another's, hence the tag. */
+    public static boolean waitsForMetadataLock(Session watcher, long id) throws MySqlException {
+        return watcher.query(
+                        "SHOW PROCESSLIST",
+                        row -> row.getLong("Id") == id
+                                && Objects.toString(row.getString("Info"), "").startsWith(Sql.TAG)
+                                && Objects.toString(row.getString("State"), "").endsWith("metadata lock"))
+                .contains(true);
+    }
+
+    public static void stopStatement(Session watcher, long id) throws MySqlException {
+        watcher.execute("KILL QUERY " + id);
+    }
 
     /** How many rows MySQL would look at. Unlike {@code information_schema}, EXPLAIN is never a day behind. */
     public static long estimateRows(Session session, String query) throws MySqlException {

@@ -1,6 +1,6 @@
 package io.github.mysqlexactlyonce.target;
 
-import static java.util.stream.Collectors.joining;
+import static java.util.stream.Collectors.toList;
 
 import io.github.mysqlexactlyonce.change.RowLayout;
 import io.github.mysqlexactlyonce.mysql.Access;
@@ -8,8 +8,8 @@ import io.github.mysqlexactlyonce.mysql.ConnectionPool;
 import io.github.mysqlexactlyonce.mysql.ErrorClass;
 import io.github.mysqlexactlyonce.mysql.MySqlException;
 import io.github.mysqlexactlyonce.mysql.Retry;
+import io.github.mysqlexactlyonce.mysql.Server;
 import io.github.mysqlexactlyonce.mysql.Session;
-import io.github.mysqlexactlyonce.mysql.Sql;
 import io.github.mysqlexactlyonce.mysql.schema.Column;
 import io.github.mysqlexactlyonce.mysql.schema.DefinitionReader;
 import io.github.mysqlexactlyonce.mysql.schema.TableDefinition;
@@ -22,11 +22,7 @@ import io.github.mysqlexactlyonce.target.encoding.Inspector;
 import io.github.mysqlexactlyonce.target.encoding.Mismatches;
 import io.github.mysqlexactlyonce.target.evolve.Evolver;
 import java.io.IOException;
-import java.util.Collection;
-import java.util.Collections;
-import java.util.LinkedHashMap;
 import java.util.List;
-import java.util.Map;
 import java.util.Optional;
 import org.apache.flink.table.types.logical.RowType;
 import org.slf4j.Logger;
@@ -184,55 +180,24 @@ public final class Preflight implements Inspector {
         }
     }
 
-    /** As GRANT wants it. */
-    public static String account(Session session) throws MySqlException {
-        String account = session.queryOne("SELECT CURRENT_USER()", row -> row.getString(1));
-        int at = account.lastIndexOf('@');
-        return Sql.string(account.substring(0, at)) + "@" + Sql.string(account.substring(at + 1));
-    }
-
     private void requireRights(Session session, Binding binding, boolean deletes) throws MySqlException {
+        String rights = "INSERT" + (layout.key().isEmpty() ? "" : ", SELECT, UPDATE") + (deletes ? ", DELETE" : "");
         String table = target.table().quoted();
-        Collection<Column> columns = binding.written().values();
-        Map<String, String> probes = new LinkedHashMap<>();
-        probes.put(
-                "INSERT",
-                String.format(
-                        "INSERT INTO %s (%s) SELECT %s FROM DUAL WHERE FALSE",
-                        table,
-                        columns.stream().map(Column::quotedName).collect(joining(", ")),
-                        String.join(", ", Collections.nCopies(columns.size(), "NULL"))));
-        if (!layout.key().isEmpty()) {
-            probes.put(
-                    "SELECT, UPDATE",
-                    String.format(
-                            "UPDATE %s SET %s WHERE FALSE",
-                            table,
-                            columns.stream()
-                                    .map(column -> column.quotedName() + " = " + column.quotedName())
-                                    .collect(joining(", "))));
+        try {
+            Server.probe(
+                    session,
+                    rights,
+                    table,
+                    binding.written().values().stream().map(Column::name).collect(toList()));
+        } catch (MySqlException e) {
+            throw !e.isDenied()
+                    ? e
+                    : new MySqlException(
+                            ErrorClass.FATAL,
+                            String.format(
+                                    "The account may not write to %s: %s. Run: %s",
+                                    target.table(), e.getMessage(), Server.grant(session, rights, table)));
         }
-        if (deletes) {
-            probes.put("DELETE", "DELETE FROM " + table + " WHERE FALSE");
-        }
-        for (String probe : probes.values()) {
-            try {
-                session.execute(Sql.TAG + probe);
-            } catch (MySqlException e) {
-                if (e.isDenied()) {
-                    refuse(Optional.of(denied(session, e, String.join(", ", probes.keySet()))));
-                } else if (e.errorClass() != ErrorClass.SCHEMA_CHANGED) {
-                    throw e;
-                }
-            }
-        }
-        session.rollback();
-    }
-
-    private String denied(Session session, MySqlException denial, String rights) throws MySqlException {
-        return String.format(
-                "The account may not write to %s: %s. Run: GRANT %s ON %s TO %s",
-                target.table(), denial.getMessage(), rights, target.table().quoted(), account(session));
     }
 
     private static void refuse(Optional<String> problem) throws MySqlException {

@@ -36,6 +36,15 @@ public final class Listings {
                 .isEmpty();
     }
 
+    public static List<String> triggers(Session session, TableName table) throws MySqlException {
+        return names(
+                session,
+                "trigger_name",
+                "triggers",
+                "event_object_schema = " + Sql.string(table.database()) + " AND event_object_table = "
+                        + Sql.string(table.table()));
+    }
+
     private static List<String> names(Session session, String column, String view, String condition)
             throws MySqlException {
         return session.query(

@@ -5,6 +5,7 @@ import io.github.mysqlexactlyonce.journal.Part;
 import io.github.mysqlexactlyonce.journal.Volume;
 import io.github.mysqlexactlyonce.mysql.MySqlException;
 import io.github.mysqlexactlyonce.mysql.Retry;
+import io.github.mysqlexactlyonce.mysql.Server;
 import io.github.mysqlexactlyonce.mysql.Sql;
 import io.github.mysqlexactlyonce.mysql.schema.TableName;
 import io.github.mysqlexactlyonce.sink.config.Refusals;
@@ -101,8 +102,7 @@ public final class Intakes implements AutoCloseable {
     /** The name under which MySQL knows a table, so that two spellings of one table share their order. */
     public TableName tableNamed(String database, String table) throws IOException {
         if (foldsNames == null) {
-            foldsNames = spec.preflight()
-                    .ask(session -> session.queryOne("SELECT @@lower_case_table_names", row -> row.getInt(1) != 0));
+            foldsNames = spec.preflight().ask(Server::foldsTableNames);
         }
         TableName name =
                 foldsNames ? new TableName(Sql.fold(database), Sql.fold(table)) : new TableName(database, table);

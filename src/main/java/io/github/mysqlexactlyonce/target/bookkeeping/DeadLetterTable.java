@@ -38,11 +38,6 @@ public final class DeadLetterTable extends OwnTable {
         this.target = target;
     }
 
-    @Override
-    List<String> probes() {
-        return List.of(insertInto() + "SELECT '', '{}', '' FROM DUAL WHERE FALSE");
-    }
-
     public void add(Session session, RowLayout layout, Change change, String error) throws IOException {
         String sql = insert(json(layout, change, Integer.MAX_VALUE), error);
         if (sql.getBytes(UTF_8).length >= session.maxPacketBytes() - 64) {
@@ -52,12 +47,9 @@ public final class DeadLetterTable extends OwnTable {
     }
 
     private String insert(String json, String error) {
-        return insertInto() + "VALUES (" + Sql.string(target.toString()) + ", " + Sql.string(json) + ", "
+        return Sql.TAG + "INSERT INTO " + name.quoted() + " (target_table, change_json, error) VALUES ("
+                + Sql.string(target.toString()) + ", " + Sql.string(json) + ", "
                 + Sql.string(start(error, LONGEST_ERROR)) + ")";
-    }
-
-    private String insertInto() {
-        return Sql.TAG + "INSERT INTO " + name.quoted() + " (target_table, change_json, error) ";
     }
 
     /** Such as {@code {"op": "UPSERT", "row": {"id": 7, "amount": 12.49}}}. */

@@ -40,14 +40,6 @@ public final class LedgerTable extends OwnTable {
         this.target = target;
     }
 
-    @Override
-    List<String> probes() {
-        return List.of(
-                insertInto() + "SELECT '', '', 0, '', '' FROM DUAL WHERE FALSE",
-                "UPDATE " + name.quoted() + " SET content = content WHERE FALSE",
-                "DELETE FROM " + name.quoted() + " WHERE FALSE");
-    }
-
     /** Only a locking read waits for a COMMIT whose reply was lost. The histories of many tables are left out. */
     public Map<String, String> lockAll(Session session, String sinkId) throws IOException {
         return read(
@@ -76,7 +68,12 @@ public final class LedgerTable extends OwnTable {
                         + Sql.string(target.toString()) + ", " + Sql.string(slot.getValue()) + ")")
                 .collect(toList());
         try {
-            inGroups(session, insertInto() + "VALUES ", rows, "");
+            inGroups(
+                    session,
+                    Sql.TAG + "INSERT INTO " + name.quoted()
+                            + " (sink_id, slot, format_version, target_table, content) VALUES ",
+                    rows,
+                    "");
         } catch (MySqlException e) {
             throw e.isConflict() ? new MySqlException(ErrorClass.RETRY, "Another attempt wrote the ledger first.") : e;
         }
@@ -115,10 +112,6 @@ public final class LedgerTable extends OwnTable {
                     + String.join(", ", items.subList(from, Math.min(items.size(), from + SLOTS_PER_STATEMENT)))
                     + suffix);
         }
-    }
-
-    private String insertInto() {
-        return Sql.TAG + "INSERT INTO " + name.quoted() + " (sink_id, slot, format_version, target_table, content) ";
     }
 
     private static String where(String sinkId) {

@@ -1,14 +1,16 @@
 package io.github.mysqlexactlyonce.target.bookkeeping;
 
+import static java.util.stream.Collectors.toList;
+
 import io.github.mysqlexactlyonce.mysql.ErrorClass;
 import io.github.mysqlexactlyonce.mysql.MySqlException;
+import io.github.mysqlexactlyonce.mysql.Server;
 import io.github.mysqlexactlyonce.mysql.Session;
+import io.github.mysqlexactlyonce.mysql.schema.Column;
 import io.github.mysqlexactlyonce.mysql.schema.DefinitionReader;
 import io.github.mysqlexactlyonce.mysql.schema.TableDefinition;
 import io.github.mysqlexactlyonce.mysql.schema.TableName;
-import io.github.mysqlexactlyonce.target.Preflight;
 import io.github.mysqlexactlyonce.target.encoding.Mismatches;
-import io.github.mysqlexactlyonce.target.evolve.TableChanger;
 import java.util.List;
 
 /** A table that the sink keeps for itself, and creates if it is absent. */
@@ -28,21 +30,23 @@ public abstract class OwnTable {
         this.primaryKey = primaryKey;
     }
 
-    /** Statements that change nothing, but need the rights that the sink needs. */
-    abstract List<String> probes();
-
     /** Afterwards the table exists and can be used, or the error holds the statements that would make it so. */
     public final void prepare(Session session) throws MySqlException {
         try {
             if (DefinitionReader.read(session, name).isEmpty()) {
                 session.requireWritable();
-                TableChanger.createIn(session, name.database(), ddl());
+                Server.createTable(session, name.database(), ddl());
             }
-            requireAsCreated(DefinitionReader.require(session, name));
-            for (String probe : probes()) {
-                session.execute(probe);
-            }
-            session.rollback();
+            TableDefinition found = DefinitionReader.require(session, name);
+            requireAsCreated(found);
+            Server.probe(
+                    session,
+                    rights,
+                    name.quoted(),
+                    found.columns().stream()
+                            .filter(Column::isRequired)
+                            .map(Column::name)
+                            .collect(toList()));
         } catch (MySqlException e) {
             if (!e.isDenied()) {
                 throw e;
@@ -50,8 +54,8 @@ public abstract class OwnTable {
             throw new MySqlException(
                     ErrorClass.FATAL,
                     String.format(
-                            "The sink needs the table %s ('%s'), but MySQL says: %s. Have this run:%n%s;%nGRANT %s ON %s TO %s;",
-                            name, option, e.getMessage(), ddl(), rights, name.quoted(), Preflight.account(session)));
+                            "The sink needs the table %s ('%s'), but MySQL says: %s. Have this run:%n%s;%n%s;",
+                            name, option, e.getMessage(), ddl(), Server.grant(session, rights, name.quoted())));
         }
     }
 

@@ -5,7 +5,6 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import io.github.mysqlexactlyonce.mysql.ConnectionPool;
 import io.github.mysqlexactlyonce.mysql.MySqlException;
 import io.github.mysqlexactlyonce.mysql.Retry;
-import io.github.mysqlexactlyonce.mysql.Session;
 import io.github.mysqlexactlyonce.mysql.Sql;
 import io.github.mysqlexactlyonce.mysql.schema.TableName;
 import java.io.IOException;
@@ -44,13 +43,6 @@ public final class Ddl {
                 return result.get();
             }
             Retry.pause(MILLIS_BETWEEN_TRIES);
-        }
-    }
-
-    /** Else MySQL may give a TIMESTAMP column a default and an ON UPDATE of its own. */
-    static void useExplicitDefaults(Session session) throws MySqlException {
-        if (!session.queryOne("SELECT @@explicit_defaults_for_timestamp", is -> is.getBoolean(1))) {
-            session.set("explicit_defaults_for_timestamp", 1);
         }
     }
 

@@ -9,6 +9,7 @@ import io.github.mysqlexactlyonce.mysql.ConnectionPool;
 import io.github.mysqlexactlyonce.mysql.ErrorClass;
 import io.github.mysqlexactlyonce.mysql.MySqlException;
 import io.github.mysqlexactlyonce.mysql.Retry;
+import io.github.mysqlexactlyonce.mysql.Server;
 import io.github.mysqlexactlyonce.mysql.Session;
 import io.github.mysqlexactlyonce.mysql.Sql;
 import io.github.mysqlexactlyonce.mysql.schema.DefinitionReader;
@@ -68,10 +69,11 @@ public final class Evolver {
             if (DefinitionReader.read(session, table).isPresent()) {
                 return;
             }
-            boolean serverRequiresKey = session.queryOne("SELECT @@sql_require_primary_key", is -> is.getBoolean(1));
+
             NewTable wanted = new NewTable(table, WantedColumn.of(row, layout, mapping), key, "");
+            boolean serverRequiresKey = Server.requiresPrimaryKeys(session);
             session.requireWritable();
-            Ddl.useExplicitDefaults(session);
+            Server.useExplicitDefaults(session);
             runFitting(
                     longestInline -> Optional.of(wanted.statement(longestInline, serverRequiresKey)),
                     statement -> session.execute(Sql.TAG + statement),
@@ -91,7 +93,7 @@ public final class Evolver {
         if (binding.isPresent()) {
             Alteration alteration = alteration(binding.get(), row, isNew);
             Keys keys = new Keys(binding.get().table());
-            Ddl.useExplicitDefaults(session);
+            Server.useExplicitDefaults(session);
             runFitting(
                     longestInline -> alteration.statement(keys, longestInline),
                     new YieldingAlter(session, watcher)::run,

@@ -2,6 +2,7 @@ package io.github.mysqlexactlyonce.target.evolve;
 
 import static java.util.stream.Collectors.toList;
 
+import io.github.mysqlexactlyonce.mysql.Collations;
 import io.github.mysqlexactlyonce.mysql.Sql;
 import io.github.mysqlexactlyonce.mysql.schema.TableName;
 import io.github.mysqlexactlyonce.types.MySqlTypes;
@@ -15,7 +16,6 @@ import org.apache.flink.table.types.logical.LogicalTypeFamily;
 /** The CREATE TABLE statement for Flink's columns. */
 final class NewTable {
     /** Tells case, accents and trailing spaces apart, as Flink does. */
-    private static final String EXACT_COLLATION = "utf8mb4_0900_bin";
 
     /** InnoDB moves no string this short out of its row, and says that the row is too large only when it is written. */
     private static final int LONGEST_UNMOVABLE_BYTES = 255;
@@ -85,7 +85,7 @@ final class NewTable {
             String type = length == MySqlTypes.length(column.type)
                     ? column.mySqlType(length)
                     : MySqlTypes.inline(bytes, length);
-            types.put(column, type + (bytes ? "" : " COLLATE " + EXACT_COLLATION));
+            types.put(column, type + (bytes ? "" : " COLLATE " + Collations.EXACT));
             bytesLeft -= length * unit;
         }
         return types;

@@ -5,9 +5,11 @@ import static java.util.stream.Collectors.toList;
 import io.github.mysqlexactlyonce.change.TableChange;
 import io.github.mysqlexactlyonce.mysql.ErrorClass;
 import io.github.mysqlexactlyonce.mysql.MySqlException;
+import io.github.mysqlexactlyonce.mysql.Server;
 import io.github.mysqlexactlyonce.mysql.Session;
 import io.github.mysqlexactlyonce.mysql.Sql;
 import io.github.mysqlexactlyonce.mysql.schema.DefinitionReader;
+import io.github.mysqlexactlyonce.mysql.schema.Listings;
 import io.github.mysqlexactlyonce.mysql.schema.TableDefinition;
 import io.github.mysqlexactlyonce.mysql.schema.TableName;
 import io.github.mysqlexactlyonce.target.encoding.ColumnMapping;
@@ -23,7 +25,7 @@ import org.slf4j.LoggerFactory;
 /** Makes {@link TableChange}s. Each can be made again after a crash, as long as no later row has been applied. */
 public final class TableChanger {
     private static final Logger LOG = LoggerFactory.getLogger(TableChanger.class);
-    private static final int UNKNOWN_DATABASE = 1049;
+
     private static final Set<Integer> UNFIT_DEFAULT = Set.of(1067, 1101, 1294);
 
     private final Session session;
@@ -60,10 +62,7 @@ public final class TableChanger {
     }
 
     private void warnOfTriggers() throws MySqlException {
-        List<String> triggers = session.query(
-                "SELECT trigger_name FROM information_schema.triggers WHERE event_object_schema = "
-                        + Sql.string(table.database()) + " AND event_object_table = " + Sql.string(table.table()),
-                row -> row.getString(1));
+        List<String> triggers = Listings.triggers(session, table);
         if (!triggers.isEmpty()) {
             LOG.warn(
                     "{} has the triggers {}. The source's binary log already holds what its triggers did, so the copy may come to differ. Drop them here.",
@@ -78,9 +77,9 @@ public final class TableChanger {
                 .map(column -> WantedColumn.of(column, mapping, change.names().contains(column.name())))
                 .collect(toList());
         List<String> key = change.names().stream().map(mapping::nameInMySql).collect(toList());
-        boolean serverRequiresKey = session.queryOne("SELECT @@sql_require_primary_key", is -> is.getBoolean(1));
+        boolean serverRequiresKey = Server.requiresPrimaryKeys(session);
         session.requireWritable();
-        Ddl.useExplicitDefaults(session);
+        Server.useExplicitDefaults(session);
         // No row of a new table needs a default, so one that MySQL cannot read is not worth stopping for.
         run(
                 (longestInline, keepsDefaults) -> Optional.of(new NewTable(
@@ -93,24 +92,11 @@ public final class TableChanger {
                                 key,
                                 change.comment())
                         .statement(longestInline, serverRequiresKey)),
-                statement -> createIn(session, table.database(), Sql.TAG + statement));
-    }
-
-    /** Runs a CREATE TABLE, and creates the database if that turns out to be missing. */
-    public static void createIn(Session session, String database, String statement) throws MySqlException {
-        try {
-            session.execute(statement);
-        } catch (MySqlException e) {
-            if (e.code() != UNKNOWN_DATABASE) {
-                throw e;
-            }
-            session.execute(Sql.TAG + "CREATE DATABASE IF NOT EXISTS " + Sql.name(database) + " CHARACTER SET utf8mb4");
-            session.execute(statement);
-        }
+                statement -> Server.createTable(session, table.database(), Sql.TAG + statement));
     }
 
     private void alter(ChangeStatement statement) throws IOException {
-        Ddl.useExplicitDefaults(session);
+        Server.useExplicitDefaults(session);
         // The source has made the change already, so its foreign keys allowed it or were out of the way.
         session.set("foreign_key_checks", 0);
         run(statement::text, new YieldingAlter(session, watcher)::run);

@@ -2,11 +2,11 @@ package io.github.mysqlexactlyonce.target.evolve;
 
 import io.github.mysqlexactlyonce.mysql.ErrorClass;
 import io.github.mysqlexactlyonce.mysql.MySqlException;
+import io.github.mysqlexactlyonce.mysql.Server;
 import io.github.mysqlexactlyonce.mysql.Session;
 import io.github.mysqlexactlyonce.mysql.Sql;
 import java.io.IOException;
 import java.io.InterruptedIOException;
-import java.util.Objects;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.FutureTask;
 import java.util.concurrent.TimeUnit;
@@ -33,7 +33,7 @@ final class YieldingAlter {
     YieldingAlter(Session session, Session watcher) throws MySqlException {
         this.session = session;
         this.watcher = watcher;
-        this.sessionId = session.queryOne("SELECT CONNECTION_ID()", row -> row.getLong(1));
+        this.sessionId = Server.idOf(session);
         // In case the watcher is cut off.
         session.set("lock_wait_timeout", 1);
     }
@@ -49,7 +49,7 @@ final class YieldingAlter {
             }
             awaitOutcome(alter, yielded, statement);
         } catch (InterruptedException cancelled) {
-            stop();
+            Server.stopStatement(watcher, sessionId);
             Thread.currentThread().interrupt();
             throw (InterruptedIOException) new InterruptedIOException("Cancelled: " + statement).initCause(cancelled);
         } finally {
@@ -62,10 +62,10 @@ final class YieldingAlter {
     private boolean stopIfItWaits(FutureTask<Long> alter) throws MySqlException, InterruptedException {
         long lastRunning = System.nanoTime();
         while (!alter.isDone()) {
-            if (!isWaiting()) {
+            if (!Server.waitsForMetadataLock(watcher, sessionId)) {
                 lastRunning = System.nanoTime();
             } else if (System.nanoTime() - lastRunning >= LONGEST_WAIT_NANOS) {
-                stop();
+                Server.stopStatement(watcher, sessionId);
                 return true;
             }
             Thread.sleep(MILLIS_BETWEEN_LOOKS);
@@ -86,19 +86,5 @@ final class YieldingAlter {
                     ErrorClass.RETRY,
                     "Other sessions' transactions keep the table in use. End them, or run this yourself: " + statement);
         }
-    }
-
-    /** Any account sees and may stop its own sessions. Behind a proxy an id may be another's, hence the tag. */
-    private boolean isWaiting() throws MySqlException {
-        return watcher.query(
-                        "SHOW PROCESSLIST",
-                        row -> row.getLong("Id") == sessionId
-                                && Objects.toString(row.getString("Info"), "").startsWith(Sql.TAG)
-                                && Objects.toString(row.getString("State"), "").endsWith("metadata lock"))
-                .contains(true);
-    }
-
-    private void stop() throws MySqlException {
-        watcher.execute("KILL QUERY " + sessionId);
     }
 }
