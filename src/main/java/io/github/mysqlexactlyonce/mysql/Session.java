@@ -1,6 +1,8 @@
 package io.github.mysqlexactlyonce.mysql;
 
 import static java.util.Objects.requireNonNull;
+import static java.util.stream.Collectors.joining;
+import static java.util.stream.Collectors.toList;
 
 import com.mysql.cj.conf.PropertyKey;
 import com.mysql.cj.jdbc.JdbcStatement;
@@ -10,14 +12,18 @@ import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.sql.Statement;
 import java.util.ArrayList;
+import java.util.Collection;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.concurrent.Future;
 import java.util.concurrent.ScheduledExecutorService;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.locks.ReentrantLock;
 import java.util.function.Consumer;
+import java.util.stream.IntStream;
 import org.apache.flink.util.function.ThrowingRunnable;
 
 /**
@@ -47,6 +53,7 @@ public final class Session implements AutoCloseable {
     private final ReentrantLock inUse = new ReentrantLock();
 
     private final Map<String, Long> changedVariables = new HashMap<>();
+    private final Set<String> userVariables = new HashSet<>();
     private boolean holdsLocks;
     /** After a SET that did not go through {@link #set}, the connection is not used again. */
     private boolean hasUnknownState;
@@ -199,6 +206,22 @@ public final class Session implements AutoCloseable {
         }
     }
 
+    /** Returns the names of user variables that are NULL now, and again once the session is given back. */
+    public List<String> userVariables(String purpose, int count) throws MySqlException {
+        List<String> names = IntStream.range(0, count)
+                .mapToObj(i -> "@mysql_exactly_once_" + purpose + i)
+                .collect(toList());
+        userVariables.addAll(names);
+        clear(names);
+        return names;
+    }
+
+    private void clear(Collection<String> variables) throws MySqlException {
+        if (!variables.isEmpty()) {
+            execute(variables.stream().map(name -> name + " := NULL").collect(joining(", ", "DO ", "")));
+        }
+    }
+
     /** Takes a named lock of the server if it is free, until the session is given back. */
     public boolean tryLock(String name) throws MySqlException {
         holdsLocks = true;
@@ -343,6 +366,7 @@ public final class Session implements AutoCloseable {
     }
 
     private void reset() throws MySqlException {
+        clear(userVariables);
         if (holdsLocks) {
             execute("DO RELEASE_ALL_LOCKS()");
         }

@@ -128,14 +128,15 @@ class SharedPoolITCase {
     void theNextBorrowerFindsNoTransactionLockOrVariable() throws Exception {
         db.execute("CREATE TABLE t (n INT)");
         String state =
-                "CONCAT_WS(' ', CONNECTION_ID(), @@foreign_key_checks, @@lock_wait_timeout, IS_FREE_LOCK(DATABASE()), (SELECT COUNT(*) FROM t))";
+                "CONCAT_WS(' ', CONNECTION_ID(), @@foreign_key_checks, @@lock_wait_timeout, IS_FREE_LOCK(DATABASE()), (SELECT COUNT(*) FROM t), @mysql_exactly_once_row0)";
         String before = lease(db.url(), 1).withSession(session -> {
             String clean = text(session, state);
             session.execute("INSERT INTO t VALUES (1)");
             session.set("foreign_key_checks", 0);
             session.set("lock_wait_timeout", 1);
+            session.execute("SELECT 1 INTO " + session.userVariables("row", 1).get(0));
             assertThat(session.tryLock(db.name())).isTrue();
-            assertThat(text(session, state)).endsWith(" 0 1 0 1");
+            assertThat(text(session, state)).endsWith(" 0 1 0 1 1");
             return clean;
         });
 

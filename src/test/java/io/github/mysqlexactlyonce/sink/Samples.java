@@ -57,7 +57,8 @@ final class Samples {
         RowType row = (RowType) LogicalTypeParser.parse(
                 "ROW<id INT, seat INT, note STRING, amount DECIMAL(6,2), data BYTES>", Samples.class.getClassLoader());
         var fields = new InputFields(row, List.of(0, 1, 2, 3, 4), InputFields.NO_OPERATION, ZoneOffset.UTC);
-        return SinkParts.spec(db, "", Configuration.fromMap(Map.of("sink.previous-table-names", "shop.t")), fields, List.of("id"));
+        return SinkParts.spec(
+                db, "", Configuration.fromMap(Map.of("sink.previous-table-names", "shop.t")), fields, List.of("id"));
     }
 
     /** In transactions of three changes. */

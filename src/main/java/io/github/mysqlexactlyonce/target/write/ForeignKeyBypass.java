@@ -141,16 +141,18 @@ final class ForeignKeyBypass {
     /** Copies columns of a row into variables, which stay NULL if it is absent, and returns their names by column. */
     private Map<String, String> remember(Change row, List<String> columns, String when) throws MySqlException {
         Map<String, String> variables = new LinkedHashMap<>();
-        columns.forEach(column -> variables.put(column, "@mysql_exactly_once_" + when + variables.size()));
+        List<String> names = session.userVariables(when, columns.size());
+        for (int i = 0; i < columns.size(); i++) {
+            variables.put(columns.get(i), names.get(i));
+        }
         if (!columns.isEmpty() && !writer.binding().layout().key().isEmpty()) {
-            session.execute(
-                    variables.values().stream().map(name -> name + " := NULL").collect(joining(", ", "DO ", "")));
+
             new Statements(writer.binding())
                     .selectInto(
                             columns.stream()
                                     .map(name -> table.column(name).orElseThrow())
                                     .collect(toList()),
-                            List.copyOf(variables.values()))
+                            names)
                     .execute(session, List.of(row));
         }
         return variables;
