@@ -72,7 +72,7 @@ final class Arrangement {
                 return undeletable;
             }
         }
-        BitSet doomed = binding.table().selfReferences().isEmpty() ? new BitSet() : having(chosen, rowGoes);
+        BitSet doomed = having(chosen, rowGoes);
         // New rows come last where they could take the only spare value.
         BitSet late = binding.constraints().hasScarceValues() ? absent(chosen) : new BitSet();
         BitSet clashing = place(without(chosen, late), doomed);
@@ -115,7 +115,7 @@ final class Arrangement {
         // A scarce value is used only once no row is left that wants it.
         parking.parkSome(clashing, newValues, true);
         do {
-            if (!binding.table().selfReferences().isEmpty()) {
+            if (detaching.canDetach()) {
                 pending.pass(clashing, rowIsWritten, detaching::insertWithoutParents);
             }
             clashing = writeWhileItHelps(clashing, rowIsWritten);
@@ -147,7 +147,7 @@ final class Arrangement {
     }
 
     private void leaveParents(BitSet chosen) throws IOException {
-        if (!binding.table().selfReferences().isEmpty()) {
+        if (detaching.canDetach()) {
             pending.pass(chosen, part(Lifetime::current), detaching::leaveParents);
         }
     }

@@ -66,7 +66,12 @@ public final class ConflictResolver {
         if (!kept.equals(blocked)) {
             if (!applier.setsBadRowsAside()) {
                 // The first of them will most likely end the job, so spare the search.
-                pending.pass(without(foreign, kept), UnaryOperator.identity(), this::failUnlessTheyFit);
+                pending.pass(without(foreign, kept), UnaryOperator.identity(), keys -> {
+                    for (KeyChanges key : keys) {
+                        applier.writeOrReject(key.changes().get(key.changes().size() - 1));
+                    }
+                    return List.of();
+                });
             }
             start.rollBack();
             applyGoodChanges(without(all, kept));
@@ -130,13 +135,6 @@ public final class ConflictResolver {
         return either(foreign, RowDependencies.closure(inTheWay, dependencies.undo(savepoint, tried), number -> true));
     }
 
-    private List<KeyChanges> failUnlessTheyFit(List<KeyChanges> keys) throws IOException {
-        for (KeyChanges key : keys) {
-            applier.writeOrReject(key.changes().get(key.changes().size() - 1));
-        }
-        return List.of();
-    }
-
     private void applyGoodChanges(BitSet chosen) throws IOException {
         Map<Integer, Integer> sizes = new HashMap<>();
         pending.forEach((number, key) -> {
@@ -150,11 +148,11 @@ public final class ConflictResolver {
                 return;
             }
             boolean wholeKeys = round >= MOST_CAREFUL_ROUNDS;
-            RowDependencies.closure(failure.clashing, failure.dependents, number -> {
-                int changes = sizes.getOrDefault(number, 1);
-                pending.blame(number, changes, failure.clashing.get(number), wholeKeys);
-                return pending.goodChanges(number, changes) == 0;
-            });
+            RowDependencies.closure(
+                    failure.clashing,
+                    failure.dependents,
+                    number -> pending.blame(
+                            number, sizes.getOrDefault(number, 1), failure.clashing.get(number), wholeKeys));
         }
     }
 

@@ -12,7 +12,6 @@ import java.io.IOException;
 import java.util.ArrayList;
 import java.util.BitSet;
 import java.util.Collection;
-import java.util.Collections;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -165,23 +164,18 @@ final class PendingChanges {
         return refused;
     }
 
-    /** Takes for bad the change that made a key clash, or else its last good one, or {@code all} of them. */
-    void blame(int number, int changes, boolean clashed, boolean all) {
+    /** Takes for bad the change that made a key clash, or else its last good one, or {@code all}. Says if none is left. */
+    boolean blame(int number, int changes, boolean clashed, boolean all) {
         NavigableMap<Integer, Optional<MySqlException>> its = badOf(number);
+        int goal = all ? changes : its.size() + 1;
         Clash clash = clashed ? lastClashes.get(number) : null;
-        if (clash != null && !all && its.putIfAbsent(clash.position, Optional.ofNullable(clash.refusal)) == null) {
-            return;
+        if (clash != null) {
+            its.putIfAbsent(clash.position, Optional.ofNullable(clash.refusal));
         }
-        for (int position = changes - 1; position >= 0; position--) {
-            if (its.putIfAbsent(position, Optional.empty()) == null && !all) {
-                return;
-            }
+        for (int position = changes - 1; position >= 0 && its.size() < goal; position--) {
+            its.putIfAbsent(position, Optional.empty());
         }
-    }
-
-    int goodChanges(int number, int changes) {
-        return changes
-                - bad.getOrDefault(number, Collections.emptyNavigableMap()).size();
+        return its.size() == changes;
     }
 
     /** Rejects a key's bad changes. Those that only clashed, and that no good one follows, get a last try. */

@@ -46,12 +46,16 @@ final class SelfReferenceBreaker {
         }
     }
 
+    boolean canDetach() {
+        return !references.isEmpty();
+    }
+
     /** Not the rows whose parent the merge rules leave as it is, since nothing would put it back. */
-    List<KeyChanges> leaveParents(List<KeyChanges> chains) throws MySqlException {
+    List<KeyChanges> leaveParents(List<KeyChanges> keys) throws MySqlException {
         Statements statements = new Statements(binding);
         for (int field : references.keySet()) {
-            List<Change> leaving = chains.stream()
-                    .flatMap(chain -> chain.changes().stream())
+            List<Change> leaving = keys.stream()
+                    .flatMap(key -> key.changes().stream())
                     .filter(change -> change.kind() == Kind.DELETE
                             || (change.kind() == Kind.UPSERT
                                     && fieldsSet(change).contains(field)))
@@ -63,18 +67,14 @@ final class SelfReferenceBreaker {
         return List.of();
     }
 
-    /** Creates the rows that do not exist yet, so that they can be referred to in any order.  */
-    List<KeyChanges> insertWithoutParents(List<KeyChanges> chains) throws MySqlException {
-        if (!references.isEmpty()) {
-            List<Change> rows = chains.stream()
-                    .map(KeyChanges::changes)
-                    .filter(changes ->
-                            !changes.isEmpty() && changes.stream().allMatch(change -> change.kind() == Kind.UPSERT))
-                    .map(changes ->
-                            withoutParent(binding.compactor().fold(changes).get(0)))
-                    .collect(toList());
-            eachIfNotAll(rows, writer::insertAbsent);
-        }
+    /** Creates the rows that do not exist yet, so that they can be referred to in any order. */
+    List<KeyChanges> insertWithoutParents(List<KeyChanges> keys) throws MySqlException {
+        List<Change> rows = keys.stream()
+                .map(KeyChanges::changes)
+                .filter(changes -> changes.stream().allMatch(change -> change.kind() == Kind.UPSERT))
+                .map(changes -> withoutParent(binding.compactor().fold(changes).get(0)))
+                .collect(toList());
+        eachIfNotAll(rows, writer::insertAbsent);
         return List.of();
     }
 

@@ -239,6 +239,7 @@ public final class ChangeApplier {
         return clashing == null || undo(savepoint);
     }
 
+    /** One change is refused whole, so only several need a savepoint. */
     private @Nullable SqlSavepoint savepointFor(KeyChanges key) throws MySqlException {
         return key.changes().size() > 1 ? new SqlSavepoint(writer.session(), "before_key", counts) : null;
     }

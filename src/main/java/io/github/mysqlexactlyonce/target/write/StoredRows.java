@@ -39,16 +39,14 @@ public final class StoredRows {
 
     /** The keys whose first change finds no row. */
     public List<KeyChanges> absent(List<KeyChanges> keys) throws MySqlException {
-        List<KeyChanges> changing =
-                keys.stream().filter(key -> !key.changes().isEmpty()).collect(toList());
         if (binding.layout().key().isEmpty()) {
-            return changing;
+            return keys;
         }
         BitSet existing = writer.find(
                 statements.findExisting(),
-                changing.stream().map(key -> key.changes().get(0)).collect(toList()));
-        existing.flip(0, changing.size());
-        return existing.stream().mapToObj(changing::get).collect(toList());
+                keys.stream().map(key -> key.changes().get(0)).collect(toList()));
+        existing.flip(0, keys.size());
+        return existing.stream().mapToObj(keys::get).collect(toList());
     }
 
     /** Gives {@code reader} the text of {@code expression} for each stored row that one of the changes names. */
