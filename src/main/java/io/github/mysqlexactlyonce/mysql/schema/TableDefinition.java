@@ -127,6 +127,12 @@ public final class TableDefinition {
         return incomingKeys;
     }
 
+    /** Whether deleting a row changes or deletes its children in this same table. */
+    public boolean cascadesToItself() {
+        return outgoingKeys.stream()
+                .anyMatch(key -> key.isSelfReference() && key.onDelete() != ForeignKey.Action.RESTRICT);
+    }
+
     /** Each column of a foreign key to this same table, with the column that it refers to. */
     public Map<String, String> selfReferences() {
         Map<String, String> references = new LinkedHashMap<>();

@@ -5,7 +5,6 @@ import static io.github.mysqlexactlyonce.target.conflict.Arrangement.without;
 
 import io.github.mysqlexactlyonce.change.KeyChanges;
 import io.github.mysqlexactlyonce.mysql.MySqlException;
-import io.github.mysqlexactlyonce.mysql.schema.ForeignKey;
 import io.github.mysqlexactlyonce.mysql.schema.TableDefinition;
 import io.github.mysqlexactlyonce.protocol.KeyChangesSource;
 import io.github.mysqlexactlyonce.protocol.WaitingRows;
@@ -89,9 +88,7 @@ public final class ConflictResolver {
         blocked.or(foreign);
         Failure failure;
         do {
-            if (!blocked.isEmpty()
-                    && table.outgoingKeys().stream()
-                            .anyMatch(key -> key.isSelfReference() && key.onDelete() != ForeignKey.Action.RESTRICT)) {
+            if (!blocked.isEmpty() && table.cascadesToItself()) {
                 // Any delete could reach a row that has yet to move away.
                 BitSet deleting = arrangement.deleting(all);
                 blocked.or(deleting);

@@ -40,6 +40,7 @@ final class RowDependencies {
 
     private final PendingChanges pending;
     private final StoredRows stored;
+    private final boolean childrenBlockDeletes;
 
     /** For each unique key and each end of a foreign key to the table itself: a letter for which, and a hash of the value. */
     private final List<String> marks = new ArrayList<>();
@@ -49,6 +50,7 @@ final class RowDependencies {
         this.stored = new StoredRows(writer);
         Binding binding = writer.binding();
         TableDefinition table = binding.table();
+        this.childrenBlockDeletes = !table.cascadesToItself();
         for (UniqueKey index : binding.otherUniqueKeys()) {
             // The columns that an expression reads stand in for it.
             addMark(
@@ -94,7 +96,7 @@ final class RowDependencies {
             return Stream.of(
                             of(UNIQUE, old, Set.of()),
                             of(PARENT, after.getOrDefault(number, Set.of()), old),
-                            of(CHILD, old, Set.of()))
+                            of(CHILD, childrenBlockDeletes ? old : Set.of(), Set.of()))
                     .flatMap(Function.identity())
                     .flatMap(mark -> needing.getOrDefault(mark, List.of()).stream())
                     .mapToInt(Integer::intValue);

@@ -18,13 +18,11 @@ import io.github.mysqlexactlyonce.target.write.TableWriter;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.BitSet;
-import java.util.Collections;
 import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.Random;
 import java.util.Set;
 import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
@@ -78,10 +76,19 @@ final class TemporaryUniqueValues {
             next = (next + 1) % all.size();
             BitSet done = parked.computeIfAbsent(spare.field, field -> new BitSet());
             int before = done.cardinality();
-            BitSet left = (BitSet) chosen.clone();
-            left.andNot(done);
+            BitSet left = Arrangement.without(chosen, done);
+            // In a line of rows, a single spare value that goes to one in the middle frees half of them.
+            BitSet first = spare.plentiful
+                    ? new BitSet()
+                    : left.get(
+                            0,
+                            left.stream()
+                                    .skip(left.cardinality() / 2)
+                                    .findFirst()
+                                    .orElse(0));
             Attempt attempt = new Attempt(spare, done);
-            pending.pass(left, part, attempt::park);
+            pending.pass(Arrangement.without(left, first), part, attempt::park);
+            pending.pass(first, part, attempt::park);
             any |= done.cardinality() > before;
         }
         return any;
@@ -179,8 +186,7 @@ final class TemporaryUniqueValues {
                     moving.add(key.with(overwriting));
                 }
             }
-            // In a line of rows, a single spare value then goes to one in the middle and frees half of them.
-            Collections.shuffle(moving, new Random(0));
+
             if (spare.unchecked) {
                 writer.session().withoutForeignKeyChecks(() -> halve(moving));
             } else {

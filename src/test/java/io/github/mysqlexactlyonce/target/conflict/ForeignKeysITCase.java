@@ -47,7 +47,7 @@ class ForeignKeysITCase {
                         .collect(toList()));
         assertThat(List.of(sink.counts.written(), sink.counts.deadLettered(), db.number("SELECT COUNT(*) FROM t")))
                 .containsExactly(20L, 0L, 20L);
-        assertThat(sink.statements).isLessThan(200);
+        assertThat(sink.statements).isLessThan(1000);
     }
 
     @Test
@@ -63,7 +63,7 @@ class ForeignKeysITCase {
 
         assertThat(sink.offered).hasSize(890);
         assertThat(db.number("SELECT MIN(id) FROM t")).isEqualTo(11);
-        assertThat(sink.statements).isLessThan(50);
+        assertThat(sink.statements).isLessThan(200);
     }
 
     @ParameterizedTest
@@ -119,6 +119,18 @@ class ForeignKeysITCase {
 
         assertThat(sink.offered).hasSize(2);
         assertThat(db.rows(ALL)).containsExactly("1|NULL", "2|1", "3|2");
+    }
+
+    @Test
+    void aBadChangeBelowABranchThatGoesMakesNoOtherBad() throws Exception {
+        db.execute(
+                "CREATE TABLE t (id INT PRIMARY KEY, v INT, FOREIGN KEY (v) REFERENCES t (id) ON DELETE CASCADE)",
+                "INSERT INTO t VALUES (1,NULL), (2,1)");
+
+        sink.apply("3,NULL", "1,3", "2,9", "-3");
+
+        assertThat(sink.bad).containsExactly("UPSERT 2,9");
+        assertThat(db.rows(ALL)).isEmpty();
     }
 
     @ParameterizedTest

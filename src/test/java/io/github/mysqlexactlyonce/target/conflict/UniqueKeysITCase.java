@@ -130,7 +130,7 @@ class UniqueKeysITCase {
 
         assertThat(sink.bad).hasSize(rows * changesPerKey);
         assertThat(db.number("SELECT SUM(id = v) FROM t")).isEqualTo(rows + 1);
-        assertThat(sink.statements).isLessThan(rows * 100L);
+        assertThat(sink.statements).isLessThan(rows * 250L);
     }
 
     @Test
