@@ -83,6 +83,11 @@ public final class MySqlException extends IOException {
         return code == 1048;
     }
 
+    /** Whether a column cannot have the default or the ON UPDATE clause that it was given. */
+    public boolean isUnfitDefault() {
+        return code == 1067 || code == 1101 || code == 1294;
+    }
+
     /** Whether a table, or its database, does not exist. */
     public boolean isMissingTable() {
         return code == 1146 || code == 1049;

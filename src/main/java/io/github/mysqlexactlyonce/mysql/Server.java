@@ -8,7 +8,6 @@ import java.util.Objects;
 
 /** What the connector asks of a server beside its tables, in that server's words. */
 public final class Server {
-    private static final int UNKNOWN_DATABASE = 1049;
 
     private Server() {}
 
@@ -62,7 +61,7 @@ public final class Server {
         try {
             session.execute(statement);
         } catch (MySqlException e) {
-            if (e.code() != UNKNOWN_DATABASE) {
+            if (!e.isMissingTable()) {
                 throw e;
             }
             session.execute(Sql.TAG + "CREATE DATABASE IF NOT EXISTS " + Sql.name(database) + " CHARACTER SET utf8mb4");

@@ -16,7 +16,6 @@ import io.github.mysqlexactlyonce.target.encoding.ColumnMapping;
 import java.io.IOException;
 import java.util.List;
 import java.util.Optional;
-import java.util.Set;
 import java.util.function.BiFunction;
 import org.apache.flink.util.function.ThrowingConsumer;
 import org.slf4j.Logger;
@@ -25,8 +24,6 @@ import org.slf4j.LoggerFactory;
 /** Makes {@link TableChange}s. Each can be made again after a crash, as long as no later row has been applied. */
 public final class TableChanger {
     private static final Logger LOG = LoggerFactory.getLogger(TableChanger.class);
-
-    private static final Set<Integer> UNFIT_DEFAULT = Set.of(1067, 1101, 1294);
 
     private final Session session;
     private final Session watcher;
@@ -106,7 +103,7 @@ public final class TableChanger {
             BiFunction<Integer, Boolean, Optional<String>> statements, ThrowingConsumer<String, IOException> runner)
             throws IOException {
         Ddl.runFitting(longestInline -> statements.apply(longestInline, true), runner, (statement, refusal) -> {
-            if (!UNFIT_DEFAULT.contains(refusal.code())) {
+            if (!refusal.isUnfitDefault()) {
                 throw refused(statement, refusal);
             }
             LOG.warn("Trying without defaults, since MySQL says \"{}\" to: {}", refusal.getMessage(), statement);
