@@ -3,12 +3,20 @@ package io.github.mysqlexactlyonce;
 import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.classes;
 import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.noClasses;
 import static com.tngtech.archunit.library.dependencies.SlicesRuleDefinition.slices;
+import static java.util.stream.Collectors.toList;
+import static org.assertj.core.api.Assertions.assertThat;
 
 import com.tngtech.archunit.core.domain.JavaClass;
 import com.tngtech.archunit.core.domain.JavaClasses;
 import com.tngtech.archunit.core.importer.ClassFileImporter;
 import com.tngtech.archunit.core.importer.ImportOption;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.util.List;
+import java.util.Set;
+import java.util.TreeSet;
+import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -70,6 +78,23 @@ class ArchitectureTest {
     @Test
     void onlyThePipelineKnowsFlinkCdc() {
         ORDER.stream().skip(1).forEach(name -> forbid(name, "org.apache.flink.cdc.."));
+    }
+
+    /** Sinks share connections, and a session undoes only what was changed through its own methods. */
+    @Test
+    void onlyThePackageMysqlChangesASessionOrAsksTheServerAboutItself() throws IOException {
+        Pattern serverSql = Pattern.compile("\"(SET |SHOW |KILL |SELECT @@)|GET_LOCK|FROM information_schema");
+        List<Path> sources;
+        try (Stream<Path> files = Files.walk(Path.of("src/main/java"))) {
+            sources = files.filter(Files::isRegularFile).collect(toList());
+        }
+        Set<String> folders = new TreeSet<>();
+        for (Path source : sources) {
+            if (serverSql.matcher(Files.readString(source)).find()) {
+                folders.add(source.getParent().getFileName().toString());
+            }
+        }
+        assertThat(folders).containsExactly("mysql", "schema");
     }
 
     /** This is what lets a simulation crash the protocol at every step. */

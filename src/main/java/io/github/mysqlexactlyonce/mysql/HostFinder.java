@@ -120,8 +120,8 @@ final class HostFinder extends MysqlDataSource {
         }
         try (Statement statement = connection.createStatement()) {
             requireSupported(connection);
-            connection.sqlModes =
-                    SessionSettings.apply(statement, access, host.getProperty(ConnectionOptions.ADDED_SQL_MODE));
+
+            SessionSettings.apply(statement, access, host.getProperty(ConnectionOptions.ADDED_SQL_MODE));
             if (writable) {
                 requireWritable(statement);
             }

@@ -100,7 +100,7 @@ public final class Retry {
             Thread.sleep(millis);
         } catch (InterruptedException e) {
             Thread.currentThread().interrupt();
-            throw (InterruptedIOException) new InterruptedIOException("Interrupted between two tries.").initCause(e);
+            throw (InterruptedIOException) new InterruptedIOException("Interrupted while waiting.").initCause(e);
         }
     }
 }

@@ -5,7 +5,6 @@ import com.mysql.cj.jdbc.ConnectionImpl;
 import java.sql.SQLException;
 import java.util.HashMap;
 import java.util.Map;
-import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /** The driver's connection to one host, which can be ended without waiting for a server that may have gone silent. */
@@ -13,8 +12,6 @@ import org.jspecify.annotations.Nullable;
 final class ServerConnection extends ConnectionImpl {
 
     private final Runnable onFoundDead;
-
-    Set<String> sqlModes = Set.of();
 
     /** What the variables that borrowers have asked about were at first. */
     final Map<String, Long> initialValues = new HashMap<>();

@@ -12,7 +12,6 @@ import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.sql.Statement;
 import java.util.ArrayList;
-import java.util.Collection;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
@@ -53,10 +52,8 @@ public final class Session implements AutoCloseable {
     private final ReentrantLock inUse = new ReentrantLock();
 
     private final Map<String, Long> changedVariables = new HashMap<>();
-    private final Set<String> userVariables = new HashSet<>();
-    private boolean holdsLocks;
-    /** After a SET that did not go through {@link #set}, the connection is not used again. */
-    private boolean hasUnknownState;
+    /** The statements that leave the session as it was lent, but for {@link #changedVariables}. */
+    private final Set<String> undo = new HashSet<>();
 
     private boolean inTransaction;
     private boolean wasUsedSincePing = true;
@@ -73,13 +70,9 @@ public final class Session implements AutoCloseable {
         this.onClose = onClose;
     }
 
-    /** Returns the number of rows that the statement matched. */
+    /** Returns the number of rows that the statement matched. Variables are changed with {@link #set}. */
     public long execute(String sql) throws MySqlException {
-        hasUnknownState |= sql.startsWith("SET ");
-        return run(sql);
-    }
 
-    private long run(String sql) throws MySqlException {
         return call(sql.length() > LARGE_STATEMENT_CHARS, statement -> {
             statement.execute(sql);
             return statement.getLargeUpdateCount();
@@ -122,11 +115,6 @@ public final class Session implements AutoCloseable {
     /** The warnings and notes of the last statement. Unlike SHOW WARNINGS, this holds under max_error_count = 0. */
     public int warningCount() throws MySqlException {
         return queryOne("SELECT @@warning_count", row -> row.getInt(1));
-    }
-
-    /** Such as NO_AUTO_VALUE_ON_ZERO. Asks nothing of the server. */
-    public boolean hasSqlMode(String mode) {
-        return physical.sqlModes.contains(mode);
     }
 
     public <T> List<T> query(String sql, RowReader<T> reader) throws MySqlException {
@@ -178,7 +166,7 @@ public final class Session implements AutoCloseable {
     public void set(String variable, long value) throws MySqlException {
         if (get(variable) != value) {
             try {
-                run("SET " + variable + " = " + value);
+                execute("SET " + variable + " = " + value);
             } catch (MySqlException valueIsUnknown) {
                 abort();
                 throw valueIsUnknown;
@@ -211,20 +199,17 @@ public final class Session implements AutoCloseable {
         List<String> names = IntStream.range(0, count)
                 .mapToObj(i -> "@mysql_exactly_once_" + purpose + i)
                 .collect(toList());
-        userVariables.addAll(names);
-        clear(names);
-        return names;
-    }
-
-    private void clear(Collection<String> variables) throws MySqlException {
-        if (!variables.isEmpty()) {
-            execute(variables.stream().map(name -> name + " := NULL").collect(joining(", ", "DO ", "")));
+        if (count > 0) {
+            String clear = names.stream().map(name -> name + " := NULL").collect(joining(", ", "DO ", ""));
+            undo.add(clear);
+            execute(clear);
         }
+        return names;
     }
 
     /** Takes a named lock of the server if it is free, until the session is given back. */
     public boolean tryLock(String name) throws MySqlException {
-        holdsLocks = true;
+        undo.add("DO RELEASE_ALL_LOCKS()");
         return queryOne(Sql.TAG + "SELECT GET_LOCK(" + Sql.string(name) + ", 0)", got -> got.getBoolean(1));
     }
 
@@ -341,34 +326,29 @@ public final class Session implements AutoCloseable {
     public void close() {
         inUse.lock();
         try {
-            if (!isReturned) {
-                giveBack();
-            }
-        } finally {
-            inUse.unlock();
-        }
-    }
-
-    private void giveBack() {
-        try {
-            if (hasUnknownState) {
-                abort();
-            } else if (!broken) {
+            if (!isReturned && !broken) {
                 reset();
             }
         } catch (MySqlException cannotBeReset) {
             abort();
+        } finally {
+            boolean wasReturned = markReturned();
+            inUse.unlock();
+            if (!wasReturned) {
+                onClose.accept(this);
+            }
         }
-        synchronized (this) {
-            isReturned = true;
-        }
-        onClose.accept(this);
+    }
+
+    private synchronized boolean markReturned() {
+        boolean before = isReturned;
+        isReturned = true;
+        return before;
     }
 
     private void reset() throws MySqlException {
-        clear(userVariables);
-        if (holdsLocks) {
-            execute("DO RELEASE_ALL_LOCKS()");
+        for (String statement : undo) {
+            execute(statement);
         }
         for (String variable : List.copyOf(changedVariables.keySet())) {
             set(variable, requireNonNull(physical.initialValues.get(variable)));

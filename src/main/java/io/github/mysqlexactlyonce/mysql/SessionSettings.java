@@ -38,8 +38,7 @@ final class SessionSettings {
 
     private SessionSettings() {}
 
-    /** Returns the SQL modes that the session has afterwards. */
-    static Set<String> apply(Statement statement, Access access, @Nullable String addedMode) throws SQLException {
+    static void apply(Statement statement, Access access, @Nullable String addedMode) throws SQLException {
         Set<String> modes = new TreeSet<>(STRICT_MODES);
         try (ResultSet given = statement.executeQuery("SELECT @@sql_mode LIMIT 1")) {
             given.next();
@@ -49,6 +48,5 @@ final class SessionSettings {
         modes.removeIf(mode -> mode.isEmpty() || SYNTAX_MODES.contains(mode));
         statement.execute("SET sql_mode = " + Sql.string(String.join(",", modes)) + FOR_ALL
                 + (access == Access.WRITE ? FOR_WRITING + BYTEWISE_PARSING : ""));
-        return Set.copyOf(modes);
     }
 }

@@ -72,8 +72,8 @@ public final class BoundTable {
         return "SELECT " + Sql.SORT_HINTS + Sql.TAG + list + from(condition);
     }
 
-    String delete(String condition) {
-        return "DELETE " + Sql.TAG.strip() + from(condition);
+    String delete() throws IOException {
+        return "DELETE " + Sql.TAG.strip() + from(filter());
     }
 
     private String from(String condition) {

@@ -1,5 +1,7 @@
 package io.github.mysqlexactlyonce.source;
 
+import static java.util.stream.Collectors.toList;
+
 import io.github.mysqlexactlyonce.mysql.Access;
 import io.github.mysqlexactlyonce.mysql.ConnectionOptions;
 import io.github.mysqlexactlyonce.mysql.Session;
@@ -8,8 +10,8 @@ import io.github.mysqlexactlyonce.source.filter.Filter;
 import java.io.IOException;
 import java.io.Serializable;
 import java.time.ZoneId;
-import java.util.ArrayList;
 import java.util.List;
+import java.util.stream.Stream;
 import org.apache.flink.table.types.logical.RowType;
 
 /** What a query wants of a table: which columns, as which types, of which rows. */
@@ -50,10 +52,8 @@ public final class TableRead implements Serializable {
 
     /** Each path is one position among the declared columns. */
     public TableRead project(int[][] paths) {
-        List<RowType.RowField> fields = new ArrayList<>();
-        for (int[] path : paths) {
-            fields.add(declared.getFields().get(path[0]));
-        }
+        List<RowType.RowField> fields =
+                Stream.of(paths).map(path -> declared.getFields().get(path[0])).collect(toList());
         return new TableRead(this, new RowType(false, fields), filter, hasOperation, access);
     }
 
@@ -78,8 +78,7 @@ public final class TableRead implements Serializable {
 
     /** Deletes just the rows that this read would give. */
     public String deleteStatement(Session session) throws IOException {
-        BoundTable bound = new BoundTable(session, this);
-        return bound.delete(bound.filter());
+        return new BoundTable(session, this).delete();
     }
 
     public boolean hasOperation() {

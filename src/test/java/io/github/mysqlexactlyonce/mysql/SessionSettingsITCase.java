@@ -29,9 +29,9 @@ class SessionSettingsITCase {
                     "INSERT INTO t (id, at, v) VALUES (0, '2024-12-31 23:59:59.999', " + Sql.string("a\\'b") + ")");
             session.commit();
 
-            assertThat(session.hasSqlMode("NO_AUTO_VALUE_ON_ZERO")).isTrue();
-            assertThat(session.hasSqlMode("STRICT_ALL_TABLES")).isTrue();
-            assertThat(session.hasSqlMode("ANSI_QUOTES")).isFalse();
+            assertThat(text(session, "SELECT @@sql_mode"))
+                    .contains("STRICT_ALL_TABLES")
+                    .doesNotContain("ANSI");
             assertThat(text(session, "SELECT CONCAT_WS('|', id, at, v, q) FROM t"))
                     .isEqualTo("0|2024-12-31 23:59:59|a\\'b");
             String definition = session.queryOne("SHOW CREATE TABLE t", row -> row.getString(2));

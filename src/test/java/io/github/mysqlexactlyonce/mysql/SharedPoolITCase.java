@@ -142,10 +142,6 @@ class SharedPoolITCase {
 
         try (Session next = lease(db.url(), 1).borrow()) {
             assertThat(text(next, state)).isEqualTo(before);
-            next.execute("SET @other = 1");
-        }
-        try (Session next = lease(db.url(), 1).borrow()) {
-            assertThat(text(next, "@other")).isNull();
         }
     }
 

@@ -7,6 +7,7 @@ import io.github.mysqlexactlyonce.journal.SinkState;
 import io.github.mysqlexactlyonce.journal.Volume;
 import io.github.mysqlexactlyonce.ledger.Head;
 import io.github.mysqlexactlyonce.ledger.Owner;
+import io.github.mysqlexactlyonce.mysql.Retry;
 import io.github.mysqlexactlyonce.protocol.CommitProtocol;
 import io.github.mysqlexactlyonce.protocol.CommitResources;
 import io.github.mysqlexactlyonce.protocol.DeadJobs;
@@ -23,7 +24,6 @@ import io.github.mysqlexactlyonce.sink.config.SinkSpec;
 import io.github.mysqlexactlyonce.target.ApplyMetrics;
 import io.github.mysqlexactlyonce.target.MySqlDestination;
 import java.io.IOException;
-import java.io.InterruptedIOException;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
@@ -195,7 +195,7 @@ final class Applier implements AutoCloseable {
                 isOrdered ? related::parentsCheckpoint : wanted -> Head.UNRELATED,
                 isOrdered && related.hasChildren() ? related::childrensCheckpoint : null);
         if (turn.batches == 0 && !turn.releasesDeletes && !isNewCheckpoint && turn.checkpoint == appliedCheckpoint) {
-            sleep(MILLIS_BETWEEN_LOOKS);
+            Retry.pause(MILLIS_BETWEEN_LOOKS);
             return;
         }
         long start = System.nanoTime();
@@ -322,15 +322,6 @@ final class Applier implements AutoCloseable {
 
     long fingerprint() {
         return destination.fingerprint();
-    }
-
-    static void sleep(long millis) throws InterruptedIOException {
-        try {
-            Thread.sleep(millis);
-        } catch (InterruptedException e) {
-            Thread.currentThread().interrupt();
-            throw (InterruptedIOException) new InterruptedIOException("The sink was closed.").initCause(e);
-        }
     }
 
     /** Running transactions fail. */

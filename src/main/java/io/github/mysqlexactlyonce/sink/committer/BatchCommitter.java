@@ -12,6 +12,7 @@ import io.github.mysqlexactlyonce.journal.Manifest.Flag;
 import io.github.mysqlexactlyonce.journal.Part;
 import io.github.mysqlexactlyonce.journal.SinkState;
 import io.github.mysqlexactlyonce.ledger.Owner;
+import io.github.mysqlexactlyonce.mysql.Retry;
 import io.github.mysqlexactlyonce.sink.SinkOptions;
 import io.github.mysqlexactlyonce.sink.config.JobSettings;
 import io.github.mysqlexactlyonce.sink.config.Refusals;
@@ -167,7 +168,7 @@ final class BatchCommitter {
         complete(complete.getKey(), complete.getValue());
         while (folder == null && applier.appliedCheckpoint() < complete.getKey()) {
             throwFailure();
-            Applier.sleep(MILLIS_BETWEEN_LOOKS);
+            Retry.pause(MILLIS_BETWEEN_LOOKS);
         }
         batches.applied(applier.appliedBatch());
     }

@@ -4,6 +4,7 @@ import static java.util.stream.Collectors.toList;
 
 import io.github.mysqlexactlyonce.journal.JournalFolder;
 import io.github.mysqlexactlyonce.journal.Progress;
+import io.github.mysqlexactlyonce.mysql.Retry;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.List;
@@ -25,7 +26,7 @@ final class Heartbeats {
             return true;
         }
         for (long start = System.nanoTime(); System.nanoTime() - start < SILENCE.toNanos(); ) {
-            Applier.sleep(ProgressPublisher.MILLIS_BETWEEN_CALLS);
+            Retry.pause(ProgressPublisher.MILLIS_BETWEEN_CALLS);
             if (!read(folders).equals(first)) {
                 // It may just have closed.
                 return read(folders).stream().allMatch(Optional.of(Progress.CLOSED.heartbeat())::equals);
