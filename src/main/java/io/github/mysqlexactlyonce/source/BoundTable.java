@@ -10,6 +10,7 @@ import io.github.mysqlexactlyonce.mysql.schema.TableDefinition;
 import io.github.mysqlexactlyonce.source.decode.Field;
 import io.github.mysqlexactlyonce.source.filter.Conditions;
 import java.io.IOException;
+import java.time.ZoneId;
 import java.util.ArrayList;
 import java.util.List;
 import org.apache.flink.table.types.logical.LogicalType;
@@ -43,12 +44,13 @@ public final class BoundTable {
     public Field field(String name) throws IOException {
         RowType declared = read.declared();
         return field(
-                column(name, "Correct its name in the Flink table."), declared.getTypeAt(declared.getFieldIndex(name)));
+                column(name, "Correct its name in the Flink table."),
+                declared.getTypeAt(declared.getFieldIndex(name)),
+                read.flinkZone());
     }
 
-    public Field field(Column column, LogicalType type) throws IOException {
-        return new Field(
-                definition, column, type, read.flinkZone(), read.connection().readsZeroDatesAsNull());
+    public Field field(Column column, LogicalType type, ZoneId zone) throws IOException {
+        return new Field(definition, column, type, zone, read.connection().readsZeroDatesAsNull());
     }
 
     public Column column(String name, String remedy) throws IOException {

@@ -225,8 +225,7 @@ public final class Comparisons {
             return "TIME '" + DateTimeFormatter.ISO_LOCAL_TIME.format((LocalTime) value) + "'";
         }
         if (value instanceof LocalDateTime) {
-            LocalDateTime time = (LocalDateTime) value;
-            return "TIMESTAMP '" + time.toLocalDate() + " " + DateTimeFormatter.ISO_LOCAL_TIME.format(time) + "'";
+            return "TIMESTAMP '" + DateConditions.TEXT.format((LocalDateTime) value) + "'";
         }
         return Sql.hex(value instanceof String ? ((String) value).getBytes(UTF_8) : (byte[]) value);
     }

@@ -26,7 +26,7 @@ public final class DateConditions {
     private static final long DAY = 86_400;
     private static final long LAST_TIMESTAMP = Integer.MAX_VALUE;
     private static final int MICRO_DIGITS = 6;
-    private static final DateTimeFormatter TEXT = DateTimeFormatter.ofPattern("uuuu-MM-dd HH:mm:ss.SSSSSS");
+    static final DateTimeFormatter TEXT = DateTimeFormatter.ofPattern("uuuu-MM-dd HH:mm:ss.SSSSSS");
 
     private DateConditions() {}
 

@@ -11,12 +11,13 @@ import java.util.ArrayDeque;
 import java.util.Objects;
 import java.util.Queue;
 import org.apache.flink.api.common.io.GenericInputFormat;
+import org.apache.flink.api.common.io.NonParallelInput;
 import org.apache.flink.core.io.GenericInputSplit;
 import org.apache.flink.table.data.RowData;
 import org.jspecify.annotations.Nullable;
 
 /** The scan as an InputFormat, the only kind of source from which Flink fills a FULL lookup cache. */
-public final class FullCacheLoader extends GenericInputFormat<RowData> {
+public final class FullCacheLoader extends GenericInputFormat<RowData> implements NonParallelInput {
     private static final long serialVersionUID = 1L;
 
     private final Scan scan;
@@ -27,11 +28,6 @@ public final class FullCacheLoader extends GenericInputFormat<RowData> {
     /** Like any lookup, it sees the whole table, whatever the bounds of {@code scan.partition.*}. */
     public FullCacheLoader(TableRead read) {
         this.scan = new Scan(read, null, 0, Scan.NO_LIMIT);
-    }
-
-    @Override
-    public GenericInputSplit[] createInputSplits(int wanted) {
-        return new GenericInputSplit[] {new GenericInputSplit(0, 1)};
     }
 
     @Override

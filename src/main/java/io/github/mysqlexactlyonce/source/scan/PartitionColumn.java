@@ -17,13 +17,12 @@ import java.io.IOException;
 import java.math.BigDecimal;
 import java.math.RoundingMode;
 import java.time.Instant;
-import java.time.LocalDateTime;
 import java.time.ZoneOffset;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Optional;
 import java.util.TreeSet;
 import org.apache.flink.table.types.logical.LocalZonedTimestampType;
-import org.apache.flink.table.types.logical.TimestampType;
 import org.jspecify.annotations.Nullable;
 
 /** A numeric or temporal column as a line of numbers, on which times are seconds since 1970. */
@@ -39,10 +38,9 @@ final class PartitionColumn {
         this.table = table;
         this.column = column;
         this.name = column.quotedName();
+        // An instant in a DATE or DATETIME column is its wall clock in UTC.
         this.times = column.family().hasDate()
-                ? new Comparisons(table.field(
-                        column,
-                        column.family() == TypeFamily.TIMESTAMP ? new LocalZonedTimestampType() : new TimestampType()))
+                ? new Comparisons(table.field(column, new LocalZonedTimestampType(), ZoneOffset.UTC))
                 : null;
     }
 
@@ -51,7 +49,10 @@ final class PartitionColumn {
     }
 
     /** MySQL reads a time, so each of its spellings works, and one for a TIMESTAMP is in the session's zone. */
-    BigDecimal parse(Session session, String option, String typed) throws IOException {
+    Optional<BigDecimal> parse(Session session, String option, @Nullable String typed) throws IOException {
+        if (typed == null) {
+            return Optional.empty();
+        }
         String text = typed.strip().replaceAll("^['\"]|['\"]$", "");
         BigDecimal value;
         if (times == null) {
@@ -77,7 +78,7 @@ final class PartitionColumn {
                     column,
                     times == null ? "a number" : "it like 2024-05-01 or 2024-05-01 12:00:00"));
         }
-        return value;
+        return Optional.of(value);
     }
 
     /** The least and the greatest value, or nothing if there is none. */
@@ -130,9 +131,7 @@ final class PartitionColumn {
         }
         Instant instant = Instant.ofEpochSecond(
                 value.longValue(), value.remainder(ONE).movePointRight(9).longValue());
-        return times.compare(
-                operator,
-                column.family() == TypeFamily.TIMESTAMP ? instant : LocalDateTime.ofInstant(instant, ZoneOffset.UTC));
+        return times.compare(operator, instant);
     }
 
     private String seconds(String time) {

@@ -47,8 +47,8 @@ public final class Partitioning implements Serializable {
                     table.definition().name(), chosen));
         }
         PartitionColumn axis = new PartitionColumn(table, chosen);
-        Optional<BigDecimal> lower = bound(session, axis, "scan.partition.lower-bound", lowerBound);
-        Optional<BigDecimal> upper = bound(session, axis, "scan.partition.upper-bound", upperBound);
+        Optional<BigDecimal> lower = axis.parse(session, "scan.partition.lower-bound", lowerBound);
+        Optional<BigDecimal> upper = axis.parse(session, "scan.partition.upper-bound", upperBound);
         if (lower.isPresent() && upper.isPresent() && lower.get().compareTo(upper.get()) > 0) {
             throw new IOException(String.format(
                     "'scan.partition.lower-bound' = '%s' is above 'scan.partition.upper-bound' = '%s'. Exchange them.",
@@ -66,10 +66,5 @@ public final class Partitioning implements Serializable {
                 lower.map(value -> axis.compare(Operator.AT_LEAST, value)).orElse(TRUE),
                 upper.map(value -> axis.compare(Operator.AT_MOST, value)).orElse(TRUE));
         return axis.within(bounds, ranges);
-    }
-
-    private static Optional<BigDecimal> bound(
-            Session session, PartitionColumn axis, String option, @Nullable String typed) throws IOException {
-        return typed == null ? Optional.empty() : Optional.of(axis.parse(session, option, typed));
     }
 }

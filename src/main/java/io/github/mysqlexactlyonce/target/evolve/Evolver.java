@@ -122,18 +122,14 @@ public final class Evolver {
             IntFunction<Optional<String>> statements, ThrowingConsumer<String, IOException> runner, String rights)
             throws IOException {
         Ddl.runFitting(statements, runner, (statement, refusal) -> {
-            throw refused(statement, rights, refusal);
+            String remedy = refusal.isDenied()
+                    ? "Grant the account " + rights + " on the table, or have this run"
+                    : "Make the table fit Flink's columns yourself, or set 'sink.schema-change' = 'adapt'. The statement";
+            throw new MySqlException(
+                    ErrorClass.FATAL,
+                    String.format(
+                            "'sink.schema-change' is 'evolve', but MySQL refuses that for %s: %s. %s:%n%s",
+                            table, refusal.getMessage(), remedy, statement));
         });
-    }
-
-    private MySqlException refused(String statement, String rights, MySqlException refusal) {
-        String remedy = refusal.isDenied()
-                ? "Grant the account " + rights + " on the table, or have this run"
-                : "Make the table fit Flink's columns yourself, or set 'sink.schema-change' = 'adapt'. The statement";
-        return new MySqlException(
-                ErrorClass.FATAL,
-                String.format(
-                        "'sink.schema-change' is 'evolve', but MySQL refuses that for %s: %s. %s:%n%s",
-                        table, refusal.getMessage(), remedy, statement));
     }
 }
