@@ -11,6 +11,7 @@ import io.github.mysqlexactlyonce.sink.writer.Router;
 import java.io.IOException;
 import java.util.HashMap;
 import java.util.HashSet;
+import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
@@ -18,6 +19,7 @@ import org.apache.flink.cdc.common.event.*;
 import org.apache.flink.cdc.common.event.CreateTableEvent;
 import org.apache.flink.cdc.common.event.DataChangeEvent;
 import org.apache.flink.cdc.common.event.Event;
+import org.apache.flink.cdc.common.event.OperationType;
 import org.apache.flink.cdc.common.event.SchemaChangeEvent;
 import org.apache.flink.table.data.GenericRowData;
 import org.apache.flink.types.RowKind;
@@ -108,7 +110,10 @@ final class EventRouter implements Router<Event> {
             SourceTable source = source(id);
             Optional<TableDefinition> found = spec.preflight()
                     .find(name(id))
-                    .filter(table -> !Optional.of(table.ddl()).equals(dropped.get(id)));
+                    .map(table -> Optional.of(table.ddl()).equals(dropped.get(id))
+                            // Other tables' foreign keys outlast the drop.
+                            ? TableDefinition.expected(table.name(), List.of(), List.of(), Optional.of(table))
+                            : table);
             feed = new TableFeed(spec, intakes, name(id), source, found);
             feeds.put(id, feed);
         }

@@ -11,6 +11,9 @@ import org.apache.flink.core.io.SimpleVersionedSerializer;
 import org.apache.flink.streaming.api.connector.sink2.WithPreCommitTopology;
 import org.apache.flink.streaming.api.connector.sink2.WithPreWriteTopology;
 import org.apache.flink.streaming.api.datastream.DataStream;
+import org.apache.flink.streaming.api.datastream.SingleOutputStreamOperator;
+import org.apache.flink.streaming.api.operators.ChainingStrategy;
+import org.apache.flink.streaming.api.transformations.PhysicalTransformation;
 
 /**
  * The sink under the interfaces of Flink 1.x, which Flink CDC looks for and on Flink 2 brings along. Without them it
@@ -34,9 +37,14 @@ public final class PipelineSink extends SequencedSink<Event>
         SinkSpec.require(
                 !events.getExecutionEnvironment().getCheckpointConfig().isUnalignedCheckpointsEnabled(),
                 "A pipeline's unaligned checkpoint could hold rows that are older than its schemas. Set execution.checkpointing.unaligned.enabled to false.");
-        return super.addPreWriteTopology(events)
+        SingleOutputStreamOperator<Event> paired = super.addPreWriteTopology(events)
                 .transform("SchemaGuard", events.getType(), new SchemaGuard.Factory(pipeline))
-                .uid("schema-guard");
+                .uid("schema-guard")
+                .transform("KeyChangeGuard", events.getType(), new KeyChangeGuard(events.getType()))
+                .uid("key-change-guard");
+        // By default, Flink 1.20 would start another task here.
+        ((PhysicalTransformation<Event>) paired.getTransformation()).setChainingStrategy(ChainingStrategy.ALWAYS);
+        return paired;
     }
 
     /** Flink CDC 3.2 looks for it in this very class. */

@@ -20,7 +20,6 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.Consumer;
-import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -104,22 +103,31 @@ public final class CommitProtocol {
 
     /** Does nothing unless the ledger still stands at this stage under this owner, so a zombie cannot repeat it later. */
     private void make(Stage stage, Head at, String sinkId) throws IOException {
-        Predicate<Head> isAtStage = head ->
-                isOwn(head) && head.inProgress().isPresent() && head.stageName().equals(at.stageName());
+
         destination.change(
                 stage.table(),
                 stage.change().orElseThrow(),
                 transaction ->
-                        new Ledger(transaction, sinkId).head().filter(isAtStage).isPresent(),
+                        headIfDue(new Ledger(transaction, sinkId), stage, at).isPresent(),
                 transaction -> {
                     Ledger ledger = new Ledger(transaction, sinkId);
-                    Optional<Head> head = ledger.head().filter(isAtStage);
+                    Optional<Head> head = headIfDue(ledger, stage, at);
                     if (head.isPresent()) {
                         head.get().endStage(true);
                         ledger.save(head.get());
                     }
                     return head;
                 });
+    }
+
+    /** After a failover, this server may be at the same stage and still have rows that wait before it. */
+    private Optional<Head> headIfDue(Ledger ledger, Stage stage, Head at) throws IOException {
+        boolean followsRows = ledger.waiting().stream().anyMatch(waiting -> stage.follows(waiting.part()));
+        return ledger.head()
+                .filter(head -> isOwn(head)
+                        && !followsRows
+                        && head.inProgress().isPresent()
+                        && head.stageName().equals(at.stageName()));
     }
 
     private Round advance(Transaction transaction, Goal goal, NextStepFinder finder, Consumer<BatchId> onBatch)

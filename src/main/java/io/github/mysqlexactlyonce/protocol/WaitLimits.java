@@ -6,7 +6,7 @@ import java.time.Duration;
 
 /** Which changes may wait for later ones, and for how long. */
 public final class WaitLimits {
-    public static final WaitLimits NONE = new WaitLimits(0, false, false, false, 0);
+    public static final WaitLimits NONE = new WaitLimits(0, false, false, false, false, 0);
 
     /** How long the second half of an update may trail the first. It is usually the next record. */
     private static final int SECONDS_WITHIN_AN_UPDATE = 5;
@@ -15,14 +15,21 @@ public final class WaitLimits {
     private final boolean splitsUpdates;
     private final boolean holdsDeletes;
     private final boolean isReplay;
+    private final boolean isCopy;
     private final long elapsedSeconds;
 
     private WaitLimits(
-            long mostSeconds, boolean splitsUpdates, boolean holdsDeletes, boolean isReplay, long elapsedSeconds) {
+            long mostSeconds,
+            boolean splitsUpdates,
+            boolean holdsDeletes,
+            boolean isReplay,
+            boolean isCopy,
+            long elapsedSeconds) {
         this.mostSeconds = mostSeconds;
         this.splitsUpdates = splitsUpdates;
         this.holdsDeletes = holdsDeletes;
         this.isReplay = isReplay;
+        this.isCopy = isCopy;
         this.elapsedSeconds = elapsedSeconds;
     }
 
@@ -34,12 +41,17 @@ public final class WaitLimits {
      * @param holdsDeletes whether deletes wait, since rows may still move away from under their cascades
      */
     public static WaitLimits of(Duration longest, boolean splitsUpdates, boolean holdsDeletes) {
-        return new WaitLimits(longest.toSeconds(), splitsUpdates, holdsDeletes, false, 0);
+        return new WaitLimits(longest.toSeconds(), splitsUpdates, holdsDeletes, false, false, 0);
+    }
+
+    /** A snapshot reads its rows at different times, so two of them may share a unique value until a later change. */
+    public WaitLimits forCopy() {
+        return new WaitLimits(mostSeconds, splitsUpdates, holdsDeletes, isReplay, true, elapsedSeconds);
     }
 
     /** For rows that have waited this much longer since they were stored. In a replay, newer rows may be in their way. */
     public WaitLimits after(long seconds, boolean inReplay) {
-        return new WaitLimits(mostSeconds, splitsUpdates, holdsDeletes, inReplay, seconds);
+        return new WaitLimits(mostSeconds, splitsUpdates, holdsDeletes, inReplay, isCopy, seconds);
     }
 
     long mostMillis() {
@@ -70,6 +82,7 @@ public final class WaitLimits {
         // A row that is held back keeps its unique values, perhaps until after its successor has arrived.
         boolean mayWaitForHeldRow = holdsDeletes || (splitsUpdates && age < 3 * SECONDS_WITHIN_AN_UPDATE);
         return mayWaitForHeldRow
+                || (isCopy && age < mostSeconds)
                 || (cause == WaitingRows.Cause.FOREIGN_KEY ? age < mostSeconds : isReplay && mostSeconds > 0);
     }
 

@@ -83,7 +83,7 @@ class FlinkCdcE2E {
     void aYamlPipelineMakesACheckedCopyWithEveryType() throws Exception {
         try (var source = MySqlServer.startLocal("8.0", "--default-time-zone=+00:00");
                 var target = MySqlServer.startLocal("8.0", "--default-time-zone=+00:00")) {
-            source.execute(ScriptProgram.statements("CREATE DATABASE shop CHARACTER SET utf8mb4; USE shop;" + SHOP));
+            source.execute(("CREATE DATABASE shop CHARACTER SET utf8mb4; USE shop;" + SHOP).split(";"));
             source.execute(
                     IntStream.range(0, TYPES.length)
                             .mapToObj(i -> "ADD c" + i + " " + TYPES[i][0])

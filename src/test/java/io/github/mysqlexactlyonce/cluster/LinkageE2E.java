@@ -56,7 +56,7 @@ class LinkageE2E {
     private static JavaClasses ownClasses() throws IOException {
         try (var bundle = new JarFile(Jars.BUNDLE.toFile())) {
             JavaClasses classes = new ClassFileImporter()
-                    .withImportOption(location -> !location.contains("/shaded/"))
+                    .withImportOption(location -> !location.contains("/shaded/") && !location.contains("/pipeline/"))
                     .importJar(bundle);
             assertThat(classes).isNotEmpty();
             return classes;

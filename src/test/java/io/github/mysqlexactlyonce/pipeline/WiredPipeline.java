@@ -37,7 +37,6 @@ import org.apache.flink.streaming.api.connector.sink2.WithPreCommitTopology;
 import org.apache.flink.streaming.api.connector.sink2.WithPreWriteTopology;
 import org.apache.flink.streaming.api.datastream.DataStream;
 import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
-import org.apache.flink.streaming.api.graph.StreamGraphHasherV2;
 import org.apache.flink.streaming.runtime.operators.sink.CommitterOperatorFactory;
 
 /** The operators of Flink CDC 3.5 or 3.6, connected as their composer does it. */
@@ -68,7 +67,7 @@ final class WiredPipeline {
         DataSink dataSink = dataSink();
         Sink<Event> sink = ((FlinkSinkProvider) dataSink.getEventSinkProvider()).getSink();
         var committing = (TwoPhaseCommittingSink<Event, C>) sink;
-        var schemaOperator = new OperatorID(StreamGraphHasherV2.generateUserSpecifiedHash(SCHEMA_OPERATOR));
+        OperatorID schemaOperator = idOfSchemaOperator();
         int parallelism = env.getParallelism();
         DataStream<Event> events = env.fromSource(
                         new EventLogSource(log, bounded), WatermarkStrategy.noWatermarks(), "log", new EventTypeInfo())
@@ -94,6 +93,20 @@ final class WiredPipeline {
         ((WithPreCommitTopology<Event, C>) sink)
                 .addPreCommitTopology(written)
                 .transform("Committer", messages, new CommitterOperatorFactory<>(committing, false, true));
+    }
+
+    /** Flink 1.20 tells the id for a uid only through a job graph. */
+    private static OperatorID idOfSchemaOperator() {
+        var env = new StreamExecutionEnvironment();
+        env.fromSequence(0, 0).uid(SCHEMA_OPERATOR).map(n -> n);
+        return env.getStreamGraph()
+                .getJobGraph()
+                .getVertices()
+                .iterator()
+                .next()
+                .getOperatorIDs()
+                .get(1)
+                .getGeneratedOperatorID();
     }
 
     /** Release 3.6 has added a parameter, of which the first value is the default. */

@@ -7,7 +7,7 @@ import java.util.EnumMap;
 import java.util.Map;
 import org.junit.jupiter.api.Test;
 
-/** Runs the real protocol and journal against {@link Model}. For a longer search, set {@code -Dschedules}. */
+/** Runs the real protocol and journal against {@link Model}. Negative seeds also change the schema. For a longer search, set {@code -Dschedules}. */
 class CommitSimulationTest {
     private static final int SCHEDULES = Integer.getInteger("schedules", 3000);
     private static final int SCHEDULES_CRASHED_AT_EVERY_STEP = SCHEDULES / 300;
@@ -16,7 +16,7 @@ class CommitSimulationTest {
 
     @Test
     void thePromisesHoldUnderRandomFaults() {
-        for (int seed = 0; seed < SCHEDULES; seed++) {
+        for (int seed = -SCHEDULES / 5; seed < SCHEDULES; seed++) {
             run(seed, Simulation.AT_RANDOM);
         }
 
@@ -27,7 +27,7 @@ class CommitSimulationTest {
     @Test
     void thePromisesHoldAfterACrashAtAnyStep() {
         int allSteps = 0;
-        for (int seed = 0; seed < SCHEDULES_CRASHED_AT_EVERY_STEP; seed++) {
+        for (int seed = -SCHEDULES_CRASHED_AT_EVERY_STEP / 2; seed < SCHEDULES_CRASHED_AT_EVERY_STEP; seed++) {
             int steps = run(seed, Simulation.NEVER);
             for (int step = 1; step <= steps; step++) {
                 run(seed, step);

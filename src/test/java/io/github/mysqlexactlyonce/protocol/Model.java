@@ -67,6 +67,25 @@ final class Model {
                 "an atomic checkpoint is visible whole or not at all");
     }
 
+    /** Holds for each row that is written. */
+    void checkSchemaOf(int offset, ServerState state) {
+        require(
+                hasForked || hasLostADeadJob || state.schema == scenario.schemaChanges.previousSetBit(offset),
+                "each row meets the schema of its place in the input");
+    }
+
+    /** Holds when a schema change is made, be it for the first time or not. */
+    void checkPlaceOfChange(int offset, ServerState state) {
+        BitSet present = new BitSet();
+        state.applied.values().forEach(offsets -> IntStream.of(offsets).forEach(present::set));
+        require(
+                offset < completedCheckpoints.length() - 1,
+                "no schema change is made before its checkpoint is complete");
+        require(
+                hasForked || hasLostADeadJob || (present.cardinality() == offset && present.length() == offset),
+                "a schema change is made after all earlier rows, and never after a later one");
+    }
+
     /** Holds when a commit returns. */
     void checkHasAllBefore(int end, long waitingRows, ServerState state) {
         BitSet present = new BitSet();

@@ -1,5 +1,6 @@
 package io.github.mysqlexactlyonce.protocol;
 
+import java.util.BitSet;
 import java.util.Random;
 import java.util.stream.IntStream;
 
@@ -25,6 +26,9 @@ final class Scenario {
     /** For each offset of the input, its key. A row without one has a negative key of its own. */
     final int[] keys;
 
+    /** The offsets before whose rows the table changes. */
+    final BitSet schemaChanges = new BitSet();
+
     Scenario(Random random) {
         checkpointed = random.nextInt(6) > 0;
         journaled = random.nextInt(10) > 0;
@@ -41,6 +45,13 @@ final class Scenario {
                         ? 3
                         : appends && random.nextInt(3) == 0 ? -1 - offset : random.nextInt(12))
                 .toArray();
+    }
+
+    /** MySQL commits each by itself, so an atomic checkpoint can hold none. */
+    void addSchemaChanges(Random random) {
+        for (int left = atomic ? 0 : 1 + random.nextInt(3); left > 0; left--) {
+            schemaChanges.set(random.nextInt(keys.length));
+        }
     }
 
     @Override

@@ -19,6 +19,9 @@ final class ServerState {
     /** In place of a table: for each key, the input's offsets in the order in which they were applied. */
     final Map<Integer, int[]> applied = new HashMap<>();
 
+    /** The offset of the last schema change that was made. */
+    int schema = -1;
+
     /** The model's own record of who has locked the ledger last, and of the jobs that have lost it. */
     SimulatedAttempt owner;
 
@@ -32,6 +35,7 @@ final class ServerState {
             applied.putAll(before.applied);
             superseded.addAll(before.superseded);
             owner = before.owner;
+            schema = before.schema;
         }
     }
 

@@ -2,6 +2,7 @@ package io.github.mysqlexactlyonce.protocol;
 
 import io.github.mysqlexactlyonce.change.Change;
 import io.github.mysqlexactlyonce.change.ChangeBuffer;
+import io.github.mysqlexactlyonce.change.TableChange;
 import io.github.mysqlexactlyonce.journal.BatchId;
 import io.github.mysqlexactlyonce.journal.BatchMaker;
 import io.github.mysqlexactlyonce.journal.Batches;
@@ -14,6 +15,7 @@ import io.github.mysqlexactlyonce.journal.SinkState;
 import io.github.mysqlexactlyonce.ledger.Head;
 import io.github.mysqlexactlyonce.ledger.Owner;
 import io.github.mysqlexactlyonce.mysql.ByteBuilder;
+import io.github.mysqlexactlyonce.mysql.schema.TableName;
 import io.github.mysqlexactlyonce.protocol.Simulation.Event;
 import java.io.IOException;
 import java.time.Duration;
@@ -72,6 +74,7 @@ final class SimulatedAttempt implements Destination {
     private final Snapshot restored;
     private final JournalFolder folder;
     private final List<Sealer> sealers = new ArrayList<>();
+    private final List<Part> parts = new ArrayList<>();
     private final BitSet barrierOffsets;
     private final DeadJobs deadJobs;
     private final CommitProtocol protocol;
@@ -114,6 +117,11 @@ final class SimulatedAttempt implements Destination {
         return world.mySql.transact(this, work);
     }
 
+    @Override
+    public void change(TableName table, TableChange change, Work<Boolean> isDue, Work<?> record) throws IOException {
+        world.mySql.change(this, Integer.parseInt(change.comment()), isDue, record);
+    }
+
     boolean isStarting() {
         return batches == null;
     }
@@ -134,8 +142,18 @@ final class SimulatedAttempt implements Destination {
 
     /** Reads on in the input, and seals what it has read. */
     void write(int changes) throws IOException {
+        BitSet schemaChanges = world.scenario.schemaChanges;
+        int end = Math.min(world.scenario.keys.length, offset + changes);
+        for (int at = schemaChanges.nextSetBit(offset); at >= 0 && at < end; at = schemaChanges.nextSetBit(at + 1)) {
+            writeUpTo(at);
+            takeSealed();
+            parts.add(new Part(Batches.TABLE, TableChange.commentTable(Integer.toString(at))));
+        }
+        writeUpTo(end);
+    }
+
+    private void writeUpTo(int end) throws IOException {
         int[] keys = world.scenario.keys;
-        int end = Math.min(keys.length, offset + changes);
         for (int writer = 0; writer < sealers.size(); writer++) {
             ChangeBuffer keyed = new ChangeBuffer(() -> 256);
             ChangeBuffer keyless = new ChangeBuffer(() -> 256);
@@ -150,13 +168,18 @@ final class SimulatedAttempt implements Destination {
         offset = end;
     }
 
-    Snapshot barrier(long id, boolean isLast) throws IOException {
-        List<Part> parts = new ArrayList<>();
+    private void takeSealed() {
+        List<Part> sealed = new ArrayList<>();
         for (Sealer sealer : sealers) {
-            parts.add(new Part(Batches.TABLE, Batches.LAYOUT, "", 1 + world.random.nextInt(4), sealer.handOver()));
+            sealed.add(new Part(Batches.TABLE, Batches.LAYOUT, "", 1 + world.random.nextInt(4), sealer.handOver()));
         }
-        parts.removeIf(part -> part.segments().isEmpty());
-        Collections.shuffle(parts, world.random);
+        sealed.removeIf(part -> part.segments().isEmpty());
+        Collections.shuffle(sealed, world.random);
+        parts.addAll(sealed);
+    }
+
+    Snapshot barrier(long id, boolean isLast) throws IOException {
+        takeSealed();
         Set<Flag> flags = world.scenario.atomic ? EnumSet.of(Flag.ATOMIC) : EnumSet.noneOf(Flag.class);
         if (isLast) {
             flags.add(Flag.LAST);
@@ -164,7 +187,8 @@ final class SimulatedAttempt implements Destination {
         if (batches.state().batch().equals(BatchId.ROOT)) {
             protocol.claim(batches.state());
         }
-        batches.next(id, world.random.nextInt(20_000), parts, flags);
+        batches.next(id, world.random.nextInt(20_000), List.copyOf(parts), flags);
+        parts.clear();
         barrierOffsets.set(offset);
         SinkState stored = SinkState.FORMAT.deserialize(2, SinkState.FORMAT.serialize(batches.state()));
         return new Snapshot(id, offset, stored, barrierOffsets);

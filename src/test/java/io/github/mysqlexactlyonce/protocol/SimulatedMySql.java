@@ -21,6 +21,9 @@ final class SimulatedMySql {
     private ServerState primary = new ServerState(null, 0);
     private ServerState deposed;
 
+    /** The session that has the table's turn on the primary. One that asks for it outwaits its holder's time-out. */
+    private Object turn;
+
     /** Whether a failover has lost more than the sink promises to repair. */
     boolean hasLostTooMuch;
 
@@ -36,6 +39,7 @@ final class SimulatedMySql {
     }
 
     void promoteReplicaThatIsBehind() {
+        turn = null;
         boolean mayLoseTooMuch = !world.scenario.journaled || world.oneIn(20);
         deposed = primary.slots.isEmpty() ? null : primary;
         for (int lost = 1 + world.random.nextInt(25); lost > 0 && primary.before != null; lost--) {
@@ -82,6 +86,40 @@ final class SimulatedMySql {
                 return result;
             }
         }
+    }
+
+    /** Anything may happen between its three commits, but a session that has lost its turn has ended, and starts over. */
+    void change(SimulatedAttempt client, int offset, Destination.Work<Boolean> isDue, Destination.Work<?> record)
+            throws IOException {
+        Object session;
+        do {
+            world.letOthersRun();
+            session = new Object();
+            turn = session;
+            if (!commitOnPrimary(client, isDue)) {
+                world.count(Event.SCHEMA_CHANGE_NOT_DUE);
+                return;
+            }
+            world.letOthersRun();
+            if (turn == session) {
+                world.model.checkPlaceOfChange(offset, primary);
+                world.count(primary.schema == offset ? Event.SCHEMA_CHANGED_AGAIN : Event.SCHEMA_CHANGED);
+                primary = new ServerState(primary, world.now);
+                primary.schema = offset;
+                world.step();
+                turn = world.happens(Event.LOST_REPLY, 6) ? null : turn;
+                world.letOthersRun();
+            }
+        } while (turn != session);
+        commitOnPrimary(client, record);
+    }
+
+    private <T> T commitOnPrimary(SimulatedAttempt client, Destination.Work<T> work) throws IOException {
+        var transaction = new Work(client, new ServerState(primary, world.now));
+        T result = work.run(transaction);
+        primary = transaction.state;
+        world.step();
+        return result;
     }
 
     private final class Work implements Transaction {
@@ -193,6 +231,9 @@ final class SimulatedMySql {
 
         private void write(KeyChanges chain) {
             writesRows = true;
+            chain.changes()
+                    .forEach(change ->
+                            world.model.checkSchemaOf((int) change.field(1).asLong(), state));
             state.add(
                     (int) chain.changes().get(0).field(0).asLong(),
                     chain.changes().stream()

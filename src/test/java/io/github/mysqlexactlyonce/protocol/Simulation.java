@@ -46,6 +46,9 @@ final class Simulation {
         DEAD_JOB_FINISHED,
         GAP_REPORTED,
         FILES_SWEPT,
+        SCHEMA_CHANGED,
+        SCHEMA_CHANGED_AGAIN,
+        SCHEMA_CHANGE_NOT_DUE,
         FINISHED
     }
 
@@ -87,6 +90,9 @@ final class Simulation {
         // Random's first values differ little between neighbouring seeds.
         this.random = new Random(seed * 0x9E3779B97F4A7C15L);
         this.scenario = new Scenario(random);
+        if (seed < 0) {
+            scenario.addSchemaChanges(random);
+        }
         this.model = new Model(scenario);
         this.crashStep = crashStep;
         this.counts = counts;

@@ -22,6 +22,7 @@ import io.github.mysqlexactlyonce.sink.config.JobSettings;
 import io.github.mysqlexactlyonce.sink.config.Sibling;
 import io.github.mysqlexactlyonce.sink.config.SinkSpec;
 import io.github.mysqlexactlyonce.target.ApplyMetrics;
+import io.github.mysqlexactlyonce.target.ForeignKeys;
 import io.github.mysqlexactlyonce.target.MySqlDestination;
 import java.io.IOException;
 import java.util.HashSet;
@@ -291,7 +292,8 @@ final class Applier implements AutoCloseable {
     }
 
     private WaitLimits limits(boolean splitsUpdates, boolean holdsDeletes) {
-        return WaitLimits.of(spec.get(SinkOptions.MAX_ROW_WAIT), splitsUpdates, holdsDeletes);
+        WaitLimits limits = WaitLimits.of(spec.get(SinkOptions.MAX_ROW_WAIT), splitsUpdates, holdsDeletes);
+        return spec.target().foreignKeys() == ForeignKeys.TRUST ? limits.forCopy() : limits;
     }
 
     boolean isParentLoading() {
