@@ -20,11 +20,11 @@ class WriteITCase {
     static Stream<SqlCase> keys() {
         return Stream.of(
                 new SqlCase(
-                                "an update keeps and a delete resets what Flink does not know",
+                                "an update keeps what Flink does not know, however it is spelt",
                                 "CREATE TABLE t (id INT PRIMARY KEY, v TEXT, own INT DEFAULT 0)",
                                 "INSERT INTO t VALUES (1,'a',7), (2,'b',7), (3,'c',7)")
                         .changes("-U 1|a", "+U 1|x", "-D 2|b", "+I 2|y", "-D 3|c", "+I 4|z")
-                        .leaves("1|x|7", "2|y|0", "4|z|0"),
+                        .leaves("1|x|7", "2|y|7", "4|z|0"),
                 new SqlCase(
                                 "a key that changes only in case survives on any writers",
                                 "CREATE TABLE t (k VARCHAR(9) COLLATE utf8mb4_0900_ai_ci PRIMARY KEY, v INT)",
