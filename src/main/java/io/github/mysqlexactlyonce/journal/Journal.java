@@ -29,10 +29,6 @@ public final class Journal {
         this.roots = List.copyOf(roots);
     }
 
-    public List<String> roots() {
-        return roots;
-    }
-
     /** Version 1 stored whole URIs. */
     Path locate(String file) throws IOException {
         if (file.contains(":") || roots.isEmpty()) {

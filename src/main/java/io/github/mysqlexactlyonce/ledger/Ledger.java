@@ -19,21 +19,19 @@ public final class Ledger {
 
     private static final String WAITING = "waiting";
 
-    private final Slots transaction;
-    private final String sinkId;
+    private final Slots rows;
     private final Map<String, String> stored;
     private final TreeMap<String, String> slots;
 
-    public Ledger(Slots transaction, String sinkId) throws IOException {
-        this.transaction = transaction;
-        this.sinkId = sinkId;
-        this.stored = transaction.lockSlots(sinkId);
+    public Ledger(Slots rows) throws IOException {
+        this.rows = rows;
+        this.stored = rows.lockAll();
         this.slots = new TreeMap<>(stored);
     }
 
     /** Reads a sink's head without locking it. */
-    public static Optional<Head> peekHead(Slots transaction, String sinkId) throws IOException {
-        return parse(transaction.peekSlot(sinkId, Head.SLOT).orElse(null), Head.class);
+    public static Optional<Head> peekHead(Slots rows) throws IOException {
+        return parse(rows.read(Head.SLOT, false).orElse(null), Head.class);
     }
 
     public Optional<Head> head() throws IOException {
@@ -95,15 +93,13 @@ public final class Ledger {
             if (before == null) {
                 added.put(slot.getKey(), slot.getValue());
             } else if (!before.equals(slot.getValue())) {
-                transaction.updateSlot(sinkId, slot.getKey(), slot.getValue());
+                rows.update(slot.getKey(), slot.getValue());
             }
         }
-        transaction.insertSlots(sinkId, added);
-        transaction.deleteSlots(
-                sinkId,
-                stored.keySet().stream()
-                        .filter(slot -> !slots.containsKey(slot))
-                        .collect(toList()));
+        rows.insert(added);
+        rows.delete(stored.keySet().stream()
+                .filter(slot -> !slots.containsKey(slot))
+                .collect(toList()));
     }
 
     private static <T> Optional<T> parse(@Nullable String json, Class<T> type) throws IOException {

@@ -1,8 +1,8 @@
 package io.github.mysqlexactlyonce.pipeline;
 
-import io.github.mysqlexactlyonce.journal.Committable;
 import io.github.mysqlexactlyonce.sink.SequencedSink;
 import io.github.mysqlexactlyonce.sink.config.SinkSpec;
+import io.github.mysqlexactlyonce.sink.writer.Committable;
 import java.util.UUID;
 import org.apache.flink.api.connector.sink2.Committer;
 import org.apache.flink.api.connector.sink2.TwoPhaseCommittingSink;

@@ -37,7 +37,7 @@ public final class AtLeastOnceApplier {
                 transaction,
                 visitor -> {
                     for (KeyChanges key : deferred) {
-                        visitor.visit(key);
+                        visitor.accept(key);
                     }
                 },
                 waiting::add);

@@ -72,7 +72,7 @@ public final class CommitProtocol {
     /** Takes the ledger, and returns the state's batches that MySQL lacks, the oldest first. */
     public List<PendingBatch> claim(SinkState state) throws IOException {
         return destination.transact(transaction -> {
-            Ledger ledger = new Ledger(transaction, state.sinkId());
+            Ledger ledger = new Ledger(transaction.slots(state.sinkId()));
             Head head = claim(ledger, state);
             ledger.save(head);
             return new NextStepFinder(new Goal(state), settings, false).pending(head);
@@ -108,9 +108,9 @@ public final class CommitProtocol {
                 stage.table(),
                 stage.change().orElseThrow(),
                 transaction ->
-                        headIfDue(new Ledger(transaction, sinkId), stage, at).isPresent(),
+                        headIfDue(new Ledger(transaction.slots(sinkId)), stage, at).isPresent(),
                 transaction -> {
-                    Ledger ledger = new Ledger(transaction, sinkId);
+                    Ledger ledger = new Ledger(transaction.slots(sinkId));
                     Optional<Head> head = headIfDue(ledger, stage, at);
                     if (head.isPresent()) {
                         head.get().endStage(true);
@@ -132,7 +132,7 @@ public final class CommitProtocol {
 
     private Round advance(Transaction transaction, Goal goal, NextStepFinder finder, Consumer<BatchId> onBatch)
             throws IOException {
-        Ledger ledger = new Ledger(transaction, goal.state.sinkId());
+        Ledger ledger = new Ledger(transaction.slots(goal.state.sinkId()));
         Head head = claim(ledger, goal.state);
         if (deadJobs != null && deadJobs.haveRowsLeft(transaction)) {
             ledger.save(head);
@@ -208,10 +208,10 @@ public final class CommitProtocol {
      */
     boolean inheritWaitingRows(SinkState own, SinkState dead, Owner deadOwner) throws IOException {
         return destination.transact(transaction -> {
-            Ledger ledger = new Ledger(transaction, own.sinkId());
+            Ledger ledger = new Ledger(transaction.slots(own.sinkId()));
 
             Head head = claim(ledger, own);
-            Ledger theirLedger = new Ledger(transaction, dead.sinkId());
+            Ledger theirLedger = new Ledger(transaction.slots(dead.sinkId()));
             Head theirs = theirLedger.head().orElse(null);
             // After a failover their batches may be undone again, which the caller finds out next.
             if (theirs == null

@@ -8,7 +8,6 @@ import io.github.mysqlexactlyonce.journal.SinkState;
 import io.github.mysqlexactlyonce.ledger.Head;
 import io.github.mysqlexactlyonce.ledger.Ledger;
 import io.github.mysqlexactlyonce.ledger.Owner;
-import io.github.mysqlexactlyonce.ledger.Slots;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.Comparator;
@@ -55,9 +54,9 @@ public final class DeadJobs {
             return head.isOld(state.batch(), now) && head.areWaitingRowsOld(head.step() - 1, now);
         }
 
-        boolean hasRowsLeft(Slots slots) throws IOException {
+        boolean hasRowsLeft(Transaction transaction) throws IOException {
             return !isLeftAlone
-                    && Ledger.peekHead(slots, state.sinkId())
+                    && Ledger.peekHead(transaction.slots(state.sinkId()))
                             .filter(head -> !head.hasSuperseded(home.run()))
                             .filter(head ->
                                     head.waitingRows() > 0 || !head.ancestry().contains(state.batch()))
@@ -127,9 +126,9 @@ public final class DeadJobs {
         }
     }
 
-    boolean haveRowsLeft(Slots slots) throws IOException {
+    boolean haveRowsLeft(Transaction transaction) throws IOException {
         for (Predecessor predecessor : predecessors) {
-            if (predecessor.hasRowsLeft(slots)) {
+            if (predecessor.hasRowsLeft(transaction)) {
                 return true;
             }
         }
@@ -187,6 +186,6 @@ public final class DeadJobs {
     }
 
     private Optional<Head> peek(String sinkId) throws IOException {
-        return destination.transact(transaction -> Ledger.peekHead(transaction, sinkId));
+        return destination.transact(transaction -> Ledger.peekHead(transaction.slots(sinkId)));
     }
 }

@@ -11,6 +11,7 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.SortedMap;
+import org.apache.flink.util.function.ThrowingConsumer;
 
 /** The chains of a stage that wait for the others. The ledger holds only their positions; their rows stay in the journal. */
 final class DeferredChanges {
@@ -31,7 +32,7 @@ final class DeferredChanges {
     }
 
     /** Reads the recorded chains from the journal. */
-    static KeyChangesSource source(Stage stage, boolean aligned, SortedMap<String, String> slots) {
+    static KeyChanges.Source source(Stage stage, boolean aligned, SortedMap<String, String> slots) {
         return visitor -> {
             for (int lane = 0; lane < stage.lanes(); lane++) {
                 String prefix = Ledger.DEFERRED_PREFIX + lane + "/";
@@ -52,7 +53,10 @@ final class DeferredChanges {
     }
 
     private static void visit(
-            KeyChangesReader reader, long first, String encodedOffsets, KeyChangesSource.Visitor visitor)
+            KeyChangesReader reader,
+            long first,
+            String encodedOffsets,
+            ThrowingConsumer<KeyChanges, IOException> visitor)
             throws IOException {
         for (int offset :
                 BitSet.valueOf(Json.read(encodedOffsets, byte[].class)).stream().toArray()) {
@@ -60,7 +64,7 @@ final class DeferredChanges {
             if (!reader.hasNext()) {
                 throw new IOException("The ledger names a change that its batch in the journal does not hold.");
             }
-            visitor.visit(reader.next());
+            visitor.accept(reader.next());
         }
     }
 }

@@ -6,6 +6,7 @@ import io.github.mysqlexactlyonce.journal.Json;
 import io.github.mysqlexactlyonce.journal.Stage;
 import io.github.mysqlexactlyonce.ledger.LanePosition;
 import io.github.mysqlexactlyonce.ledger.Ledger;
+import io.github.mysqlexactlyonce.ledger.Slots;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -41,13 +42,14 @@ final class Lane {
         try (Slices slices = new Slices()) {
             while (slices.readAhead() && !stop.getAsBoolean()) {
                 Optional<LanePosition> after = destination.transact(transaction -> {
-                    if (!transaction.lockSlot(sinkId, slot).equals(Optional.of(Json.write(position)))) {
+                    Slots slots = transaction.slots(sinkId);
+                    if (!slots.read(slot, true).equals(Optional.of(Json.write(position)))) {
                         return Optional.empty();
                     }
                     Map<String, String> deferred = new HashMap<>();
                     LanePosition reached = slices.applyNext(transaction, deferred);
-                    transaction.updateSlot(sinkId, slot, Json.write(reached));
-                    transaction.insertSlots(sinkId, deferred);
+                    slots.update(slot, Json.write(reached));
+                    slots.insert(deferred);
                     return Optional.of(reached);
                 });
                 if (after.isEmpty()) {

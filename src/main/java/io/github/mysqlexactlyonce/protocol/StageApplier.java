@@ -76,9 +76,9 @@ final class StageApplier {
     }
 
     /** Applies the deferred changes, or fails, but for those that go to {@code waiting}. */
-    void settle(Transaction transaction, KeyChangesSource deferred, ThrowingConsumer<Change, IOException> waiting)
+    void settle(Transaction transaction, KeyChanges.Source deferred, ThrowingConsumer<Change, IOException> waiting)
             throws IOException {
-        KeyChangesSource.Visitor keep = key -> {
+        ThrowingConsumer<KeyChanges, IOException> keep = key -> {
             for (Change change : key.changes()) {
                 waiting.accept(limits.aged(change));
             }
@@ -91,7 +91,7 @@ final class StageApplier {
                 public boolean keep(KeyChanges key, Cause cause) throws IOException {
                     boolean waits = limits.mayWait(key, cause);
                     if (waits) {
-                        keep.visit(key);
+                        keep.accept(key);
                     }
                     return waits;
                 }
@@ -106,10 +106,13 @@ final class StageApplier {
         }
     }
 
-    private void visit(KeyChangesSource deferred, KeyChangesSource.Visitor held, KeyChangesSource.Visitor others)
+    private void visit(
+            KeyChanges.Source deferred,
+            ThrowingConsumer<KeyChanges, IOException> held,
+            ThrowingConsumer<KeyChanges, IOException> others)
             throws IOException {
         AtomicBoolean continuesCutKey = new AtomicBoolean();
         deferred.forEach(
-                key -> (!continuesCutKey.getAndSet(key.isCut()) && limits.holdsBack(key) ? held : others).visit(key));
+                key -> (!continuesCutKey.getAndSet(key.isCut()) && limits.holdsBack(key) ? held : others).accept(key));
     }
 }

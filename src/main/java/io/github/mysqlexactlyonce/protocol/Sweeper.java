@@ -35,7 +35,8 @@ public final class Sweeper {
             if (sinkId.isPresent()) {
                 // Before the ledger is read: by a later time, a failover may have undone what it said.
                 long now = clock.getAsLong();
-                Optional<Head> head = destination.transact(transaction -> Ledger.peekHead(transaction, sinkId.get()));
+                Optional<Head> head =
+                        destination.transact(transaction -> Ledger.peekHead(transaction.slots(sinkId.get())));
                 if (head.isPresent()) {
                     sweep(folder, listing, head.get(), now);
                 }

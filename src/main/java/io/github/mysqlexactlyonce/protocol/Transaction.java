@@ -10,7 +10,9 @@ import java.util.Collection;
 import java.util.List;
 
 /** What the protocol can do inside one transaction. */
-public interface Transaction extends Slots {
+public interface Transaction {
+    Slots slots(String sinkId);
+
     /** Names the tables whose rows may follow. Learning of them one by one could have the transaction start over for each. */
     default void expect(Collection<TableName> tables) throws IOException {}
 
@@ -32,6 +34,6 @@ public interface Transaction extends Slots {
             throws IOException;
 
     /** Applies the changes that were deferred, or fails, but for those that {@code waiting} keeps. */
-    void settle(TableName table, RowLayout layout, KeyChangesSource deferred, WaitingRows waiting, int mostKeys)
+    void settle(TableName table, RowLayout layout, KeyChanges.Source deferred, WaitingRows waiting, int mostKeys)
             throws IOException;
 }

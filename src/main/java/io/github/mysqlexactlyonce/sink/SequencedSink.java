@@ -1,10 +1,10 @@
 package io.github.mysqlexactlyonce.sink;
 
-import io.github.mysqlexactlyonce.journal.Committable;
 import io.github.mysqlexactlyonce.sink.committer.Sequencer;
 import io.github.mysqlexactlyonce.sink.committer.Version1Committer;
 import io.github.mysqlexactlyonce.sink.config.Sibling;
 import io.github.mysqlexactlyonce.sink.config.SinkSpec;
+import io.github.mysqlexactlyonce.sink.writer.Committable;
 import io.github.mysqlexactlyonce.sink.writer.Router;
 import java.util.ArrayList;
 import java.util.List;

@@ -13,7 +13,7 @@ import org.apache.flink.table.factories.FactoryUtil;
 import org.jspecify.annotations.Nullable;
 
 /** The options of scans and lookups. Those of the caches are Flink's own {@link LookupOptions}. */
-public final class SourceOptions {
+final class SourceOptions {
     /** Whether MySQL evaluates filters. */
     public enum FilterPolicy {
         ALWAYS,

@@ -3,14 +3,13 @@ package io.github.mysqlexactlyonce.target;
 import io.github.mysqlexactlyonce.change.Change;
 import io.github.mysqlexactlyonce.change.KeyChanges;
 import io.github.mysqlexactlyonce.change.RowLayout;
+import io.github.mysqlexactlyonce.ledger.Slots;
 import io.github.mysqlexactlyonce.mysql.MySqlException;
 import io.github.mysqlexactlyonce.mysql.Session;
 import io.github.mysqlexactlyonce.mysql.schema.TableDefinition;
 import io.github.mysqlexactlyonce.mysql.schema.TableName;
-import io.github.mysqlexactlyonce.protocol.KeyChangesSource;
 import io.github.mysqlexactlyonce.protocol.Transaction;
 import io.github.mysqlexactlyonce.protocol.WaitingRows;
-import io.github.mysqlexactlyonce.target.bookkeeping.LedgerTable;
 import io.github.mysqlexactlyonce.target.conflict.ConflictResolver;
 import io.github.mysqlexactlyonce.target.encoding.Binding;
 import io.github.mysqlexactlyonce.target.write.ChangeApplier;
@@ -23,7 +22,6 @@ import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
 import org.apache.flink.util.function.FunctionWithException;
 
 /** One try at one transaction. */
@@ -53,33 +51,8 @@ final class MySqlTransaction implements Transaction {
     }
 
     @Override
-    public Map<String, String> lockSlots(String sinkId) throws IOException {
-        return ledger().lockAll(session, sinkId);
-    }
-
-    @Override
-    public Optional<String> lockSlot(String sinkId, String slot) throws IOException {
-        return ledger().read(session, sinkId, slot, true);
-    }
-
-    @Override
-    public Optional<String> peekSlot(String sinkId, String slot) throws IOException {
-        return ledger().read(session, sinkId, slot, false);
-    }
-
-    @Override
-    public void insertSlots(String sinkId, Map<String, String> slots) throws IOException {
-        ledger().insert(session, sinkId, slots);
-    }
-
-    @Override
-    public void updateSlot(String sinkId, String slot, String content) throws IOException {
-        ledger().update(session, sinkId, slot, content);
-    }
-
-    @Override
-    public void deleteSlots(String sinkId, Collection<String> slots) throws IOException {
-        ledger().delete(session, sinkId, slots);
+    public Slots slots(String sinkId) {
+        return target.ledger().orElseThrow().slots(session, sinkId);
     }
 
     @Override
@@ -104,7 +77,7 @@ final class MySqlTransaction implements Transaction {
     }
 
     @Override
-    public void settle(TableName table, RowLayout layout, KeyChangesSource deferred, WaitingRows waiting, int mostKeys)
+    public void settle(TableName table, RowLayout layout, KeyChanges.Source deferred, WaitingRows waiting, int mostKeys)
             throws IOException {
         new ConflictResolver(applier(table, layout), deferred, waiting, mostKeys).settle();
     }
@@ -138,9 +111,5 @@ final class MySqlTransaction implements Transaction {
                 new Rejections(session, watcher.target(), writer.binding(), patient),
                 counts,
                 target.foreignKeys() == ForeignKeys.TRUST);
-    }
-
-    private LedgerTable ledger() {
-        return target.ledger().orElseThrow();
     }
 }

@@ -213,9 +213,15 @@ public final class Soak implements AutoCloseable {
 
     private void failOver() {
         MySqlServer replica = MySqlServer.start();
+        replica.execute("SET GLOBAL innodb_flush_log_at_trx_commit = 0, GLOBAL sync_binlog = 0");
         replica.replicateFrom(primary);
         replica.catchUpWith(primary);
-        replica.execute("STOP REPLICA", "RESET REPLICA ALL", "SET GLOBAL super_read_only = ON");
+        replica.execute(
+                "STOP REPLICA",
+                "RESET REPLICA ALL",
+                "FLUSH LOGS",
+                "SET GLOBAL innodb_flush_log_at_trx_commit = 1, GLOBAL sync_binlog = 1",
+                "SET GLOBAL super_read_only = ON");
         awaitProgress();
         primary.close();
         primary = replica;

@@ -5,6 +5,7 @@ import static io.github.mysqlexactlyonce.protocol.Model.require;
 import io.github.mysqlexactlyonce.change.Change;
 import io.github.mysqlexactlyonce.change.KeyChanges;
 import io.github.mysqlexactlyonce.change.RowLayout;
+import io.github.mysqlexactlyonce.ledger.Slots;
 import io.github.mysqlexactlyonce.mysql.schema.TableName;
 import io.github.mysqlexactlyonce.protocol.Simulation.Event;
 import java.io.IOException;
@@ -152,41 +153,42 @@ final class SimulatedMySql {
         }
 
         @Override
-        public Map<String, String> lockSlots(String sinkId) {
-            claims |= sinkId.equals(client.job.sinkId);
-            isGuest |= !sinkId.equals(client.job.sinkId);
-            Map<String, String> slots = new HashMap<>();
-            state.slots
-                    .subMap(sinkId + " ", sinkId + "!")
-                    .forEach((slot, content) -> slots.put(slot.substring(sinkId.length() + 1), content));
-            return slots;
-        }
+        public Slots slots(String sinkId) {
+            boolean isOwn = sinkId.equals(client.job.sinkId);
+            return new Slots() {
+                @Override
+                public Map<String, String> lockAll() {
+                    claims |= isOwn;
+                    isGuest |= !isOwn;
+                    Map<String, String> slots = new HashMap<>();
+                    state.slots
+                            .subMap(sinkId + " ", sinkId + "!")
+                            .forEach((slot, content) -> slots.put(slot.substring(sinkId.length() + 1), content));
+                    return slots;
+                }
 
-        @Override
-        public Optional<String> lockSlot(String sinkId, String slot) {
-            isGuest |= !sinkId.equals(client.job.sinkId);
-            return peekSlot(sinkId, slot);
-        }
+                @Override
+                public Optional<String> read(String slot, boolean lock) {
+                    isGuest |= lock && !isOwn;
+                    return Optional.ofNullable(state.slots.get(sinkId + " " + slot));
+                }
 
-        @Override
-        public Optional<String> peekSlot(String sinkId, String slot) {
-            return Optional.ofNullable(state.slots.get(sinkId + " " + slot));
-        }
+                @Override
+                public void insert(Map<String, String> slots) {
+                    slots.forEach((slot, content) ->
+                            require(state.slots.put(sinkId + " " + slot, content) == null, "a new slot is new"));
+                }
 
-        @Override
-        public void insertSlots(String sinkId, Map<String, String> slots) {
-            slots.forEach((slot, content) ->
-                    require(state.slots.put(sinkId + " " + slot, content) == null, "a new slot is new"));
-        }
+                @Override
+                public void update(String slot, String content) {
+                    require(state.slots.put(sinkId + " " + slot, content) != null, "an updated slot exists");
+                }
 
-        @Override
-        public void updateSlot(String sinkId, String slot, String content) {
-            require(state.slots.put(sinkId + " " + slot, content) != null, "an updated slot exists");
-        }
-
-        @Override
-        public void deleteSlots(String sinkId, Collection<String> slots) {
-            slots.forEach(slot -> state.slots.remove(sinkId + " " + slot));
+                @Override
+                public void delete(Collection<String> slots) {
+                    slots.forEach(slot -> state.slots.remove(sinkId + " " + slot));
+                }
+            };
         }
 
         @Override
@@ -212,7 +214,7 @@ final class SimulatedMySql {
 
         @Override
         public void settle(
-                TableName table, RowLayout layout, KeyChangesSource deferred, WaitingRows waiting, int mostKeys)
+                TableName table, RowLayout layout, KeyChanges.Source deferred, WaitingRows waiting, int mostKeys)
                 throws IOException {
             List<Change> pieces = new ArrayList<>();
             deferred.forEach(piece -> {

@@ -3,11 +3,11 @@ package io.github.mysqlexactlyonce.sink;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import io.github.mysqlexactlyonce.journal.Committable;
 import io.github.mysqlexactlyonce.journal.Sealer;
 import io.github.mysqlexactlyonce.sink.committer.Sequencer;
 import io.github.mysqlexactlyonce.sink.config.JobSettings;
 import io.github.mysqlexactlyonce.sink.config.SinkSpec;
+import io.github.mysqlexactlyonce.sink.writer.Committable;
 import io.github.mysqlexactlyonce.sink.writer.Intakes;
 import io.github.mysqlexactlyonce.sink.writer.RowIntake;
 import io.github.mysqlexactlyonce.target.ColumnHistory;

@@ -5,11 +5,11 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assumptions.assumeThat;
 
 import io.github.mysqlexactlyonce.journal.BatchId;
-import io.github.mysqlexactlyonce.journal.Committable;
 import io.github.mysqlexactlyonce.journal.Journal;
 import io.github.mysqlexactlyonce.journal.Json;
 import io.github.mysqlexactlyonce.journal.Manifest;
 import io.github.mysqlexactlyonce.journal.SinkState;
+import io.github.mysqlexactlyonce.sink.writer.Committable;
 import io.github.mysqlexactlyonce.sink.writer.WriterState;
 import io.github.mysqlexactlyonce.testing.FlinkJob;
 import java.io.IOException;

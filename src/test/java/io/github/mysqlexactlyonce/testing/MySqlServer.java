@@ -98,7 +98,12 @@ public final class MySqlServer implements RootAccess, AutoCloseable {
     /** Waits until this replica has applied all that the source has committed so far. */
     public void catchUpWith(MySqlServer source) {
         String committed = source.rows("SELECT @@gtid_executed").get(0);
-        FlinkJob.await(() -> number("SELECT GTID_SUBSET('" + committed + "', @@gtid_executed)") == 1);
+        // A new replica replays the whole history, so only a wait without progress is too long.
+        while (number("SELECT WAIT_FOR_EXECUTED_GTID_SET('" + committed + "', 1)") != 0) {
+            List<String> reached = rows("SELECT @@gtid_executed");
+            FlinkJob.await(() -> !rows("SELECT @@gtid_executed").equals(reached)
+                    || number("SELECT GTID_SUBSET('" + committed + "', @@gtid_executed)") == 1);
+        }
     }
 
     /** The CPU time used since the last start; unknown in Docker. */

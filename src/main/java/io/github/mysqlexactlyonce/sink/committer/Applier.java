@@ -11,7 +11,6 @@ import io.github.mysqlexactlyonce.mysql.Retry;
 import io.github.mysqlexactlyonce.protocol.CommitProtocol;
 import io.github.mysqlexactlyonce.protocol.CommitResources;
 import io.github.mysqlexactlyonce.protocol.DeadJobs;
-import io.github.mysqlexactlyonce.protocol.ForeignKeyOrder;
 import io.github.mysqlexactlyonce.protocol.Goal;
 import io.github.mysqlexactlyonce.protocol.PendingBatch;
 import io.github.mysqlexactlyonce.protocol.Sweeper;

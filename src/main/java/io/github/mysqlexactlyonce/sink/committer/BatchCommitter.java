@@ -4,7 +4,6 @@ import static java.util.Objects.requireNonNull;
 
 import io.github.mysqlexactlyonce.journal.BatchId;
 import io.github.mysqlexactlyonce.journal.BatchMaker;
-import io.github.mysqlexactlyonce.journal.Committable;
 import io.github.mysqlexactlyonce.journal.Journal;
 import io.github.mysqlexactlyonce.journal.JournalFolder;
 import io.github.mysqlexactlyonce.journal.Manifest;
@@ -18,6 +17,7 @@ import io.github.mysqlexactlyonce.sink.config.JobSettings;
 import io.github.mysqlexactlyonce.sink.config.Refusals;
 import io.github.mysqlexactlyonce.sink.config.Sibling;
 import io.github.mysqlexactlyonce.sink.config.SinkSpec;
+import io.github.mysqlexactlyonce.sink.writer.Committable;
 import io.github.mysqlexactlyonce.target.ApplyMetrics;
 import java.io.IOException;
 import java.time.Duration;

@@ -2,13 +2,13 @@ package io.github.mysqlexactlyonce.sink.committer;
 
 import static java.util.Objects.requireNonNull;
 
-import io.github.mysqlexactlyonce.journal.Committable;
 import io.github.mysqlexactlyonce.journal.SinkState;
 import io.github.mysqlexactlyonce.ledger.RefusalException;
 import io.github.mysqlexactlyonce.sink.config.JobSettings;
 import io.github.mysqlexactlyonce.sink.config.Refusals;
 import io.github.mysqlexactlyonce.sink.config.Sibling;
 import io.github.mysqlexactlyonce.sink.config.SinkSpec;
+import io.github.mysqlexactlyonce.sink.writer.Committable;
 import java.io.IOException;
 import java.util.List;
 import org.apache.flink.api.common.state.ListState;

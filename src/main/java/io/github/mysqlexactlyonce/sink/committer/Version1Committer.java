@@ -1,6 +1,5 @@
 package io.github.mysqlexactlyonce.sink.committer;
 
-import io.github.mysqlexactlyonce.journal.Committable;
 import io.github.mysqlexactlyonce.journal.SinkState;
 import io.github.mysqlexactlyonce.ledger.Owner;
 import io.github.mysqlexactlyonce.protocol.CommitProtocol;
@@ -10,6 +9,7 @@ import io.github.mysqlexactlyonce.protocol.Throughput;
 import io.github.mysqlexactlyonce.sink.config.JobSettings;
 import io.github.mysqlexactlyonce.sink.config.Refusals;
 import io.github.mysqlexactlyonce.sink.config.SinkSpec;
+import io.github.mysqlexactlyonce.sink.writer.Committable;
 import io.github.mysqlexactlyonce.target.ApplyMetrics;
 import io.github.mysqlexactlyonce.target.MySqlDestination;
 import java.io.IOException;

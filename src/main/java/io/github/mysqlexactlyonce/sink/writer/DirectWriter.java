@@ -4,7 +4,6 @@ import io.github.mysqlexactlyonce.change.Change;
 import io.github.mysqlexactlyonce.change.ChangeBuffer;
 import io.github.mysqlexactlyonce.change.ChangeStream;
 import io.github.mysqlexactlyonce.change.KeyChangesReader;
-import io.github.mysqlexactlyonce.journal.Committable;
 import io.github.mysqlexactlyonce.journal.Journal;
 import io.github.mysqlexactlyonce.journal.Part;
 import io.github.mysqlexactlyonce.journal.Sealer;

@@ -1,7 +1,6 @@
 package io.github.mysqlexactlyonce.sink.writer;
 
 import io.github.mysqlexactlyonce.change.TableChange;
-import io.github.mysqlexactlyonce.journal.Committable;
 import io.github.mysqlexactlyonce.journal.JournalFolder;
 import io.github.mysqlexactlyonce.journal.Part;
 import io.github.mysqlexactlyonce.journal.Sealer;

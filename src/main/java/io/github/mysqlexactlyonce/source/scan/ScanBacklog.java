@@ -5,7 +5,7 @@ import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /** What no reader has yet: splits that are ready, and the rest of the table, which is still to be cut. */
-public final class ScanBacklog {
+final class ScanBacklog {
     private final List<ScanSplit> ready;
     private final @Nullable ScanSplit uncut;
 

@@ -17,7 +17,7 @@ import java.util.Optional;
  * Cuts a table into splits. Dense integer keys are cut by arithmetic. Any other key is cut by stepping through its
  * index, one split at a time, while readers work on the earlier ones.
  */
-public final class Splitter {
+final class Splitter {
     /** More splits than readers, so that they finish together. */
     private static final int SPLITS_PER_READER = 4;
 

@@ -3,6 +3,7 @@ package io.github.mysqlexactlyonce.target.bookkeeping;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.github.mysqlexactlyonce.journal.Json;
+import io.github.mysqlexactlyonce.ledger.Slots;
 import io.github.mysqlexactlyonce.mysql.Session;
 import io.github.mysqlexactlyonce.mysql.schema.TableName;
 import io.github.mysqlexactlyonce.target.ColumnHistory;
@@ -39,18 +40,19 @@ public final class LedgerHistory implements ColumnHistory.Store {
     }
 
     public ColumnHistory peek(Session session) throws IOException {
-        return parse(ledger.read(session, sinkId, slot, false));
+        return parse(ledger.slots(session, sinkId).read(slot, false));
     }
 
     @Override
     public ColumnHistory update(Session session, ColumnHistory.Update update) throws IOException {
-        Optional<String> stored = ledger.read(session, sinkId, slot, true);
+        Slots slots = ledger.slots(session, sinkId);
+        Optional<String> stored = slots.read(slot, true);
         ColumnHistory updated = update.apply(parse(stored));
         String json = Json.write(updated);
         if (stored.isEmpty()) {
-            ledger.insert(session, sinkId, Map.of(slot, json));
+            slots.insert(Map.of(slot, json));
         } else if (!stored.get().equals(json)) {
-            ledger.update(session, sinkId, slot, json);
+            slots.update(slot, json);
         }
         return updated;
     }

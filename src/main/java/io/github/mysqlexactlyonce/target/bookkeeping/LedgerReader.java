@@ -1,7 +1,7 @@
 package io.github.mysqlexactlyonce.target.bookkeeping;
 
-import io.github.mysqlexactlyonce.journal.Json;
 import io.github.mysqlexactlyonce.ledger.Head;
+import io.github.mysqlexactlyonce.ledger.Ledger;
 import io.github.mysqlexactlyonce.mysql.Access;
 import io.github.mysqlexactlyonce.mysql.ConnectionOptions;
 import io.github.mysqlexactlyonce.mysql.ConnectionPool;
@@ -30,8 +30,7 @@ public final class LedgerReader implements AutoCloseable {
     }
 
     public Optional<Head> head(String sinkId) throws IOException {
-        Optional<String> json = ask(session -> ledger.read(session, sinkId, Head.SLOT, false), Optional.empty());
-        return json.isEmpty() ? Optional.empty() : Optional.of(Json.read(json.get(), Head.class));
+        return ask(session -> Ledger.peekHead(ledger.slots(session, sinkId)), Optional.empty());
     }
 
     /** The ids of the table's sinks whose owner's run starts like this. */

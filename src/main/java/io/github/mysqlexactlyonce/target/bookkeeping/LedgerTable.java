@@ -4,6 +4,7 @@ import static java.util.stream.Collectors.toList;
 
 import io.github.mysqlexactlyonce.journal.Json;
 import io.github.mysqlexactlyonce.journal.StoredFormat;
+import io.github.mysqlexactlyonce.ledger.Slots;
 import io.github.mysqlexactlyonce.mysql.ErrorClass;
 import io.github.mysqlexactlyonce.mysql.MySqlException;
 import io.github.mysqlexactlyonce.mysql.Session;
@@ -40,18 +41,8 @@ public final class LedgerTable extends OwnTable {
         this.target = target;
     }
 
-    /** Only a locking read waits for a COMMIT whose reply was lost. The histories of many tables are left out. */
-    public Map<String, String> lockAll(Session session, String sinkId) throws IOException {
-        return read(
-                session,
-                where(sinkId)
-                        + String.format(" AND (slot < '%1$s/' OR slot >= '%1$s0') FOR UPDATE", LedgerHistory.SLOT));
-    }
-
-    public Optional<String> read(Session session, String sinkId, String slot, boolean lock) throws IOException {
-        return Optional.ofNullable(
-                read(session, where(sinkId) + " AND slot = " + Sql.string(slot) + (lock ? " FOR UPDATE" : ""))
-                        .get(slot));
+    public Slots slots(Session session, String sinkId) {
+        return new StoredSlots(session, sinkId);
     }
 
     List<String> sinksWith(Session session, String slot, String content) throws MySqlException {
@@ -62,59 +53,79 @@ public final class LedgerTable extends OwnTable {
                 row -> row.getString(1));
     }
 
-    public void insert(Session session, String sinkId, Map<String, String> slots) throws MySqlException {
-        List<String> rows = slots.entrySet().stream()
-                .map(slot -> "(" + Sql.string(sinkId) + ", " + Sql.string(slot.getKey()) + ", " + FORMAT_VERSION + ", "
-                        + Sql.string(target.toString()) + ", " + Sql.string(slot.getValue()) + ")")
-                .collect(toList());
-        try {
-            inGroups(
-                    session,
-                    Sql.TAG + "INSERT INTO " + name.quoted()
-                            + " (sink_id, slot, format_version, target_table, content) VALUES ",
-                    rows,
-                    "");
-        } catch (MySqlException e) {
-            throw e.isConflict() ? new MySqlException(ErrorClass.RETRY, "Another attempt wrote the ledger first.") : e;
+    private final class StoredSlots implements Slots {
+        private final Session session;
+        private final String sinkId;
+
+        StoredSlots(Session session, String sinkId) {
+            this.session = session;
+            this.sinkId = Sql.string(sinkId);
         }
-    }
 
-    public void update(Session session, String sinkId, String slot, String content) throws MySqlException {
-        session.execute(Sql.TAG + "UPDATE " + name.quoted() + " SET format_version = " + FORMAT_VERSION
-                + ", target_table = " + Sql.string(target.toString()) + ", content = " + Sql.string(content)
-                + where(sinkId) + " AND slot = " + Sql.string(slot));
-    }
-
-    public void delete(Session session, String sinkId, Collection<String> slots) throws MySqlException {
-        inGroups(
-                session,
-                Sql.TAG + "DELETE FROM " + name.quoted() + where(sinkId) + " AND slot IN (",
-                slots.stream().map(Sql::string).collect(toList()),
-                ")");
-    }
-
-    private Map<String, String> read(Session session, String condition) throws IOException {
-        Map<String, String> slots = new HashMap<>();
-        String sql = Sql.TAG + "SELECT slot, content, format_version FROM " + name.quoted() + condition;
-        for (List<String> row :
-                session.query(sql, row -> List.of(row.getString(1), row.getString(2), row.getString(3)))) {
-            int version = Integer.parseInt(row.get(2));
-            StoredFormat.requireKnown("The ledger " + name, version, FORMAT_VERSION);
-            slots.put(row.get(0), version == 1 ? Json.write(Version1Ledger.slot(row.get(0), row.get(1))) : row.get(1));
+        /** Only a locking read waits for a COMMIT whose reply was lost. The histories of many tables are left out. */
+        @Override
+        public Map<String, String> lockAll() throws IOException {
+            return select(String.format("(slot < '%1$s/' OR slot >= '%1$s0') FOR UPDATE", LedgerHistory.SLOT));
         }
-        return slots;
-    }
 
-    private static void inGroups(Session session, String prefix, List<String> items, String suffix)
-            throws MySqlException {
-        for (int from = 0; from < items.size(); from += SLOTS_PER_STATEMENT) {
-            session.execute(prefix
-                    + String.join(", ", items.subList(from, Math.min(items.size(), from + SLOTS_PER_STATEMENT)))
-                    + suffix);
+        @Override
+        public Optional<String> read(String slot, boolean lock) throws IOException {
+            return Optional.ofNullable(select("slot = " + Sql.string(slot) + (lock ? " FOR UPDATE" : ""))
+                    .get(slot));
         }
-    }
 
-    private static String where(String sinkId) {
-        return " WHERE sink_id = " + Sql.string(sinkId);
+        @Override
+        public void insert(Map<String, String> slots) throws MySqlException {
+            List<String> rows = slots.entrySet().stream()
+                    .map(slot -> "(" + sinkId + ", " + Sql.string(slot.getKey()) + ", " + FORMAT_VERSION + ", "
+                            + Sql.string(target.toString()) + ", " + Sql.string(slot.getValue()) + ")")
+                    .collect(toList());
+            String columns = " (sink_id, slot, format_version, target_table, content)";
+            try {
+                inGroups("INSERT INTO " + name.quoted() + columns + " VALUES ", rows, "");
+            } catch (MySqlException e) {
+                throw e.isConflict()
+                        ? new MySqlException(ErrorClass.RETRY, "Another attempt wrote the ledger first.")
+                        : e;
+            }
+        }
+
+        @Override
+        public void update(String slot, String content) throws MySqlException {
+            session.execute(Sql.TAG + "UPDATE " + name.quoted() + " SET format_version = " + FORMAT_VERSION
+                    + ", target_table = " + Sql.string(target.toString()) + ", content = " + Sql.string(content)
+                    + where("slot = " + Sql.string(slot)));
+        }
+
+        @Override
+        public void delete(Collection<String> slots) throws MySqlException {
+            List<String> names = slots.stream().map(Sql::string).collect(toList());
+            inGroups("DELETE FROM " + name.quoted() + where("slot IN ("), names, ")");
+        }
+
+        private Map<String, String> select(String condition) throws IOException {
+            Map<String, String> slots = new HashMap<>();
+            String sql = Sql.TAG + "SELECT slot, content, format_version FROM " + name.quoted() + where(condition);
+            for (List<String> row :
+                    session.query(sql, row -> List.of(row.getString(1), row.getString(2), row.getString(3)))) {
+                int version = Integer.parseInt(row.get(2));
+                StoredFormat.requireKnown("The ledger " + name, version, FORMAT_VERSION);
+                slots.put(
+                        row.get(0),
+                        version == 1 ? Json.write(Version1Ledger.slot(row.get(0), row.get(1))) : row.get(1));
+            }
+            return slots;
+        }
+
+        private void inGroups(String prefix, List<String> items, String suffix) throws MySqlException {
+            for (int from = 0; from < items.size(); from += SLOTS_PER_STATEMENT) {
+                List<String> group = items.subList(from, Math.min(items.size(), from + SLOTS_PER_STATEMENT));
+                session.execute(Sql.TAG + prefix + String.join(", ", group) + suffix);
+            }
+        }
+
+        private String where(String condition) {
+            return " WHERE sink_id = " + sinkId + " AND " + condition;
+        }
     }
 }

@@ -6,7 +6,6 @@ import static io.github.mysqlexactlyonce.target.conflict.Arrangement.without;
 import io.github.mysqlexactlyonce.change.KeyChanges;
 import io.github.mysqlexactlyonce.mysql.MySqlException;
 import io.github.mysqlexactlyonce.mysql.schema.TableDefinition;
-import io.github.mysqlexactlyonce.protocol.KeyChangesSource;
 import io.github.mysqlexactlyonce.protocol.WaitingRows;
 import io.github.mysqlexactlyonce.target.write.ChangeApplier;
 import io.github.mysqlexactlyonce.target.write.SqlSavepoint;
@@ -43,7 +42,7 @@ public final class ConflictResolver {
     private final BitSet foreign = new BitSet();
 
     /** No statement takes more than {@code mostKeys}. */
-    public ConflictResolver(ChangeApplier applier, KeyChangesSource deferred, WaitingRows waitingRows, int mostKeys)
+    public ConflictResolver(ChangeApplier applier, KeyChanges.Source deferred, WaitingRows waitingRows, int mostKeys)
             throws MySqlException {
         this.applier = applier;
         this.table = applier.writer().binding().table();

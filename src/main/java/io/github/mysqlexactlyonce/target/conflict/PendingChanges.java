@@ -6,7 +6,6 @@ import static java.util.stream.Collectors.toList;
 import io.github.mysqlexactlyonce.change.Change;
 import io.github.mysqlexactlyonce.change.KeyChanges;
 import io.github.mysqlexactlyonce.mysql.MySqlException;
-import io.github.mysqlexactlyonce.protocol.KeyChangesSource;
 import io.github.mysqlexactlyonce.target.write.ChangeApplier;
 import java.io.IOException;
 import java.util.ArrayList;
@@ -48,7 +47,7 @@ final class PendingChanges {
     private static final long NANOS_PER_GROUP = TimeUnit.SECONDS.toNanos(1);
     private static final long GROUP_BYTES = 1 << 20;
 
-    private final KeyChangesSource source;
+    private final KeyChanges.Source source;
     private final ChangeApplier applier;
     private final int mostKeys;
     private @Nullable List<KeyChanges> inMemory;
@@ -60,7 +59,7 @@ final class PendingChanges {
     private final Map<Integer, List<Change>> inGroup = new HashMap<>();
     private long refusedValues;
 
-    PendingChanges(KeyChangesSource source, ChangeApplier applier, int mostKeys) {
+    PendingChanges(KeyChanges.Source source, ChangeApplier applier, int mostKeys) {
         this.mostKeys = mostKeys;
         this.source = source;
         this.applier = applier;

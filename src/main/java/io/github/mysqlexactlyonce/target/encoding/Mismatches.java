@@ -9,7 +9,7 @@ import io.github.mysqlexactlyonce.mysql.schema.Column;
 import io.github.mysqlexactlyonce.mysql.schema.TableDefinition;
 import io.github.mysqlexactlyonce.mysql.schema.UniqueKey;
 import io.github.mysqlexactlyonce.types.BitByteOrder;
-import io.github.mysqlexactlyonce.types.FieldEncoders;
+import io.github.mysqlexactlyonce.types.FieldEncoder;
 import io.github.mysqlexactlyonce.types.ValueKind;
 import java.util.List;
 import java.util.Map;
@@ -52,7 +52,7 @@ public final class Mismatches {
     public static List<Column> rounded(Binding binding, InputFields input) {
         return binding.written().keySet().stream()
                 .filter(field -> !binding.layout().isCompared(field)
-                        && FieldEncoders.mayRound(
+                        && FieldEncoder.mayRound(
                                 binding.column(field), input.type().getTypeAt(field)))
                 .map(binding::column)
                 .collect(toList());

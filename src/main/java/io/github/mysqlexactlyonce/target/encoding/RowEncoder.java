@@ -7,7 +7,6 @@ import io.github.mysqlexactlyonce.change.RowLayout;
 import io.github.mysqlexactlyonce.mysql.ByteBuilder;
 import io.github.mysqlexactlyonce.types.BitByteOrder;
 import io.github.mysqlexactlyonce.types.FieldEncoder;
-import io.github.mysqlexactlyonce.types.FieldEncoders;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
@@ -47,7 +46,7 @@ public final class RowEncoder {
         this.encoders = new FieldEncoder[layout.size()];
         this.inDelete = new boolean[layout.size()];
         for (int field = 0; field < layout.size(); field++) {
-            encoders[field] = FieldEncoders.of(
+            encoders[field] = FieldEncoder.of(
                     input.type().getTypeAt(field),
                     positions[field],
                     binding.written().get(field),
@@ -152,7 +151,7 @@ public final class RowEncoder {
         if (input.isNullAt(operation)) {
             Literal.NULL.appendTo(row);
         } else {
-            row.appendQuoted(FieldEncoders.utf8(input.getString(operation)));
+            row.appendQuoted(FieldEncoder.utf8(input.getString(operation)));
         }
     }
 }

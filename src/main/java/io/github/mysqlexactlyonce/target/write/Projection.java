@@ -11,7 +11,7 @@ import java.util.Collections;
 import java.util.stream.IntStream;
 
 /** Renders some of a change's fields, with commas between them. */
-public final class Projection {
+final class Projection {
     private final int[] fields;
     private final StoredForm[] forms;
     private final boolean[] isKey;

@@ -95,7 +95,7 @@ final class Clashes implements BadRowHandler, WaitingRows {
                             applier,
                             visitor -> {
                                 for (KeyChanges key : deferred) {
-                                    visitor.visit(key);
+                                    visitor.accept(key);
                                 }
                             },
                             this,

@@ -1,5 +1,6 @@
-package io.github.mysqlexactlyonce.protocol;
+package io.github.mysqlexactlyonce.sink.committer;
 
+import io.github.mysqlexactlyonce.protocol.PendingBatch;
 import java.util.List;
 import java.util.function.LongUnaryOperator;
 import org.jspecify.annotations.Nullable;

@@ -1,5 +1,8 @@
-package io.github.mysqlexactlyonce.journal;
+package io.github.mysqlexactlyonce.sink.writer;
 
+import io.github.mysqlexactlyonce.journal.Part;
+import io.github.mysqlexactlyonce.journal.SinkState;
+import io.github.mysqlexactlyonce.journal.StoredFormat;
 import io.github.mysqlexactlyonce.version1.Version1Journal;
 import java.util.List;
 import java.util.Optional;
