@@ -3,10 +3,8 @@ package io.github.mysqlexactlyonce.catalog;
 import io.github.mysqlexactlyonce.mysql.schema.Column;
 import io.github.mysqlexactlyonce.mysql.schema.TableDefinition;
 import io.github.mysqlexactlyonce.mysql.schema.UniqueKey;
-import io.github.mysqlexactlyonce.sink.SinkOptions;
 import io.github.mysqlexactlyonce.table.CatalogLogin;
 import io.github.mysqlexactlyonce.table.ConnectorOptions;
-import io.github.mysqlexactlyonce.types.BitByteOrder;
 import io.github.mysqlexactlyonce.types.FlinkTypes;
 import java.util.List;
 import java.util.Map;
@@ -46,10 +44,7 @@ final class CatalogTables {
         }
         Map<String, String> options = login.tableOptions();
         options.put(ConnectorOptions.TABLE_NAME.key(), table.name().quoted());
-        if (table.columns().stream().anyMatch(BitByteOrder::mattersFor)) {
-            // A table takes its bytes as it gives them.
-            options.put(SinkOptions.BIT_BYTE_ORDER.key(), "big-endian");
-        }
+
         return CatalogTable.newBuilder()
                 .schema(schema.build())
                 .comment(isView || table.comment().isEmpty() ? null : table.comment())

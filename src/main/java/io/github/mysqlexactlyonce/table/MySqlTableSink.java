@@ -6,6 +6,7 @@ import static java.util.stream.Collectors.toSet;
 import io.github.mysqlexactlyonce.mysql.ConnectionOptions;
 import io.github.mysqlexactlyonce.mysql.schema.TableName;
 import io.github.mysqlexactlyonce.sink.MySqlSink;
+import io.github.mysqlexactlyonce.sink.SinkOptions;
 import io.github.mysqlexactlyonce.sink.config.SinkInput;
 import io.github.mysqlexactlyonce.sink.config.SinkSpec;
 import io.github.mysqlexactlyonce.sink.writer.RowRouter;
@@ -21,6 +22,7 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.stream.IntStream;
+import org.apache.flink.configuration.Configuration;
 import org.apache.flink.configuration.ReadableConfig;
 import org.apache.flink.table.api.DataTypes;
 import org.apache.flink.table.api.ValidationException;
@@ -166,7 +168,7 @@ final class MySqlTableSink
         List<String> physical = DataType.getFieldNames(schema.toPhysicalRowDataType());
         boolean deletes = statement == null ? retracts : statement.deletes();
         SinkInput input = new SinkInput(fields(physical, listed(context)), physical, key(), deletes, overwrites);
-        ReadableConfig sinkOptions = statement == null ? options : statement.sinkOptions(options);
+        ReadableConfig sinkOptions = statement == null ? insertOptions() : statement.sinkOptions(options);
         input = statement == null ? input.asQueryResult() : input;
         Optional<Integer> tableName = positionOf(TABLE, listed(context));
         MySqlSink<RowData> sink = MySqlSink.of(
@@ -174,6 +176,15 @@ final class MySqlTableSink
                 row -> row,
                 tableName.map(MySqlTableSink::tableAt).orElse(null));
         return SinkV2Provider.of(sink, options.get(FactoryUtil.SINK_PARALLELISM));
+    }
+
+    /** A catalog's table takes the bytes of a BIT as it gives them, but not from a changelog, which may be Debezium's. */
+    private ReadableConfig insertOptions() {
+        Configuration all = Configuration.fromMap(options.toMap());
+        if (all.contains(CatalogLogin.OPTION) && !retracts && !all.contains(SinkOptions.BIT_BYTE_ORDER)) {
+            all.set(SinkOptions.BIT_BYTE_ORDER, "big-endian");
+        }
+        return all;
     }
 
     /** The columns of {@code INSERT INTO t (columns)}, or all. */

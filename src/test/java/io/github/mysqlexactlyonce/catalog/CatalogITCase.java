@@ -89,6 +89,23 @@ class CatalogITCase {
     }
 
     @Test
+    void copiesWideBitsButDoesNotGuessTheByteOrderOfAChangelog() throws Exception {
+        db.execute(
+                "CREATE TABLE s (id INT PRIMARY KEY, b BIT(12))",
+                "INSERT INTO s VALUES (1, 258)",
+                "CREATE TABLE t LIKE s");
+        open(baseUrl);
+        job.run("USE CATALOG shop");
+
+        job.run("INSERT INTO t SELECT * FROM s");
+        assertThatThrownBy(
+                        () -> job.run(
+                                "INSERT INTO t SELECT id, b FROM (SELECT id, b, COUNT(*) AS n FROM s GROUP BY id, b) WHERE n = 1"))
+                .hasStackTraceContaining("sink.bit-byte-order");
+        assertThat(db.rows("SELECT b + 0 FROM t")).containsExactly("258");
+    }
+
+    @Test
     void theUrlCanKeepTinyInt1ANumber() throws Exception {
         db.execute("CREATE TABLE t (b TINYINT(1))", "INSERT INTO t VALUES (7)");
         open(baseUrl + "&tinyInt1isBit=false");
