@@ -107,8 +107,8 @@ public final class CommitProtocol {
         destination.change(
                 stage.table(),
                 stage.change().orElseThrow(),
-                transaction ->
-                        headIfDue(new Ledger(transaction.slots(sinkId)), stage, at).isPresent(),
+                transaction -> headIfDue(new Ledger(transaction.slots(sinkId)), stage, at)
+                        .isPresent(),
                 transaction -> {
                     Ledger ledger = new Ledger(transaction.slots(sinkId));
                     Optional<Head> head = headIfDue(ledger, stage, at);
@@ -204,7 +204,7 @@ public final class CommitProtocol {
 
     /**
      * Moves a dead job's waiting rows to this sink, whose own changes then follow or replace them. Returns false if that
-     * cannot be done now, since either sink is in the middle of a step or this one has waiting rows of its own.
+     * cannot be done now, since this sink is in the middle of a step or has waiting rows of its own.
      */
     boolean inheritWaitingRows(SinkState own, SinkState dead, Owner deadOwner) throws IOException {
         return destination.transact(transaction -> {
@@ -217,13 +217,13 @@ public final class CommitProtocol {
             if (theirs == null
                     || !theirs.ancestry().contains(dead.batch())
                     || theirs.waitingRows() == 0
+                    || theirs.inProgress().isPresent()
                     || !theirs.owner().token().equals(deadOwner.token())) {
+                ledger.save(head);
                 return true;
             }
-            if (!isOwn(head)
-                    || head.waitingRows() > 0
-                    || head.inProgress().isPresent()
-                    || theirs.inProgress().isPresent()) {
+            if (!isOwn(head) || head.waitingRows() > 0 || head.inProgress().isPresent()) {
+                ledger.save(head);
                 return false;
             }
             Journal journal = new Journal(dead.journalRoots());

@@ -70,7 +70,7 @@ class FlinkCdcE2E {
         {"MULTILINESTRING", "ST_GeomFromText('MULTILINESTRING((0 0,0.1 1e-9),(2 2,3 3))')", "{"},
         {
             "GEOMETRY",
-            "ST_GeomFromText('GEOMETRYCOLLECTION(MULTIPOINT(1 1,2 2),LINESTRING(0 0,1 1),MULTIPOLYGON(((0 0,9 0,9 9,0 0))))')",
+            "ST_GeomFromText('GEOMETRYCOLLECTION(MULTIPOINT(1 1,2 2),LINESTRING(0 0,1 1),MULTIPOLYGON(((0 0,9 0,9 9,0 0)),((20 0,29 0,29 9,20 0))))')",
             "{"
         }
     };
