@@ -10,6 +10,7 @@ import java.util.Optional;
 import java.util.function.LongPredicate;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import org.apache.flink.annotation.Internal;
 
 /**
  * The files of one run of a job since it last restored a checkpoint.
@@ -20,6 +21,7 @@ import java.util.regex.Pattern;
  *     &lt;sequence&gt;-&lt;branch&gt;.complete   &lt;random&gt;.&lt;step&gt;.waiting   progress
  * </pre>
  */
+@Internal
 public final class JournalFolder {
     private static final Pattern NAME = Pattern.compile(".*/([0-9a-f]+)-(\\d{1,18})");
     private static final Pattern MANIFEST = Pattern.compile("(\\d{1,18})-(\\w+)\\.manifest");
@@ -111,7 +113,20 @@ public final class JournalFolder {
 
     /** Records that a checkpoint is complete, so that its batches outlive the job. */
     public void markComplete(SinkState state) throws IOException {
-        journal.write(marker(state.batch()), true, SinkState.FORMAT.serialize(state));
+        String marker = marker(state.batch());
+        // An earlier attempt may have marked the restored batch, and a crash while overwriting would destroy that mark.
+        if (state.batch().folder().equals(path) || readMark(marker).isEmpty()) {
+            journal.write(marker, true, SinkState.FORMAT.serialize(state));
+        }
+    }
+
+    /** A half-written mark counts for nothing: the one before it is deleted only after this one is whole. */
+    private Optional<SinkState> readMark(String marker) throws IOException {
+        try {
+            return journal.read(marker, SinkState.FORMAT);
+        } catch (JournalException halfWritten) {
+            return Optional.empty();
+        }
     }
 
     /** Deletes a mark that a later one has replaced. */
@@ -141,11 +156,7 @@ public final class JournalFolder {
         public Optional<SinkState> completed() throws IOException {
             List<SinkState> states = new ArrayList<>();
             for (String name : endingIn(COMPLETE)) {
-                try {
-                    journal.read(path + "/" + name, SinkState.FORMAT).ifPresent(states::add);
-                } catch (JournalException halfWritten) {
-                    // The mark before it is deleted only after this one is whole.
-                }
+                readMark(path + "/" + name).ifPresent(states::add);
             }
             return states.stream()
                     .max(Comparator.comparingLong(state -> state.batch().sequence()));

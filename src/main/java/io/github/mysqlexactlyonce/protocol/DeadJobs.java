@@ -16,6 +16,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.TreeMap;
 import java.util.function.Function;
+import org.apache.flink.annotation.Internal;
 import org.apache.flink.util.function.SupplierWithException;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -25,6 +26,7 @@ import org.slf4j.LoggerFactory;
  * acknowledged those rows, and Flink keeps no checkpoint of a cancelled job by default, so nobody else would. Until
  * their batches leave the journal, each commit checks that MySQL still has them, since a failover could undo that.
  */
+@Internal
 public final class DeadJobs {
     private static final Logger LOG = LoggerFactory.getLogger(DeadJobs.class);
 
@@ -147,9 +149,19 @@ public final class DeadJobs {
             if (!job.isLeftAlone) {
                 DeadJobs earlier = new DeadJobs(destination, deathCheck, destinations);
                 earlier.predecessors.addAll(predecessors.subList(0, i));
-                Head head = apply(guest(protocol, job).after(earlier), job, own.limits);
+                String sinkId = job.state.sinkId();
+                Owner host = peek(sinkId).map(Head::owner).orElse(job.owner);
+                Head head = apply(
+                        protocol.asGuestOf(host, destinations.apply(sinkId), job.home)
+                                .after(earlier),
+                        job,
+                        own.limits);
+                if (!head.owner().token().equals(host.token())) {
+                    // After a failover the ledger may name another of the dead job's attempts. The caller looks again.
+                    return;
+                }
                 job.isLeftAlone = !head.ancestry().contains(job.state.batch())
-                        || (head.waitingRows() > 0 && !protocol.inheritWaitingRows(own.state, job.state, head.owner()));
+                        || (head.waitingRows() > 0 && !protocol.inheritWaitingRows(own.state, job.state, host));
                 if (job.isLeftAlone) {
                     LOG.warn(
                             "Some rows of {} are left, since it has been restored or they wait for others. The next job looks again.",
@@ -177,12 +189,6 @@ public final class DeadJobs {
                             job.folders.stream().map(JournalFolder::path).collect(joining(" and "))),
                     e);
         }
-    }
-
-    private CommitProtocol guest(CommitProtocol protocol, Predecessor job) throws IOException {
-        String sinkId = job.state.sinkId();
-        return protocol.asGuestOf(
-                peek(sinkId).map(Head::owner).orElse(job.owner), destinations.apply(sinkId), job.home);
     }
 
     private Optional<Head> peek(String sinkId) throws IOException {

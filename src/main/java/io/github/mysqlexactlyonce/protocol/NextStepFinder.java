@@ -127,11 +127,7 @@ final class NextStepFinder {
         for (BatchId batch : batches) {
             Optional<?> file = journal.firstUnreadable(require(batch, head).segments());
             if (file.isPresent()) {
-                throw new RefusalException(String.format(
-                        "The job was restored from a state that the sink has since left behind, and whose file %s is"
-                                + " no longer in the journal ('sink.journal.retention'). Nothing was written. Restore"
-                                + " the latest checkpoint or savepoint.",
-                        file.get()));
+                throw leftBehind(file.get());
             }
         }
     }
@@ -173,7 +169,16 @@ final class NextStepFinder {
         return manifest;
     }
 
-    private static JournalException gap(BatchId missing, Head head) {
+    private static RefusalException leftBehind(Object missingFile) {
+        return new RefusalException(
+                "The job was restored from a state that the sink has since left behind, and whose file " + missingFile
+                        + " is no longer in the journal ('sink.journal.retention'). Nothing was written. Restore the latest checkpoint or savepoint.");
+    }
+
+    private static IOException gap(BatchId missing, Head head) {
+        if (!missing.folder().isEmpty() && missing.sequence() <= head.applied().sequence()) {
+            return leftBehind(missing + ".manifest");
+        }
         String why = missing.folder().isEmpty()
                 ? "the job had no journal ('sink.journal.dir')"
                 : "it is no longer in " + missing.folder() + " ('sink.journal.retention')";

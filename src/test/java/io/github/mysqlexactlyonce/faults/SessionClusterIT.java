@@ -23,16 +23,20 @@ class SessionClusterIT extends FaultCase {
 
     @Test
     void jobsLeaveNoThreadConnectionOrClassLoader() throws Exception {
-        db.execute(KEYLESS, "ALTER TABLE t ADD CHECK (id >= 0)");
+        db.execute(KEYLESS, "ALTER TABLE t ADD CONSTRAINT refusal CHECK (id <> -1)");
         job.withJar(Path.of(System.getProperty("bundle"))).chained();
         job.sendNumbered(1);
         Set<Thread> ofTheTestsOwnDriver = Thread.getAllStackTraces().keySet();
         for (int round = 0; round <= JOBS; round++) {
-            int id = round % 3 == 0 ? -1 : round;
+            int id = round % 3 == 0 ? -1 - round : round;
             job.with(sink -> sink.setMapper(position -> rowNotingItsLoader(id)));
             job.start().checkpoint();
             if (id < 0) {
                 assertThat(job.failure()).contains("MySQL refuses");
+                // The next job finishes this one's row, so it must fit now.
+                db.execute(
+                        "ALTER TABLE t DROP CHECK refusal",
+                        "ALTER TABLE t ADD CONSTRAINT refusal CHECK (id <> " + (id - 3) + ")");
             } else if (round % 3 == 1) {
                 job.stop();
             } else {

@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.github.mysqlexactlyonce.protocol.Simulation.Event;
 import java.util.EnumMap;
+import java.util.List;
 import java.util.Map;
 import org.junit.jupiter.api.Test;
 
@@ -12,6 +13,9 @@ class CommitSimulationTest {
     private static final int SCHEDULES = Integer.getInteger("schedules", 3000);
     private static final int SCHEDULES_CRASHED_AT_EVERY_STEP = SCHEDULES / 300;
 
+    /** Few schedules meet a failover while a dead job is finished, or a crash while a batch is marked again. */
+    private static final List<Integer> RARE_SEEDS = List.of(10975, 11239, 14177, 14375, 21576);
+
     private final Map<Event, Integer> counts = new EnumMap<>(Event.class);
 
     @Test
@@ -19,6 +23,8 @@ class CommitSimulationTest {
         for (int seed = -SCHEDULES / 5; seed < SCHEDULES; seed++) {
             run(seed, Simulation.AT_RANDOM);
         }
+
+        RARE_SEEDS.forEach(seed -> run(seed, Simulation.AT_RANDOM));
 
         assertThat(counts).containsOnlyKeys(Event.values());
         assertThat(counts.get(Event.FINISHED)).isGreaterThan(SCHEDULES * 9 / 10);

@@ -35,7 +35,7 @@ final class SimulatedAttempt implements Destination {
     private static final int[] SLICE_SIZES = {1, 2, 5, 16, 200};
 
     /** A writer that believes in this many others has no room for inline segments. */
-    private static final int CROWD = 1 << 20;
+    static final int CROWD = 1 << 20;
 
     /** A checkpoint or savepoint. */
     static final class Snapshot {
@@ -258,7 +258,7 @@ final class SimulatedAttempt implements Destination {
         }
     }
 
-    private static Change change(int key, int offset) {
+    static Change change(int key, int offset) {
         return Change.of(
                 key < 0 ? Change.Kind.INSERT : Change.Kind.UPSERT,
                 key < 0 ? new ByteBuilder() : new ByteBuilder().appendByte(key),

@@ -35,7 +35,7 @@ final class Simulation {
         OLDER_SAVEPOINT,
         RIVAL_REFUSED,
         REPLAY_REFUSED,
-        SWEPT_SAVEPOINT_REFUSED,
+
         BATCH_RETRY,
         LOST_TAIL,
         WRITE_TO_DEPOSED_PRIMARY,
@@ -328,10 +328,9 @@ final class Simulation {
             count(Event.RIVAL_REFUSED);
         } else if (message.contains("would be duplicated") && model.hasForked && !scenario.allowReplay) {
             count(Event.REPLAY_REFUSED);
-        } else if (message.contains("since left behind") && model.hasForked) {
-            count(Event.SWEPT_SAVEPOINT_REFUSED);
         } else if ((ExceptionUtils.findThrowable(failure, JournalException.class)
                                 .isPresent()
+                        || message.contains("since left behind")
                         || message.startsWith("The ledger has no entry"))
                 && (model.hasForked || mySql.hasLostTooMuch)) {
             count(Event.GAP_REPORTED);
