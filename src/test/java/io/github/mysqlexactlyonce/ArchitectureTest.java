@@ -18,6 +18,7 @@ import java.util.Set;
 import java.util.TreeSet;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
+import org.apache.flink.annotation.Internal;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.FieldSource;
@@ -72,6 +73,20 @@ class ArchitectureTest {
                 .should()
                 .beFreeOfCycles()
                 .check(CONNECTOR.that(JavaClass.Predicates.resideInAPackage(ROOT + ".source..")));
+    }
+
+    @Test
+    void everyPublicClassButTheDocumentedOnesIsInternal() {
+        classes()
+                .that()
+                .arePublic()
+                .and()
+                .areTopLevelClasses()
+                .and()
+                .haveNameNotMatching(".*[.]sink[.](MySqlSink|MySqlSinkBuilder|SinkOptions)")
+                .should()
+                .beAnnotatedWith(Internal.class)
+                .check(CONNECTOR);
     }
 
     /** Flink CDC may be absent. */

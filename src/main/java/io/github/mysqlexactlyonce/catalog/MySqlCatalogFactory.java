@@ -4,6 +4,7 @@ import io.github.mysqlexactlyonce.mysql.Sql;
 import io.github.mysqlexactlyonce.table.CatalogLogin;
 import io.github.mysqlexactlyonce.table.ConnectorOptions;
 import java.util.Set;
+import org.apache.flink.annotation.Internal;
 import org.apache.flink.configuration.ConfigOption;
 import org.apache.flink.configuration.ConfigOptions;
 import org.apache.flink.configuration.ReadableConfig;
@@ -13,6 +14,7 @@ import org.apache.flink.table.factories.CatalogFactory;
 import org.apache.flink.table.factories.FactoryUtil;
 
 /** Answers {@code CREATE CATALOG ... WITH ('type' = 'mysql-exactly-once')}. */
+@Internal
 public final class MySqlCatalogFactory implements CatalogFactory {
     public static final ConfigOption<String> BASE_URL = ConfigOptions.key("base-url")
             .stringType()

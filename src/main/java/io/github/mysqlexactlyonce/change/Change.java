@@ -6,6 +6,7 @@ import io.github.mysqlexactlyonce.mysql.ByteBuilder;
 import java.util.Arrays;
 import java.util.Comparator;
 import java.util.stream.Stream;
+import org.apache.flink.annotation.Internal;
 
 /**
  * One change to one row, as a view of its bytes.
@@ -16,6 +17,7 @@ import java.util.stream.Stream;
  * same sort key exactly if MySQL takes their keys for one. Only segments of format version 1, which hold no
  * retractions, may give one sort key to different keys.
  */
+@Internal
 public final class Change {
     /** What a change does. */
     public enum Kind {

@@ -4,9 +4,11 @@ import io.github.mysqlexactlyonce.change.Change.Kind;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Predicate;
+import org.apache.flink.annotation.Internal;
 import org.jspecify.annotations.Nullable;
 
 /** Replaces two changes that follow each other by one that has the same effect on any table. */
+@Internal
 public final class ChangeCompactor {
     public static final int NO_AUTO_INCREMENT = -1;
 

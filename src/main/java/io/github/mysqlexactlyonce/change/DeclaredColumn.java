@@ -2,11 +2,13 @@ package io.github.mysqlexactlyonce.change;
 
 import com.fasterxml.jackson.annotation.JsonCreator;
 import java.util.Optional;
+import org.apache.flink.annotation.Internal;
 import org.apache.flink.table.types.logical.LogicalType;
 import org.apache.flink.table.types.logical.utils.LogicalTypeParser;
 import org.jspecify.annotations.Nullable;
 
 /** A column as a source of schema changes declares it. */
+@Internal
 public final class DeclaredColumn {
     private final String name;
     private final String type;

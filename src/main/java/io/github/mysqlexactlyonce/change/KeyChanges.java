@@ -2,9 +2,11 @@ package io.github.mysqlexactlyonce.change;
 
 import java.io.IOException;
 import java.util.List;
+import org.apache.flink.annotation.Internal;
 import org.apache.flink.util.function.ThrowingConsumer;
 
 /** The changes to one key, in the order in which they must be applied. Those of other keys are independent of them. */
+@Internal
 public final class KeyChanges {
     /** The changes of many keys, which can be gone through again and again without all being in memory. */
     public interface Source {

@@ -7,9 +7,11 @@ import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.IntUnaryOperator;
+import org.apache.flink.annotation.Internal;
 import org.jspecify.annotations.Nullable;
 
 /** Cuts a stream into the changes of each key. The ledger counts these lists, so the rule and its limits are part of the ledger's format. */
+@Internal
 public final class KeyChangesReader implements Closeable {
     private static final int MOST_CHANGES = 1000;
     private static final int MOST_BYTES = 1 << 20;

@@ -8,9 +8,11 @@ import java.math.BigDecimal;
 import java.math.BigInteger;
 import java.util.Arrays;
 import java.util.Optional;
+import org.apache.flink.annotation.Internal;
 import org.apache.flink.util.StringUtils;
 
 /** One field of an encoded row: NULL, a number, {@code 'text'}, {@code x'bytes'}, or nothing at all in a delete. */
+@Internal
 public final class Literal {
     /** What {@link #asLong()} gives for anything but a whole number of ordinary size. */
     public static final long NOT_A_LONG = Long.MIN_VALUE;

@@ -5,8 +5,10 @@ import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Set;
 import java.util.TreeSet;
+import org.apache.flink.annotation.Internal;
 
 /** What a change does to a row that is already there. Columns are given by their position in the row. */
+@Internal
 public final class MergeRules implements Serializable {
     private static final long serialVersionUID = 1L;
 

@@ -4,10 +4,12 @@ import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.PriorityQueue;
+import org.apache.flink.annotation.Internal;
 import org.apache.flink.util.IOUtils;
 import org.jspecify.annotations.Nullable;
 
 /** Merges streams that are in the order of their sort keys. Within a sort key, an earlier stream's changes come first. */
+@Internal
 public final class MergedStream implements ChangeStream {
     private final List<ChangeStream> inputs = new ArrayList<>();
     private final PriorityQueue<Cursor> waiting = new PriorityQueue<>();

@@ -6,9 +6,11 @@ import java.io.Serializable;
 import java.util.List;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
+import org.apache.flink.annotation.Internal;
 import org.jspecify.annotations.Nullable;
 
 /** What the fields of a change mean. It is stored with them, since a restored job may declare other columns. */
+@Internal
 public final class RowLayout implements Serializable {
     private static final long serialVersionUID = 1L;
 

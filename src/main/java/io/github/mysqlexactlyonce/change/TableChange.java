@@ -3,11 +3,13 @@ package io.github.mysqlexactlyonce.change;
 import com.fasterxml.jackson.annotation.JsonCreator;
 import java.util.List;
 import java.util.Optional;
+import org.apache.flink.annotation.Internal;
 
 /**
  * A change to a table's definition, or to all of its rows. MySQL commits such a statement by itself, so each change is
  * small enough that the table alone shows whether it is made, or else does no harm when it is made twice in a row.
  */
+@Internal
 public final class TableChange {
     /** Manifests store the names. */
     public enum Kind {

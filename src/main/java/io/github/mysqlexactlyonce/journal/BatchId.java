@@ -2,12 +2,14 @@ package io.github.mysqlexactlyonce.journal;
 
 import java.util.Objects;
 import java.util.UUID;
+import org.apache.flink.annotation.Internal;
 import org.jspecify.annotations.Nullable;
 
 /**
  * Names one batch of changes. Job ids and checkpoint ids recur, so they cannot: each start of the sequencer opens a
  * new branch, and the sequence number counts on from the restored batch.
  */
+@Internal
 public final class BatchId {
     /** The parent of a sink's first batch. */
     public static final BatchId ROOT = new BatchId(0, "root", "");

@@ -5,9 +5,11 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
+import org.apache.flink.annotation.Internal;
 import org.jspecify.annotations.Nullable;
 
 /** Gives a sink's batches their identity, and chains each to the one before. */
+@Internal
 public final class BatchMaker {
     private final String branch;
     private final @Nullable JournalFolder folder;

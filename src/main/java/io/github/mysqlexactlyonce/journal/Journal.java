@@ -9,6 +9,7 @@ import java.io.OutputStream;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Optional;
+import org.apache.flink.annotation.Internal;
 import org.apache.flink.core.fs.FSDataOutputStream;
 import org.apache.flink.core.fs.FileStatus;
 import org.apache.flink.core.fs.FileSystem;
@@ -19,6 +20,7 @@ import org.apache.flink.util.function.FunctionWithException;
  * The files under a journal's root, on any of Flink's file systems. Stored paths are relative, so a journal can be moved
  * with its savepoints; and a job that is restored with another root still finds what it left under the earlier ones.
  */
+@Internal
 public final class Journal {
     public static final Journal NONE = new Journal(List.of());
 

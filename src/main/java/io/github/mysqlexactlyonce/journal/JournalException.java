@@ -1,9 +1,11 @@
 package io.github.mysqlexactlyonce.journal;
 
 import java.io.IOException;
+import org.apache.flink.annotation.Internal;
 import org.jspecify.annotations.Nullable;
 
 /** Something that the sink stored cannot be written or read back. */
+@Internal
 public final class JournalException extends IOException {
     private static final long serialVersionUID = 1L;
 

@@ -6,11 +6,13 @@ import com.fasterxml.jackson.databind.cfg.ConstructorDetector;
 import com.fasterxml.jackson.databind.json.JsonMapper;
 import com.fasterxml.jackson.module.paramnames.ParameterNamesModule;
 import java.io.IOException;
+import org.apache.flink.annotation.Internal;
 
 /**
  * How state, manifests and the ledger's rows are written. An object's fields are its members and its constructor takes
  * them by name, so renaming a field of a stored class changes the format.
  */
+@Internal
 public final class Json {
     private static final JsonMapper MAPPER = JsonMapper.builder()
             .addModule(new ParameterNamesModule())

@@ -10,8 +10,10 @@ import java.util.List;
 import java.util.Set;
 import java.util.SortedSet;
 import java.util.TreeSet;
+import org.apache.flink.annotation.Internal;
 
 /** One batch: the parts of one checkpoint, in order, chained to the batch before. */
+@Internal
 public final class Manifest {
     static final StoredFormat<Manifest> FORMAT =
             new StoredFormat<>("A manifest", Manifest.class, Version1Journal::manifest);

@@ -8,9 +8,11 @@ import io.github.mysqlexactlyonce.change.TableChange;
 import io.github.mysqlexactlyonce.mysql.schema.TableName;
 import java.util.List;
 import java.util.Optional;
+import org.apache.flink.annotation.Internal;
 import org.jspecify.annotations.Nullable;
 
 /** Changes to one table under one layout, or one change to the table itself. */
+@Internal
 public final class Part {
     /** What may be moved past a part. Manifests store the names. */
     public enum Role {

@@ -2,8 +2,10 @@ package io.github.mysqlexactlyonce.journal;
 
 import io.github.mysqlexactlyonce.change.Change;
 import java.util.List;
+import org.apache.flink.annotation.Internal;
 
 /** What the applier tells its writers, and any later job that wonders whether this one is alive. */
+@Internal
 public final class Progress {
     static final StoredFormat<Progress> FORMAT = new StoredFormat<>("Progress", Progress.class, in -> Progress.CLOSED);
 

@@ -8,9 +8,11 @@ import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
 import java.util.UUID;
+import org.apache.flink.annotation.Internal;
 import org.jspecify.annotations.Nullable;
 
 /** Turns one writer's buffers into segments. */
+@Internal
 public final class Sealer {
     /** Up to this many bytes from all writers together, a checkpoint's changes need no files of their own. */
     private static final int INLINE_BYTES = 512 << 10;

@@ -7,9 +7,11 @@ import java.io.IOException;
 import java.io.InputStream;
 import java.util.List;
 import java.util.Optional;
+import org.apache.flink.annotation.Internal;
 import org.apache.flink.core.fs.Path;
 
 /** Describes a run of changes that one writer sealed, and either holds its bytes or names their file. */
+@Internal
 public final class Segment {
     private final int writer;
     private final boolean sorted;

@@ -6,8 +6,10 @@ import io.github.mysqlexactlyonce.version1.Version1Journal;
 import java.util.List;
 import java.util.Optional;
 import java.util.stream.Stream;
+import org.apache.flink.annotation.Internal;
 
 /** Which sink this is, and how far its output has come. It is what a checkpoint holds, and what MySQL is brought up to. */
+@Internal
 public final class SinkState {
     public static final StoredFormat<SinkState> FORMAT =
             new StoredFormat<>("The sink's state", SinkState.class, Version1Journal::state);

@@ -15,6 +15,7 @@ import java.util.Iterator;
 import java.util.List;
 import java.util.Optional;
 import java.util.stream.Collectors;
+import org.apache.flink.annotation.Internal;
 import org.apache.flink.util.function.ThrowingConsumer;
 import org.jspecify.annotations.Nullable;
 
@@ -22,6 +23,7 @@ import org.jspecify.annotations.Nullable;
  * A step's changes to one table, split into lanes that share no row. The split follows from the manifests alone, so a
  * lane can be resumed whatever has happened to the options or the table; the rule is part of the ledger's format.
  */
+@Internal
 public final class Stage {
     /** A segment, and where in its step it stands. */
     static final class Input {

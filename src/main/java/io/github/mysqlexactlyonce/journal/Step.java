@@ -10,11 +10,13 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.stream.Stream;
+import org.apache.flink.annotation.Internal;
 
 /**
  * Consecutive batches that are applied together, as a list of stages. The ledger records a step by its last batch and
  * counts its stages, so the rule that makes them is part of the ledger's format.
  */
+@Internal
 public final class Step {
     private static final int MOST_SEGMENTS = 96;
     private static final int MOST_INLINE_BYTES = 4 << 20;

@@ -9,6 +9,7 @@ import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.util.List;
 import java.util.zip.CRC32C;
+import org.apache.flink.annotation.Internal;
 import org.apache.flink.core.io.SimpleVersionedSerializer;
 
 /**
@@ -16,6 +17,7 @@ import org.apache.flink.core.io.SimpleVersionedSerializer;
  *
  * <pre>checksum of the rest (4 bytes), version (4), JSON</pre>
  */
+@Internal
 public final class StoredFormat<T> implements SimpleVersionedSerializer<T> {
     /** Reads an earlier version into maps and lists that have the shape of today's JSON. */
     public interface EarlierVersion {

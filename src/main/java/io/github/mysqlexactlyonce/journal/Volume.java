@@ -1,6 +1,9 @@
 package io.github.mysqlexactlyonce.journal;
 
+import org.apache.flink.annotation.Internal;
+
 /** An amount of changes. */
+@Internal
 public final class Volume {
     public static final Volume NONE = new Volume(0, 0);
 

@@ -3,8 +3,10 @@ package io.github.mysqlexactlyonce.ledger;
 import io.github.mysqlexactlyonce.journal.BatchId;
 import java.util.ArrayDeque;
 import java.util.Deque;
+import org.apache.flink.annotation.Internal;
 
 /** The batches that led to the table's content: for each branch, the last one that was applied. */
+@Internal
 public final class Ancestry {
     private static final int MOST_BRANCHES = 64;
 

@@ -10,8 +10,10 @@ import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
+import org.apache.flink.annotation.Internal;
 
 /** The ledger's main slot for a sink: who owns it, what is applied, and what is under way. */
+@Internal
 public final class Head {
     public static final String SLOT = "head";
 

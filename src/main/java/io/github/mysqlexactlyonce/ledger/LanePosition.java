@@ -1,6 +1,9 @@
 package io.github.mysqlexactlyonce.ledger;
 
+import org.apache.flink.annotation.Internal;
+
 /** How far one lane of a stage has come. Its slot is compared and set together with the lane's rows. */
+@Internal
 public final class LanePosition {
     static final String SLOT_PREFIX = "lane/";
 

@@ -11,9 +11,11 @@ import java.util.Optional;
 import java.util.SortedMap;
 import java.util.TreeMap;
 import java.util.UUID;
+import org.apache.flink.annotation.Internal;
 import org.jspecify.annotations.Nullable;
 
 /** All slots of one sink, locked for one transaction. Changes are kept in memory until {@link #save}. */
+@Internal
 public final class Ledger {
     public static final String DEFERRED_PREFIX = "put-off/";
 

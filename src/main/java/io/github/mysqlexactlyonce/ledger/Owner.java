@@ -1,6 +1,9 @@
 package io.github.mysqlexactlyonce.ledger;
 
+import org.apache.flink.annotation.Internal;
+
 /** One attempt of one job to write a sink. Every transaction checks that the ledger names its own. */
+@Internal
 public final class Owner {
     private final String run;
     private final long restoredCheckpoint;

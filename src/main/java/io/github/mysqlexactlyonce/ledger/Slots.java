@@ -4,8 +4,10 @@ import java.io.IOException;
 import java.util.Collection;
 import java.util.Map;
 import java.util.Optional;
+import org.apache.flink.annotation.Internal;
 
 /** One sink's rows of the ledger inside one transaction: a few named slots of text. */
+@Internal
 public interface Slots {
     /** Locks and reads them all, and so waits for any transaction that has written one. */
     Map<String, String> lockAll() throws IOException;

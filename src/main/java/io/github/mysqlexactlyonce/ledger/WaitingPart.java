@@ -2,8 +2,10 @@ package io.github.mysqlexactlyonce.ledger;
 
 import io.github.mysqlexactlyonce.journal.Part;
 import io.github.mysqlexactlyonce.journal.Segment;
+import org.apache.flink.annotation.Internal;
 
 /** One table's rows that could not be applied yet. The next step takes them up, ahead of its own. */
+@Internal
 public final class WaitingPart {
     private final Part part;
     private final long step;

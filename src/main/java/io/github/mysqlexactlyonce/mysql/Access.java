@@ -1,6 +1,9 @@
 package io.github.mysqlexactlyonce.mysql;
 
+import org.apache.flink.annotation.Internal;
+
 /** What a pool's sessions are for. */
+@Internal
 public enum Access {
     /** The host that is not read-only, or else any that answers. Each statement is its own transaction. */
     READ,

@@ -7,8 +7,10 @@ import java.lang.invoke.MethodHandles;
 import java.lang.invoke.VarHandle;
 import java.nio.ByteOrder;
 import java.util.Arrays;
+import org.apache.flink.annotation.Internal;
 
 /** A growing run of bytes, into which rows, their literals and statements are rendered. */
+@Internal
 public final class ByteBuilder {
     private static final byte[] HEX = "0123456789abcdef".getBytes(US_ASCII);
 

@@ -2,8 +2,10 @@ package io.github.mysqlexactlyonce.mysql;
 
 import java.util.Map;
 import java.util.regex.Pattern;
+import org.apache.flink.annotation.Internal;
 
 /** What is known of collations by their names. */
+@Internal
 public final class Collations {
     /** Compares as Flink does. */
     public static final String EXACT = "utf8mb4_0900_bin";

@@ -14,9 +14,11 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Properties;
+import org.apache.flink.annotation.Internal;
 import org.jspecify.annotations.Nullable;
 
 /** Where MySQL is, who logs in, and how long to keep trying. */
+@Internal
 public final class ConnectionOptions implements Serializable {
     private static final long serialVersionUID = 1L;
 

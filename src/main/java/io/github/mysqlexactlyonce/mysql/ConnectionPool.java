@@ -4,11 +4,13 @@ import java.io.IOException;
 import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
+import org.apache.flink.annotation.Internal;
 
 /**
  * One user's lease on connections to MySQL. All who write to one server as one account share a budget of them, and
  * wait their turn. So never borrow a session while holding another; use {@link #withTwoSessions}.
  */
+@Internal
 public final class ConnectionPool implements AutoCloseable {
     private static final int WRITING_BUDGET = 10;
 

@@ -12,9 +12,11 @@ import java.util.Objects;
 import java.util.Set;
 import java.util.stream.Stream;
 import javax.net.ssl.SSLException;
+import org.apache.flink.annotation.Internal;
 import org.apache.flink.util.ExceptionUtils;
 
 /** What to do about an error. Every error from MySQL or the driver is sorted here. */
+@Internal
 public enum ErrorClass {
     /** The same work may succeed on the same server. */
     RETRY,

@@ -1,8 +1,10 @@
 package io.github.mysqlexactlyonce.mysql;
 
 import java.util.List;
+import org.apache.flink.annotation.Internal;
 
 /** MySQL prints six digits of a FLOAT, which may need nine. These expressions lose none. */
+@Internal
 public final class FloatSql {
     private FloatSql() {}
 

@@ -4,8 +4,10 @@ import java.io.IOException;
 import java.sql.SQLException;
 import java.util.Objects;
 import java.util.function.Predicate;
+import org.apache.flink.annotation.Internal;
 
 /** A failure on the way to or inside MySQL, sorted into its {@link ErrorClass}. */
+@Internal
 public final class MySqlException extends IOException {
     private static final long serialVersionUID = 1L;
 

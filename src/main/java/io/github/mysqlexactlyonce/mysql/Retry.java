@@ -5,11 +5,13 @@ import java.io.InterruptedIOException;
 import java.time.Duration;
 import java.util.concurrent.ThreadLocalRandom;
 import java.util.concurrent.TimeUnit;
+import org.apache.flink.annotation.Internal;
 import org.apache.flink.util.TimeUtils;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /** Repeats work that failed for a passing reason, until {@code connection.max-retry-timeout}. */
+@Internal
 public final class Retry {
     private static final Logger LOG = LoggerFactory.getLogger(Retry.class);
 

@@ -5,8 +5,10 @@ import static java.util.stream.Collectors.joining;
 import java.util.Collections;
 import java.util.List;
 import java.util.Objects;
+import org.apache.flink.annotation.Internal;
 
 /** What the connector asks of a server beside its tables, in that server's words. */
+@Internal
 public final class Server {
 
     private Server() {}

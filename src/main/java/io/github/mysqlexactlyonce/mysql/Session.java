@@ -23,12 +23,14 @@ import java.util.concurrent.TimeUnit;
 import java.util.concurrent.locks.ReentrantLock;
 import java.util.function.Consumer;
 import java.util.stream.IntStream;
+import org.apache.flink.annotation.Internal;
 import org.apache.flink.util.function.ThrowingRunnable;
 
 /**
  * A borrowed connection. Statements are plain text with literals in MySQL's default syntax, whatever the server's own
  * SQL mode.
  */
+@Internal
 public final class Session implements AutoCloseable {
 
     /** Turns the current row of a result into a value. */

@@ -9,8 +9,10 @@ import java.util.ArrayList;
 import java.util.Collection;
 import java.util.List;
 import java.util.Locale;
+import org.apache.flink.annotation.Internal;
 
 /** Quoting. Every name and value that users supply reaches a statement through here or through {@link ByteBuilder}. */
+@Internal
 public final class Sql {
     /** Marks the connector's statements in the process list and the slow log. */
     public static final String TAG = "/* mysql-exactly-once */ ";

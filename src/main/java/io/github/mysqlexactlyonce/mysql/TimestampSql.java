@@ -1,6 +1,9 @@
 package io.github.mysqlexactlyonce.mysql;
 
+import org.apache.flink.annotation.Internal;
+
 /** Expressions that get at the instant of a TIMESTAMP without changing the session's time zone. */
+@Internal
 public final class TimestampSql {
     /** What {@link #secondsThroughView} gives where the instant is not known. */
     public static final String AMBIGUOUS = "-1";

@@ -12,6 +12,7 @@ import java.time.ZoneId;
 import java.util.Map;
 import java.util.Set;
 import java.util.stream.Stream;
+import org.apache.flink.annotation.Internal;
 import org.apache.flink.cdc.common.configuration.ConfigOption;
 import org.apache.flink.cdc.common.configuration.ConfigOptions;
 import org.apache.flink.cdc.common.factories.DataSinkFactory;
@@ -20,6 +21,7 @@ import org.apache.flink.cdc.common.sink.DataSink;
 import org.apache.flink.configuration.Configuration;
 
 /** Makes the sink of a YAML pipeline. Its options have the names and meanings that they have in SQL. */
+@Internal
 public final class MySqlDataSinkFactory implements DataSinkFactory {
     /** Holds the ledger if the URL names no database. */
     private static final String OWN_DATABASE = "flink_sink";

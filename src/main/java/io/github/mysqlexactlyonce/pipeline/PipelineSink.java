@@ -4,6 +4,7 @@ import io.github.mysqlexactlyonce.sink.SequencedSink;
 import io.github.mysqlexactlyonce.sink.config.SinkSpec;
 import io.github.mysqlexactlyonce.sink.writer.Committable;
 import java.util.UUID;
+import org.apache.flink.annotation.Internal;
 import org.apache.flink.api.connector.sink2.Committer;
 import org.apache.flink.api.connector.sink2.TwoPhaseCommittingSink;
 import org.apache.flink.cdc.common.event.Event;
@@ -19,6 +20,7 @@ import org.apache.flink.streaming.api.transformations.PhysicalTransformation;
  * The sink under the interfaces of Flink 1.x, which Flink CDC looks for and on Flink 2 brings along. Without them it
  * would run the writers alone, and nothing would ever be committed.
  */
+@Internal
 public final class PipelineSink extends SequencedSink<Event>
         implements TwoPhaseCommittingSink<Event, Committable>,
                 WithPreWriteTopology<Event>,

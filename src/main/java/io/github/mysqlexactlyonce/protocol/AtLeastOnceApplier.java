@@ -8,8 +8,10 @@ import io.github.mysqlexactlyonce.mysql.schema.TableName;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
+import org.apache.flink.annotation.Internal;
 
 /** Applies changes that are in memory, in one transaction and without a ledger. */
+@Internal
 public final class AtLeastOnceApplier {
 
     private final Throughput throughput = new Throughput();

@@ -20,6 +20,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.Consumer;
+import org.apache.flink.annotation.Internal;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -29,6 +30,7 @@ import org.jspecify.annotations.Nullable;
  *
  * <p>It assumes only that a server which has a transaction also has all that were committed before it there.
  */
+@Internal
 public final class CommitProtocol {
     private final Destination destination;
     private final Owner owner;

@@ -2,9 +2,11 @@ package io.github.mysqlexactlyonce.protocol;
 
 import io.github.mysqlexactlyonce.journal.JournalFolder;
 import java.util.function.LongSupplier;
+import org.apache.flink.annotation.Internal;
 import org.jspecify.annotations.Nullable;
 
 /** What the protocol works with in one process. */
+@Internal
 public final class CommitResources {
     final LaneRunner lanes;
     final Throughput throughput;

@@ -1,8 +1,10 @@
 package io.github.mysqlexactlyonce.protocol;
 
 import java.time.Duration;
+import org.apache.flink.annotation.Internal;
 
 /** What the user and the job decide about committing. */
+@Internal
 public final class CommitSettings {
     final boolean allowReplay;
     final boolean checkpointed;

@@ -3,8 +3,10 @@ package io.github.mysqlexactlyonce.protocol;
 import io.github.mysqlexactlyonce.change.TableChange;
 import io.github.mysqlexactlyonce.mysql.schema.TableName;
 import java.io.IOException;
+import org.apache.flink.annotation.Internal;
 
 /** The database that holds the table and the ledger. */
+@Internal
 public interface Destination {
     /** What one transaction does. */
     interface Work<T> {

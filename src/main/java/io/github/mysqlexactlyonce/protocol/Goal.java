@@ -2,8 +2,10 @@ package io.github.mysqlexactlyonce.protocol;
 
 import io.github.mysqlexactlyonce.journal.SinkState;
 import io.github.mysqlexactlyonce.ledger.Head;
+import org.apache.flink.annotation.Internal;
 
 /** What one call of the protocol is to bring about. */
+@Internal
 public final class Goal {
     final SinkState state;
     final WaitLimits limits;

@@ -3,8 +3,10 @@ package io.github.mysqlexactlyonce.protocol;
 import java.io.IOException;
 import java.util.List;
 import java.util.function.BooleanSupplier;
+import org.apache.flink.annotation.Internal;
 
 /** Runs a stage's lanes. */
+@Internal
 public interface LaneRunner {
 
     /** One lane's work, which should end soon after {@code stop} turns true. */

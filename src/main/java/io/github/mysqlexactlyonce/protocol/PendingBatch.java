@@ -4,8 +4,10 @@ import io.github.mysqlexactlyonce.change.Change;
 import io.github.mysqlexactlyonce.journal.BatchId;
 import io.github.mysqlexactlyonce.journal.Manifest;
 import io.github.mysqlexactlyonce.journal.Volume;
+import org.apache.flink.annotation.Internal;
 
 /** What the applier must know of a batch that MySQL lacks. The manifest stays in the journal, since it may hold rows. */
+@Internal
 public final class PendingBatch {
     private final BatchId id;
     private final BatchId parent;

@@ -9,11 +9,13 @@ import java.io.IOException;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.LongSupplier;
+import org.apache.flink.annotation.Internal;
 
 /**
  * Deletes from one table's journal what the ledger proves to be unneeded, whichever job left it. Age alone proves
  * nothing: a stopped job may be restored after any time.
  */
+@Internal
 public final class Sweeper {
     private final Destination destination;
     private final Journal journal;

@@ -7,10 +7,12 @@ import java.util.List;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.LongSupplier;
+import org.apache.flink.annotation.Internal;
 import org.apache.flink.util.function.SupplierWithException;
 import org.apache.flink.util.function.ThrowingConsumer;
 
 /** How fast a table takes changes. It bounds a slice in time, and so its transaction and its statements. */
+@Internal
 public final class Throughput {
     /** Long enough to spread a commit's fsync thin, short enough that an ALTER hardly waits. */
     public static final int MOST_KEYS = 20_000;

@@ -8,8 +8,10 @@ import io.github.mysqlexactlyonce.mysql.schema.TableName;
 import java.io.IOException;
 import java.util.Collection;
 import java.util.List;
+import org.apache.flink.annotation.Internal;
 
 /** What the protocol can do inside one transaction. */
+@Internal
 public interface Transaction {
     Slots slots(String sinkId);
 

@@ -3,8 +3,10 @@ package io.github.mysqlexactlyonce.protocol;
 import io.github.mysqlexactlyonce.change.Change;
 import io.github.mysqlexactlyonce.change.KeyChanges;
 import java.time.Duration;
+import org.apache.flink.annotation.Internal;
 
 /** Which changes may wait for later ones, and for how long. */
+@Internal
 public final class WaitLimits {
     public static final WaitLimits NONE = new WaitLimits(0, false, false, false, false, 0);
 

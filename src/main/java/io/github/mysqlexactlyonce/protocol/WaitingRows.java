@@ -2,8 +2,10 @@ package io.github.mysqlexactlyonce.protocol;
 
 import io.github.mysqlexactlyonce.change.KeyChanges;
 import java.io.IOException;
+import org.apache.flink.annotation.Internal;
 
 /** Keeps the changes that other rows are in the way of, to offer them again once those rows may have changed. */
+@Internal
 public interface WaitingRows {
     /** What is in the way. */
     enum Cause {

@@ -8,6 +8,7 @@ import io.github.mysqlexactlyonce.sink.writer.Committable;
 import io.github.mysqlexactlyonce.sink.writer.Router;
 import java.util.ArrayList;
 import java.util.List;
+import org.apache.flink.annotation.Internal;
 import org.apache.flink.api.connector.sink2.Committer;
 import org.apache.flink.api.connector.sink2.CommitterInitContext;
 import org.apache.flink.api.connector.sink2.SupportsCommitter;
@@ -23,6 +24,7 @@ import org.apache.flink.streaming.api.transformations.SinkTransformation;
  *
  * <p>Savepoints with {@code sink.operator-ids} = {@code by-position} break at any change to this topology.
  */
+@Internal
 public class SequencedSink<T> extends WritingSink<T>
         implements SupportsPreCommitTopology<Committable, Committable>, SupportsCommitter<Committable> {
     private static final long serialVersionUID = 1L;

@@ -13,10 +13,12 @@ import java.io.IOException;
 import java.time.ZoneId;
 import java.util.ArrayList;
 import java.util.List;
+import org.apache.flink.annotation.Internal;
 import org.apache.flink.table.types.logical.LogicalType;
 import org.apache.flink.table.types.logical.RowType;
 
 /** A {@link TableRead} matched with the table as MySQL has it now. */
+@Internal
 public final class BoundTable {
 
     private final TableRead read;

@@ -5,9 +5,11 @@ import io.github.mysqlexactlyonce.mysql.MySqlException;
 import io.github.mysqlexactlyonce.mysql.Retry;
 import io.github.mysqlexactlyonce.mysql.Session;
 import java.io.IOException;
+import org.apache.flink.annotation.Internal;
 import org.jspecify.annotations.Nullable;
 
 /** One connection to a table, for one thread. After a failure it reads the table's definition again. */
+@Internal
 public final class TableClient implements AutoCloseable {
     public interface Work<T> {
         T run(Session session, BoundTable table) throws IOException;

@@ -12,9 +12,11 @@ import java.io.Serializable;
 import java.time.ZoneId;
 import java.util.List;
 import java.util.stream.Stream;
+import org.apache.flink.annotation.Internal;
 import org.apache.flink.table.types.logical.RowType;
 
 /** What a query wants of a table: which columns, as which types, of which rows. */
+@Internal
 public final class TableRead implements Serializable {
     private static final long serialVersionUID = 1L;
 

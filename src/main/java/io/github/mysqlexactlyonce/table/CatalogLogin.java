@@ -7,6 +7,7 @@ import java.util.Map;
 import java.util.UUID;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.regex.Pattern;
+import org.apache.flink.annotation.Internal;
 import org.apache.flink.configuration.ConfigOption;
 import org.apache.flink.configuration.ConfigOptions;
 import org.apache.flink.configuration.ReadableConfig;
@@ -17,6 +18,7 @@ import org.jspecify.annotations.Nullable;
  * Keeps a catalog's passwords out of its tables' options, which SHOW CREATE TABLE and compiled plans print. The options
  * hold a random handle, so that a copy made with LIKE in another catalog can log in too, while this one is open.
  */
+@Internal
 public final class CatalogLogin {
     static final ConfigOption<String> OPTION = ConfigOptions.key("catalog-login")
             .stringType()

@@ -7,11 +7,13 @@ import java.time.Duration;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.Set;
+import org.apache.flink.annotation.Internal;
 import org.apache.flink.configuration.ConfigOption;
 import org.apache.flink.configuration.ConfigOptions;
 import org.apache.flink.configuration.ReadableConfig;
 
 /** The options that say which table is meant and how to reach it. */
+@Internal
 public final class ConnectorOptions {
     public static final String IDENTIFIER = "mysql-exactly-once";
     public static final String PROPERTIES_PREFIX = "properties.";

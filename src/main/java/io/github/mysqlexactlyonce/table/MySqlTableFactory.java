@@ -6,6 +6,7 @@ import io.github.mysqlexactlyonce.source.TableRead;
 import java.time.ZoneId;
 import java.util.HashSet;
 import java.util.Set;
+import org.apache.flink.annotation.Internal;
 import org.apache.flink.configuration.ConfigOption;
 import org.apache.flink.configuration.ReadableConfig;
 import org.apache.flink.table.api.config.TableConfigOptions;
@@ -17,6 +18,7 @@ import org.apache.flink.table.factories.FactoryUtil;
 import org.apache.flink.table.types.logical.RowType;
 
 /** Makes a table's source and sink. Each accepts the other's options, and neither connects while Flink plans. */
+@Internal
 public final class MySqlTableFactory implements DynamicTableSinkFactory, DynamicTableSourceFactory {
     @Override
     public String factoryIdentifier() {

@@ -3,11 +3,13 @@ package io.github.mysqlexactlyonce.target;
 import io.github.mysqlexactlyonce.target.write.RowCounts;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicInteger;
+import org.apache.flink.annotation.Internal;
 import org.apache.flink.metrics.Counter;
 import org.apache.flink.metrics.MetricGroup;
 import org.apache.flink.metrics.ThreadSafeSimpleCounter;
 
 /** The metrics of whoever applies rows: the applier, or each writer of a sink that has none. Any thread may count. */
+@Internal
 public final class ApplyMetrics {
     private final Counter written;
     private final Counter deleted;

@@ -17,8 +17,10 @@ import java.util.Optional;
 import java.util.TreeMap;
 import java.util.function.Predicate;
 import java.util.stream.Collectors;
+import org.apache.flink.annotation.Internal;
 
 /** What a sink has seen of its table's columns, so that it can tell a dropped column from a renamed or misspelt one. */
+@Internal
 public final class ColumnHistory {
     public static final ColumnHistory EMPTY = new ColumnHistory(Map.of(), Map.of());
 

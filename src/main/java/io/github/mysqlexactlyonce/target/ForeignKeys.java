@@ -1,6 +1,9 @@
 package io.github.mysqlexactlyonce.target;
 
+import org.apache.flink.annotation.Internal;
+
 /** Who sees to it that the foreign keys of a table hold. */
+@Internal
 public enum ForeignKeys {
     /** MySQL does: a row waits for its parent, and a delete for the row's children to go. */
     CHECK,

@@ -19,8 +19,10 @@ import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Function;
+import org.apache.flink.annotation.Internal;
 
 /** Runs transactions on MySQL's primary, and again after each failure that may pass. */
+@Internal
 public final class MySqlDestination implements Destination, AutoCloseable {
     private static final Duration LONGEST_WAIT_FOR_OTHER_ROWS = Duration.ofSeconds(10);
 

@@ -24,11 +24,13 @@ import io.github.mysqlexactlyonce.target.evolve.Evolver;
 import java.io.IOException;
 import java.util.List;
 import java.util.Optional;
+import org.apache.flink.annotation.Internal;
 import org.apache.flink.table.types.logical.RowType;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /** Finds out before the first row what would go wrong later. It holds a connection only while it asks. */
+@Internal
 public final class Preflight implements Inspector {
     private static final Logger LOG = LoggerFactory.getLogger(Preflight.class);
 

@@ -1,6 +1,9 @@
 package io.github.mysqlexactlyonce.target;
 
+import org.apache.flink.annotation.Internal;
+
 /** What the sink does about differences between Flink's columns and the table's. */
+@Internal
 public enum SchemaChange {
     /** Follows what others change in the table. */
     ADAPT,

@@ -9,9 +9,11 @@ import java.io.Serializable;
 import java.util.List;
 import java.util.Optional;
 import java.util.stream.Stream;
+import org.apache.flink.annotation.Internal;
 import org.jspecify.annotations.Nullable;
 
 /** The table that a sink writes, and the tables that it keeps beside it. */
+@Internal
 public final class Target implements Serializable {
     private static final long serialVersionUID = 1L;
 

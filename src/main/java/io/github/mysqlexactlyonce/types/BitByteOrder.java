@@ -2,8 +2,10 @@ package io.github.mysqlexactlyonce.types;
 
 import io.github.mysqlexactlyonce.mysql.schema.Column;
 import io.github.mysqlexactlyonce.mysql.schema.TypeFamily;
+import org.apache.flink.annotation.Internal;
 
 /** How bytes fill a BIT column. Nothing in the bytes tells: MySQL itself sends them big-endian, and mysql-cdc little-endian. */
+@Internal
 public enum BitByteOrder {
     BIG_ENDIAN,
     LITTLE_ENDIAN;

@@ -2,6 +2,7 @@ package io.github.mysqlexactlyonce.types;
 
 import io.github.mysqlexactlyonce.mysql.schema.Column;
 import io.github.mysqlexactlyonce.mysql.schema.TypeFamily;
+import org.apache.flink.annotation.Internal;
 import org.apache.flink.table.types.logical.DecimalType;
 import org.apache.flink.table.types.logical.LogicalType;
 import org.apache.flink.table.types.logical.LogicalTypeFamily;
@@ -12,6 +13,7 @@ import org.apache.flink.table.types.logical.VarCharType;
  * Flink CDC's MySQL source gives many of MySQL's types the same Flink type, such as STRING for TEXT, ENUM and JSON. A
  * copy's column therefore says more than a change event does, and is kept wherever the two agree.
  */
+@Internal
 public final class CdcTypeMapping {
 
     private static final int UNSIGNED_BIGINT_DIGITS = 20;

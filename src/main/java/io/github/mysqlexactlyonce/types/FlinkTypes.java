@@ -1,11 +1,13 @@
 package io.github.mysqlexactlyonce.types;
 
 import io.github.mysqlexactlyonce.mysql.schema.Column;
+import org.apache.flink.annotation.Internal;
 import org.apache.flink.table.api.DataTypes;
 import org.apache.flink.table.types.DataType;
 import org.apache.flink.table.types.logical.DecimalType;
 
 /** The Flink type that holds a MySQL column's values. */
+@Internal
 public final class FlinkTypes {
     private static final int FLINK_TIME_DIGITS = 3;
 

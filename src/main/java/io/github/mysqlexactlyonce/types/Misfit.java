@@ -1,6 +1,9 @@
 package io.github.mysqlexactlyonce.types;
 
+import org.apache.flink.annotation.Internal;
+
 /** The ways in which a value can fail to fit a column, or the Flink type that it is read as. */
+@Internal
 public enum Misfit {
     NULL("the column needs a value", "Make the column nullable, supply a value in the query"),
     NOT_FINITE("MySQL has no such number", "Replace the value in the query"),

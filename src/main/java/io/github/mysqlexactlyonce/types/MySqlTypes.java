@@ -2,12 +2,14 @@ package io.github.mysqlexactlyonce.types;
 
 import io.github.mysqlexactlyonce.mysql.schema.TypeFamily;
 import java.util.Map;
+import org.apache.flink.annotation.Internal;
 import org.apache.flink.table.types.logical.LogicalType;
 import org.apache.flink.table.types.logical.LogicalTypeFamily;
 import org.apache.flink.table.types.logical.LogicalTypeRoot;
 import org.apache.flink.table.types.logical.utils.LogicalTypeChecks;
 
 /** The MySQL type that holds a Flink type's values. */
+@Internal
 public final class MySqlTypes {
     /** The length of STRING and BYTES. */
     public static final int UNBOUNDED = Integer.MAX_VALUE;

@@ -5,11 +5,13 @@ import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import io.github.mysqlexactlyonce.change.Literal;
 import java.math.BigDecimal;
 import java.math.RoundingMode;
+import org.apache.flink.annotation.Internal;
 import org.apache.flink.table.data.DecimalData;
 import org.apache.flink.table.types.logical.LogicalType;
 import org.apache.flink.table.types.logical.utils.LogicalTypeChecks;
 
 /** Reads numbers, and refuses those that would not come out the same. */
+@Internal
 public final class NumberText {
     private static final int LONG_DIGITS = 19;
 

@@ -6,9 +6,11 @@ import java.time.LocalDateTime;
 import java.time.ZoneId;
 import java.time.ZoneOffset;
 import java.time.zone.ZoneRules;
+import org.apache.flink.annotation.Internal;
 import org.apache.flink.table.data.TimestampData;
 
 /** Reads {@code 2024-05-01 12:00:00.123456} and its parts, also in their ISO-8601 spelling. */
+@Internal
 public final class TimeText {
     private static final int DATE_LENGTH = 10;
     private static final int NANO_DIGITS = 9;

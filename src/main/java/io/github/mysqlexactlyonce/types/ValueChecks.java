@@ -8,12 +8,14 @@ import java.util.Set;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.IntStream;
+import org.apache.flink.annotation.Internal;
 import org.jspecify.annotations.Nullable;
 
 /**
  * The check for each type of column. They work on literals, so the same code serves the writer and, after an ALTER,
  * the rows that are already in the journal.
  */
+@Internal
 public final class ValueChecks {
     private static final Pattern MIDNIGHT_OR_NO_TIME =
             Pattern.compile("\\s*(\\d{8}0*|\\d{6}|\\d+\\D\\d+\\D\\d+)([ T][0:.]*)?\\s*");

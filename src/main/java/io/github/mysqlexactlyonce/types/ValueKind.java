@@ -15,6 +15,7 @@ import java.time.LocalDate;
 import java.time.LocalTime;
 import java.util.Set;
 import java.util.function.Predicate;
+import org.apache.flink.annotation.Internal;
 import org.apache.flink.table.data.DecimalData;
 import org.apache.flink.table.data.TimestampData;
 import org.apache.flink.table.types.logical.LogicalType;
@@ -24,6 +25,7 @@ import org.apache.flink.table.types.logical.LogicalTypeFamily;
  * The one table of types, from which reading, writing and evolving all start. Each kind of Flink's types has the family
  * of the column that is created for it, and the families that hold at least some of its values.
  */
+@Internal
 @SuppressWarnings("ImmutableEnumChecker") // The predicates have no state.
 public enum ValueKind {
     /** Integers, decimals and intervals. A decimal gets a DECIMAL. */

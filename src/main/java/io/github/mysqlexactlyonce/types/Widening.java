@@ -6,11 +6,13 @@ import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import org.apache.flink.annotation.Internal;
 import org.apache.flink.table.types.logical.LogicalType;
 import org.apache.flink.table.types.logical.LogicalTypeRoot;
 import org.apache.flink.table.types.logical.utils.LogicalTypeChecks;
 
 /** Finds a type of a column's own family that holds both its present values and a Flink type's. */
+@Internal
 public final class Widening {
     private static final int LONGEST_CHAR = 255;
     private static final Set<String> INLINE_STRINGS = Set.of("char", "varchar", "binary", "varbinary");

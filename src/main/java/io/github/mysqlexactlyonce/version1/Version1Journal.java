@@ -10,8 +10,10 @@ import java.util.ArrayList;
 import java.util.BitSet;
 import java.util.List;
 import java.util.Map;
+import org.apache.flink.annotation.Internal;
 
 /** State and manifests, which were binary. A batch had one layout, and did not name its table. */
+@Internal
 public final class Version1Journal {
     private interface Reader {
         Object read(DataInput in) throws IOException;

@@ -11,8 +11,10 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.Collectors;
+import org.apache.flink.annotation.Internal;
 
 /** The ledger's rows, which were lines of text. */
+@Internal
 public final class Version1Ledger {
     private final Map<String, String> values = new HashMap<>();
 

@@ -9,10 +9,12 @@ import java.util.Objects;
 import java.util.Optional;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import org.apache.flink.annotation.Internal;
 import org.apache.flink.util.Preconditions;
 import org.jspecify.annotations.Nullable;
 
 /** A column as {@code information_schema.COLUMNS} describes it. */
+@Internal
 public final class Column {
     static final String FIELDS = "column_name, data_type, column_type, is_nullable, column_default, extra,"
             + " character_maximum_length, numeric_precision, numeric_scale, datetime_precision, character_set_name,"

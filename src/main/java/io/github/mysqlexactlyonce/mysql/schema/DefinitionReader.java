@@ -13,8 +13,10 @@ import java.util.Objects;
 import java.util.Optional;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
+import org.apache.flink.annotation.Internal;
 
 /** Reads a table's definition from MySQL. */
+@Internal
 public final class DefinitionReader {
     private static final Pattern COUNTER = Pattern.compile("(?m)^(\\) .*?) AUTO_INCREMENT=\\d+");
 

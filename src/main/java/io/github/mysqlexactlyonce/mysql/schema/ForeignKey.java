@@ -5,8 +5,10 @@ import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
+import org.apache.flink.annotation.Internal;
 
 /** Columns of a child table that name a row of a parent table. The two may be one table. */
+@Internal
 public final class ForeignKey {
     /** What MySQL does to the children of a row that is deleted, or whose referenced columns change. */
     public enum Action {

@@ -7,8 +7,10 @@ import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.util.List;
 import java.util.Optional;
+import org.apache.flink.annotation.Internal;
 
 /** An index of any kind. */
+@Internal
 public class Index {
     static final String FIELDS = "index_name, non_unique, index_type, is_visible, column_name, expression, sub_part";
 

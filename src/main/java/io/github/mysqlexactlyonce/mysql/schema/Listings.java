@@ -4,8 +4,10 @@ import io.github.mysqlexactlyonce.mysql.MySqlException;
 import io.github.mysqlexactlyonce.mysql.Session;
 import io.github.mysqlexactlyonce.mysql.Sql;
 import java.util.List;
+import org.apache.flink.annotation.Internal;
 
 /** The names that the account can see, in order. */
+@Internal
 public final class Listings {
     private Listings() {}
 

@@ -2,10 +2,12 @@ package io.github.mysqlexactlyonce.mysql.schema;
 
 import io.github.mysqlexactlyonce.mysql.ConnectionOptions;
 import java.util.Map;
+import org.apache.flink.annotation.Internal;
 import org.apache.flink.streaming.api.lineage.LineageDataset;
 import org.apache.flink.streaming.api.lineage.LineageDatasetFacet;
 
 /** A table as OpenLineage names it. Of several hosts, the first stands for all. */
+@Internal
 public final class TableDataset implements LineageDataset {
     private final String namespace;
     private final String name;

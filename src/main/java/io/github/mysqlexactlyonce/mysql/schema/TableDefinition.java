@@ -11,9 +11,11 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.UUID;
 import java.util.stream.Collectors;
+import org.apache.flink.annotation.Internal;
 import org.jspecify.annotations.Nullable;
 
 /** A table or view at one moment. {@link DefinitionReader} makes them. */
+@Internal
 public final class TableDefinition {
     private final TableName name;
     private final String ddl;

@@ -7,9 +7,11 @@ import java.io.Serializable;
 import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
+import org.apache.flink.annotation.Internal;
 import org.jspecify.annotations.Nullable;
 
 /** A table and its database. */
+@Internal
 public final class TableName implements Serializable {
     private static final long serialVersionUID = 1L;
 

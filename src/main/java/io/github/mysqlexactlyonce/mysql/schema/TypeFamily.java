@@ -2,8 +2,10 @@ package io.github.mysqlexactlyonce.mysql.schema;
 
 import java.util.Arrays;
 import java.util.Set;
+import org.apache.flink.annotation.Internal;
 
 /** MySQL's types, grouped by how they store and compare values. */
+@Internal
 public enum TypeFamily {
     INTEGER("tinyint", "smallint", "mediumint", "int", "bigint"),
     DECIMAL("decimal"),

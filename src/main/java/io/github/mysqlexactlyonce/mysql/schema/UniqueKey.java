@@ -2,8 +2,10 @@ package io.github.mysqlexactlyonce.mysql.schema;
 
 import io.github.mysqlexactlyonce.journal.Part;
 import java.util.List;
+import org.apache.flink.annotation.Internal;
 
 /** A primary or unique key. */
+@Internal
 public final class UniqueKey extends Index {
     UniqueKey(List<Part> parts) {
         super(parts);

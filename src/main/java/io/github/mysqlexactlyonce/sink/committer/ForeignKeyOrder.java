@@ -3,6 +3,7 @@ package io.github.mysqlexactlyonce.sink.committer;
 import io.github.mysqlexactlyonce.protocol.PendingBatch;
 import java.util.List;
 import java.util.function.LongUnaryOperator;
+import org.apache.flink.annotation.Internal;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -10,6 +11,7 @@ import org.jspecify.annotations.Nullable;
  * applied as the parents' rows, then the children's changes, then the parents' deletes. So a child finds its parent, and
  * a delete cascades neither over a child that was written after it, nor over one that has moved away.
  */
+@Internal
 public final class ForeignKeyOrder {
     /** What to do next. */
     public static final class Turn {

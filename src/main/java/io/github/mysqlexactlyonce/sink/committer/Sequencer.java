@@ -11,6 +11,7 @@ import io.github.mysqlexactlyonce.sink.config.SinkSpec;
 import io.github.mysqlexactlyonce.sink.writer.Committable;
 import java.io.IOException;
 import java.util.List;
+import org.apache.flink.annotation.Internal;
 import org.apache.flink.api.common.state.ListState;
 import org.apache.flink.api.common.state.ListStateDescriptor;
 import org.apache.flink.api.common.typeinfo.PrimitiveArrayTypeInfo;
@@ -29,6 +30,7 @@ import org.jspecify.annotations.Nullable;
 /**
  * Gathers all writers' parts into one batch for each checkpoint, and is the only owner of the sink's identity.
  */
+@Internal
 public final class Sequencer extends AbstractStreamOperator<CommittableMessage<Committable>>
         implements OneInputStreamOperator<CommittableMessage<Committable>, CommittableMessage<Committable>> {
     private static final long serialVersionUID = 1L;

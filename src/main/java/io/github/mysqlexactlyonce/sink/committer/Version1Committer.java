@@ -14,6 +14,7 @@ import io.github.mysqlexactlyonce.target.ApplyMetrics;
 import io.github.mysqlexactlyonce.target.MySqlDestination;
 import java.io.IOException;
 import java.util.Collection;
+import org.apache.flink.annotation.Internal;
 import org.apache.flink.api.connector.sink2.Committer;
 import org.apache.flink.api.connector.sink2.CommitterInitContext;
 import org.apache.flink.metrics.groups.UnregisteredMetricsGroup;
@@ -23,6 +24,7 @@ import org.apache.flink.metrics.groups.UnregisteredMetricsGroup;
  * its task from the background, nor tell a stop from a cancel. But a savepoint of version 1 holds its last batches
  * here, and Flink hands them over before the restored job can take a checkpoint.
  */
+@Internal
 public final class Version1Committer implements Committer<Committable> {
     private final SinkSpec spec;
     private final JobSettings job;

@@ -16,6 +16,7 @@ import java.util.Optional;
 import java.util.OptionalLong;
 import java.util.Set;
 import java.util.UUID;
+import org.apache.flink.annotation.Internal;
 import org.apache.flink.api.common.JobID;
 import org.apache.flink.api.common.JobInfo;
 import org.apache.flink.api.common.RuntimeExecutionMode;
@@ -36,6 +37,7 @@ import org.apache.flink.streaming.api.transformations.WithBoundedness;
 import org.jspecify.annotations.Nullable;
 
 /** What the sink learns of its job while the graph is made. Its operators get no configuration later. */
+@Internal
 public final class JobSettings implements Serializable {
     private static final long serialVersionUID = 1L;
 

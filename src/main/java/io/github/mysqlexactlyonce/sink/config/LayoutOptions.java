@@ -17,6 +17,7 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
 import java.util.stream.IntStream;
+import org.apache.flink.annotation.Internal;
 import org.apache.flink.configuration.ConfigOption;
 import org.apache.flink.configuration.ConfigOptions;
 import org.apache.flink.configuration.Configuration;
@@ -25,6 +26,7 @@ import org.apache.flink.table.types.logical.LogicalType;
 import org.apache.flink.table.types.logical.LogicalTypeFamily;
 
 /** Reads the key and the merge rules. */
+@Internal
 public final class LayoutOptions {
     /** Not for users: it is set for an UPDATE or DELETE statement. */
     public static final ConfigOption<Boolean> EXISTING_ROWS_ONLY =

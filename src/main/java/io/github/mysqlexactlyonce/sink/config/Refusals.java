@@ -2,9 +2,11 @@ package io.github.mysqlexactlyonce.sink.config;
 
 import io.github.mysqlexactlyonce.ledger.RefusalException;
 import java.io.IOException;
+import org.apache.flink.annotation.Internal;
 import org.apache.flink.runtime.execution.SuppressRestartsException;
 
 /** Failures after which Flink should not restart the job, since it would only fail again. */
+@Internal
 public final class Refusals {
     private Refusals() {}
 

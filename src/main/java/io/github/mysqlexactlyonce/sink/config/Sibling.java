@@ -6,9 +6,11 @@ import io.github.mysqlexactlyonce.target.Target;
 import java.io.Serializable;
 import java.time.Duration;
 import java.util.List;
+import org.apache.flink.annotation.Internal;
 import org.apache.flink.configuration.ReadableConfig;
 
 /** Another exactly-once sink of the same job on the same server, whose table may be a parent or a child. */
+@Internal
 public final class Sibling implements Serializable {
     private static final long serialVersionUID = 1L;
 

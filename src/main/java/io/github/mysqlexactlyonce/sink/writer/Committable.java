@@ -6,9 +6,11 @@ import io.github.mysqlexactlyonce.journal.StoredFormat;
 import io.github.mysqlexactlyonce.version1.Version1Journal;
 import java.util.List;
 import java.util.Optional;
+import org.apache.flink.annotation.Internal;
 import org.jspecify.annotations.Nullable;
 
 /** What a writer hands to the sequencer at a checkpoint. */
+@Internal
 public final class Committable {
     public static final StoredFormat<Committable> FORMAT =
             new StoredFormat<>("A committable", Committable.class, Version1Journal::committable);

@@ -27,6 +27,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.TimeUnit;
+import org.apache.flink.annotation.Internal;
 import org.apache.flink.api.common.TaskInfo;
 import org.apache.flink.api.common.operators.ProcessingTimeService;
 import org.apache.flink.api.connector.sink2.CommittingSinkWriter;
@@ -37,6 +38,7 @@ import org.apache.flink.api.connector.sink2.WriterInitContext;
  * Applies its rows itself, one transaction a flush. A restart, or a COMMIT without a reply, may repeat some. Changes
  * that wait for others go back into its buffer, and into its checkpoints.
  */
+@Internal
 public final class DirectWriter<T> implements CommittingSinkWriter<T, Committable>, StatefulSinkWriter<T, WriterState> {
     private final SinkSpec spec;
     private final JobSettings job;

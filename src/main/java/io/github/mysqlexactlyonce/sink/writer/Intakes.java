@@ -19,11 +19,13 @@ import java.util.Comparator;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Set;
+import org.apache.flink.annotation.Internal;
 import org.apache.flink.api.connector.sink2.WriterInitContext;
 import org.apache.flink.metrics.Counter;
 import org.jspecify.annotations.Nullable;
 
 /** One writer's {@link RowIntake}s, for any number of tables. They share its memory and its metrics. */
+@Internal
 public final class Intakes implements AutoCloseable {
     /** Takes what the intakes hand over, in the order in which it is to be applied. */
     public interface Outlet {

@@ -14,6 +14,7 @@ import java.util.ArrayList;
 import java.util.Collection;
 import java.util.List;
 import java.util.concurrent.TimeUnit;
+import org.apache.flink.annotation.Internal;
 import org.apache.flink.api.common.TaskInfo;
 import org.apache.flink.api.connector.sink2.CommittingSinkWriter;
 import org.apache.flink.api.connector.sink2.StatefulSinkWriter;
@@ -23,6 +24,7 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /** Seals its rows into segments, when its memory is full and at each checkpoint. It writes no row to MySQL. */
+@Internal
 public final class JournalWriter<T>
         implements CommittingSinkWriter<T, Committable>, StatefulSinkWriter<T, WriterState> {
     private static final Logger LOG = LoggerFactory.getLogger(JournalWriter.class);

@@ -6,8 +6,10 @@ import io.github.mysqlexactlyonce.target.ColumnHistory;
 import java.io.IOException;
 import java.io.Serializable;
 import java.util.Optional;
+import org.apache.flink.annotation.Internal;
 
 /** Finds the table that each of a writer's records belongs to, and gives that table its rows. */
+@Internal
 public interface Router<T> {
     /** Makes one for each writer. */
     interface Factory<T> extends Serializable {

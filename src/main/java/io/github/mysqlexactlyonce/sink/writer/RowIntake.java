@@ -19,10 +19,12 @@ import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
+import org.apache.flink.annotation.Internal;
 import org.apache.flink.table.data.RowData;
 import org.apache.flink.table.types.logical.RowType;
 
 /** What both kinds of writer do with a row: check it, encode it, and fold it into the changes that wait. */
+@Internal
 public final class RowIntake {
     /** Takes the changes that wait, and clears the buffer. */
     public interface Drain {

@@ -12,11 +12,13 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.function.Function;
+import org.apache.flink.annotation.Internal;
 import org.apache.flink.table.data.RowData;
 import org.apache.flink.util.function.SerializableFunction;
 import org.jspecify.annotations.Nullable;
 
 /** Routes rows of one shape: all to the sink's table, or each to the table that its record names. */
+@Internal
 public final class RowRouter<T> implements Router<T> {
     /** Reads the name of a table in the sink's database, or null for the sink's own table. */
     public interface TableSelector<T> extends Serializable {

@@ -11,6 +11,7 @@ import java.util.ArrayList;
 import java.util.Collection;
 import java.util.Collections;
 import java.util.List;
+import org.apache.flink.annotation.Internal;
 import org.apache.flink.api.common.TaskInfo;
 import org.apache.flink.core.io.SimpleVersionedSerializer;
 
@@ -18,6 +19,7 @@ import org.apache.flink.core.io.SimpleVersionedSerializer;
  * What a writer keeps in a checkpoint. Flink tells only a writer with some state that its job was restored, so there is
  * an entry for every writer that a rescaled job may have. Where it has nothing to say, it is an empty marker.
  */
+@Internal
 public final class WriterState {
     static final WriterState MARKER = new WriterState(ColumnHistory.EMPTY, 0, List.of());
 

@@ -20,11 +20,13 @@ import java.time.ZoneId;
 import java.time.ZoneOffset;
 import java.util.Arrays;
 import java.util.function.Function;
+import org.apache.flink.annotation.Internal;
 import org.apache.flink.table.types.logical.LogicalType;
 import org.apache.flink.table.types.logical.utils.LogicalTypeChecks;
 import org.jspecify.annotations.Nullable;
 
 /** A MySQL column read as a Flink type: what to select, and how to decode it. */
+@Internal
 public final class Field {
     private static final int SHOWN_BYTES = 60;
     private static final byte[] AMBIGUOUS = TimestampSql.AMBIGUOUS.getBytes(UTF_8);

@@ -7,10 +7,12 @@ import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.List;
+import org.apache.flink.annotation.Internal;
 import org.apache.flink.table.data.GenericRowData;
 import org.apache.flink.table.data.StringData;
 
 /** A query's select list, each expression once, and the way from its result to Flink's rows. */
+@Internal
 public final class Selection {
     private static final byte[] INSERT = "INSERT".getBytes(UTF_8);
 

@@ -29,12 +29,14 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.regex.Pattern;
+import org.apache.flink.annotation.Internal;
 import org.apache.flink.table.types.logical.DecimalType;
 
 /**
  * Conditions on one field that are true for just the rows for which Flink's would be. Where that takes an expression
  * around the column, a looser condition on the bare column stands beside it, so that MySQL can use an index.
  */
+@Internal
 public final class Comparisons {
     private static final Pattern WHOLE_NUMBER = Pattern.compile("-?\\d{1,20}");
     private static final Duration DAY = Duration.ofDays(1);

@@ -3,8 +3,10 @@ package io.github.mysqlexactlyonce.source.filter;
 import static java.util.stream.Collectors.toList;
 
 import java.util.List;
+import org.apache.flink.annotation.Internal;
 
 /** Pieces of a WHERE clause. */
+@Internal
 public final class Conditions {
     public static final String TRUE = "TRUE";
     static final String FALSE = "FALSE";

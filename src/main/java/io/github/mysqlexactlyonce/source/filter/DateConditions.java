@@ -15,6 +15,7 @@ import java.time.LocalDateTime;
 import java.time.ZoneOffset;
 import java.time.format.DateTimeFormatter;
 import java.time.format.DateTimeParseException;
+import org.apache.flink.annotation.Internal;
 
 /**
  * Exact comparisons of a date or time column, in a session of any time zone and SQL mode.
@@ -22,6 +23,7 @@ import java.time.format.DateTimeParseException;
  * <p>In a repeated daylight-saving hour two instants share a wall clock. MySQL compares a TIMESTAMP by its wall clock
  * but searches an index by its instant, so a comparison of the bare column only narrows the search.
  */
+@Internal
 public final class DateConditions {
     private static final long DAY = 86_400;
     private static final long LAST_TIMESTAMP = Integer.MAX_VALUE;

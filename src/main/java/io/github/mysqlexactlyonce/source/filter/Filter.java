@@ -5,12 +5,14 @@ import java.io.IOException;
 import java.io.Serializable;
 import java.util.ArrayList;
 import java.util.List;
+import org.apache.flink.annotation.Internal;
 import org.apache.flink.util.function.FunctionWithException;
 
 /**
  * A Flink condition that MySQL can evaluate. It becomes SQL only when the job runs, because that depends on the
  * columns' types in MySQL. Negation is always on the leaves, so UNKNOWN may be taken for FALSE throughout.
  */
+@Internal
 public interface Filter extends Serializable {
 
     /** A condition on one field. */

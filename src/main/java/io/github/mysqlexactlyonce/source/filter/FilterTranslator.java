@@ -8,6 +8,7 @@ import java.util.Deque;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import org.apache.flink.annotation.Internal;
 import org.apache.flink.table.expressions.CallExpression;
 import org.apache.flink.table.expressions.FieldReferenceExpression;
 import org.apache.flink.table.expressions.ResolvedExpression;
@@ -20,6 +21,7 @@ import org.apache.flink.table.types.logical.RowType;
 import org.apache.flink.table.types.logical.utils.LogicalTypeChecks;
 
 /** Picks out the conditions that MySQL can be made to answer exactly as Flink would. */
+@Internal
 public final class FilterTranslator {
     private static final Map<FunctionDefinition, Operator> OPERATORS = Map.of(
             BuiltInFunctionDefinitions.EQUALS, Operator.EQUAL,

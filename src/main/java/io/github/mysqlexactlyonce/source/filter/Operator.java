@@ -2,8 +2,10 @@ package io.github.mysqlexactlyonce.source.filter;
 
 import java.util.function.Predicate;
 import java.util.stream.Stream;
+import org.apache.flink.annotation.Internal;
 
 /** A comparison of a field, on the left, with a value. Each is known by the outcomes for which it holds. */
+@Internal
 public enum Operator {
     EQUAL("=", false, true, false),
     NOT_EQUAL("<>", true, false, true),

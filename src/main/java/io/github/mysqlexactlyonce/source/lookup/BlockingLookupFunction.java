@@ -6,6 +6,7 @@ import java.util.Collection;
 import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
+import org.apache.flink.annotation.Internal;
 import org.apache.flink.table.data.GenericRowData;
 import org.apache.flink.table.data.RowData;
 import org.apache.flink.table.functions.FunctionContext;
@@ -13,6 +14,7 @@ import org.apache.flink.table.functions.LookupFunction;
 import org.jspecify.annotations.Nullable;
 
 /** One query for each key, on the task's own thread. */
+@Internal
 public final class BlockingLookupFunction extends LookupFunction {
     private static final long serialVersionUID = 1L;
 

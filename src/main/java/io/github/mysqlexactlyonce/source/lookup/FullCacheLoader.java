@@ -10,6 +10,7 @@ import java.io.IOException;
 import java.util.ArrayDeque;
 import java.util.Objects;
 import java.util.Queue;
+import org.apache.flink.annotation.Internal;
 import org.apache.flink.api.common.io.GenericInputFormat;
 import org.apache.flink.api.common.io.NonParallelInput;
 import org.apache.flink.core.io.GenericInputSplit;
@@ -17,6 +18,7 @@ import org.apache.flink.table.data.RowData;
 import org.jspecify.annotations.Nullable;
 
 /** The scan as an InputFormat, the only kind of source from which Flink fills a FULL lookup cache. */
+@Internal
 public final class FullCacheLoader extends GenericInputFormat<RowData> implements NonParallelInput {
     private static final long serialVersionUID = 1L;
 

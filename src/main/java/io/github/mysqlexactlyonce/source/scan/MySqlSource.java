@@ -5,6 +5,7 @@ import io.github.mysqlexactlyonce.source.TableClient;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.util.List;
+import org.apache.flink.annotation.Internal;
 import org.apache.flink.api.connector.source.Boundedness;
 import org.apache.flink.api.connector.source.DynamicParallelismInference;
 import org.apache.flink.api.connector.source.Source;
@@ -20,6 +21,7 @@ import org.apache.flink.streaming.api.lineage.SourceLineageVertex;
 import org.apache.flink.table.data.RowData;
 
 /** A bounded, parallel scan of one table. */
+@Internal
 public final class MySqlSource
         implements Source<RowData, ScanSplit, ScanBacklog>, DynamicParallelismInference, LineageVertexProvider {
     private static final long serialVersionUID = 1L;

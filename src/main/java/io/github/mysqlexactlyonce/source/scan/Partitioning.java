@@ -13,9 +13,11 @@ import java.io.Serializable;
 import java.math.BigDecimal;
 import java.util.List;
 import java.util.Optional;
+import org.apache.flink.annotation.Internal;
 import org.jspecify.annotations.Nullable;
 
 /** Splits a scan into even ranges of a column that the user has chosen. */
+@Internal
 public final class Partitioning implements Serializable {
     private static final long serialVersionUID = 1L;
 

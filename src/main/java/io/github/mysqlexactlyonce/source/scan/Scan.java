@@ -3,9 +3,11 @@ package io.github.mysqlexactlyonce.source.scan;
 import io.github.mysqlexactlyonce.source.TableRead;
 import java.io.Serializable;
 import java.util.Optional;
+import org.apache.flink.annotation.Internal;
 import org.jspecify.annotations.Nullable;
 
 /** A read of all matching rows, and how to go about it. */
+@Internal
 public final class Scan implements Serializable {
     private static final long serialVersionUID = 1L;
 

@@ -14,10 +14,12 @@ import java.sql.Statement;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
+import org.apache.flink.annotation.Internal;
 import org.apache.flink.runtime.execution.SuppressRestartsException;
 import org.jspecify.annotations.Nullable;
 
 /** Streams one split in key order. After a lost connection it goes on behind the last row that it handed out. */
+@Internal
 public final class ScanCursor implements AutoCloseable {
     private static final int BATCH_BYTES = 1 << 20;
     private static final int MOST_DOUBLINGS = 8;

@@ -1,9 +1,11 @@
 package io.github.mysqlexactlyonce.source.scan;
 
 import io.github.mysqlexactlyonce.source.filter.Conditions;
+import org.apache.flink.annotation.Internal;
 import org.apache.flink.api.connector.source.SourceSplit;
 
 /** The rows that meet two SQL conditions: a fixed range, and a place in key order that moves as they are read. */
+@Internal
 public final class ScanSplit implements SourceSplit {
     public static final ScanSplit WHOLE_TABLE = new ScanSplit(0, Conditions.TRUE, "", Conditions.TRUE, false);
 

@@ -1,9 +1,11 @@
 package io.github.mysqlexactlyonce.source.scan;
 
+import org.apache.flink.annotation.Internal;
 import org.apache.flink.table.data.RowData;
 import org.jspecify.annotations.Nullable;
 
 /** A row, with what it takes to go on after it. */
+@Internal
 public final class ScannedRow {
     private final RowData row;
     private final byte[][] cells;

@@ -14,8 +14,10 @@ import java.io.IOException;
 import java.io.StringWriter;
 import java.util.Base64;
 import java.util.List;
+import org.apache.flink.annotation.Internal;
 
 /** Where bad rows go, in the transaction that applies the good ones around them. */
+@Internal
 public final class DeadLetterTable extends OwnTable {
     private static final JsonFactory JSON = new JsonFactory();
     private static final int LONGEST_ERROR = 2000;

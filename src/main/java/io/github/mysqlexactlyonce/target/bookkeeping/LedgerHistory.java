@@ -11,8 +11,10 @@ import java.io.IOException;
 import java.util.Map;
 import java.util.Optional;
 import java.util.UUID;
+import org.apache.flink.annotation.Internal;
 
 /** Keeps a sink's column history in a slot of its ledger. */
+@Internal
 public final class LedgerHistory implements ColumnHistory.Store {
     /** Each of many tables has a slot that starts so. */
     static final String SLOT = "columns";

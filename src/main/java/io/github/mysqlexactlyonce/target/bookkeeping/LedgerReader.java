@@ -14,8 +14,10 @@ import io.github.mysqlexactlyonce.mysql.schema.TableName;
 import java.io.IOException;
 import java.util.List;
 import java.util.Optional;
+import org.apache.flink.annotation.Internal;
 
 /** Reads what the ledger says of other sinks, or of this one before it may write. It locks and changes nothing. */
+@Internal
 public final class LedgerReader implements AutoCloseable {
     private final TableName table;
     private final LedgerTable ledger;

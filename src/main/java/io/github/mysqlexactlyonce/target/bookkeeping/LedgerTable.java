@@ -17,8 +17,10 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import org.apache.flink.annotation.Internal;
 
 /** The ledger in MySQL: a row for each slot of each sink. */
+@Internal
 public final class LedgerTable extends OwnTable {
     private static final int FORMAT_VERSION = 2;
     private static final int SLOTS_PER_STATEMENT = 100;

@@ -12,8 +12,10 @@ import io.github.mysqlexactlyonce.mysql.schema.TableDefinition;
 import io.github.mysqlexactlyonce.mysql.schema.TableName;
 import io.github.mysqlexactlyonce.target.encoding.Mismatches;
 import java.util.List;
+import org.apache.flink.annotation.Internal;
 
 /** A table that the sink keeps for itself, and creates if it is absent. */
+@Internal
 public abstract class OwnTable {
     final TableName name;
     private final String option;

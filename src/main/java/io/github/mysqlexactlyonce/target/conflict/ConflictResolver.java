@@ -17,6 +17,7 @@ import java.util.Map;
 import java.util.function.IntFunction;
 import java.util.function.UnaryOperator;
 import java.util.stream.IntStream;
+import org.apache.flink.annotation.Internal;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -24,6 +25,7 @@ import org.jspecify.annotations.Nullable;
  * Arrangement} in which a key still clashes is undone, and repeated without that key and those that relied on it. Such
  * keys are first offered to the waiting rows. Of those that may not wait, only the changes that clash are bad rows.
  */
+@Internal
 public final class ConflictResolver {
     /** After these, a key that clashes is no longer searched for earlier changes that fit, unless they fit on their own. */
     private static final int MOST_CAREFUL_ROUNDS = 16;

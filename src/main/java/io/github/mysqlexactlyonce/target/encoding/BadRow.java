@@ -1,8 +1,10 @@
 package io.github.mysqlexactlyonce.target.encoding;
 
 import java.io.IOException;
+import org.apache.flink.annotation.Internal;
 
 /** Why a change cannot be applied, and what the user can do. */
+@Internal
 public final class BadRow {
     private final String problem;
     private final String remedy;

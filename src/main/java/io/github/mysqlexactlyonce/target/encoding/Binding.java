@@ -20,9 +20,11 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import org.apache.flink.annotation.Internal;
 import org.jspecify.annotations.Nullable;
 
 /** A row's fields matched with the columns that a table has at one moment. */
+@Internal
 public final class Binding {
     private final RowLayout layout;
     private final TableDefinition table;

@@ -8,8 +8,10 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import org.apache.flink.annotation.Internal;
 
 /** The value of {@code sink.column-mapping}: Flink's columns that have another name in MySQL, or none any more. */
+@Internal
 public final class ColumnMapping implements Serializable {
     private static final long serialVersionUID = 1L;
 

@@ -12,8 +12,10 @@ import io.github.mysqlexactlyonce.mysql.schema.TableDefinition;
 import io.github.mysqlexactlyonce.mysql.schema.TypeFamily;
 import io.github.mysqlexactlyonce.mysql.schema.UniqueKey;
 import java.util.List;
+import org.apache.flink.annotation.Internal;
 
 /** What a table's unique and foreign keys mean for the fields that the sink writes. */
+@Internal
 public final class Constraints {
     private static final int DIGITS_WITH_ROOM = 5;
     private static final int CHARACTERS_WITH_ROOM = 6;

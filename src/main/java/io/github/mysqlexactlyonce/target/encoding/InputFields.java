@@ -13,10 +13,12 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.stream.IntStream;
+import org.apache.flink.annotation.Internal;
 import org.apache.flink.table.types.logical.RowType;
 import org.jspecify.annotations.Nullable;
 
 /** The fields of Flink's rows that are written to MySQL. */
+@Internal
 public final class InputFields implements Serializable {
     private static final long serialVersionUID = 1L;
 

@@ -14,9 +14,11 @@ import io.github.mysqlexactlyonce.types.ValueKind;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import org.apache.flink.annotation.Internal;
 import org.apache.flink.table.types.logical.LogicalType;
 
 /** What would stop a binding from working, each with its fix. */
+@Internal
 public final class Mismatches {
     private Mismatches() {}
 

@@ -12,10 +12,12 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.function.IntFunction;
 import java.util.stream.IntStream;
+import org.apache.flink.annotation.Internal;
 import org.apache.flink.table.data.RowData;
 import org.apache.flink.types.RowKind;
 
 /** Turns Flink's rows into changes for one binding, and checks them on the way. */
+@Internal
 public final class RowEncoder {
     private final Binding binding;
     private final int operation;

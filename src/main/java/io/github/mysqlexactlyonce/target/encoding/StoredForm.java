@@ -14,12 +14,14 @@ import java.math.BigDecimal;
 import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Stream;
+import org.apache.flink.annotation.Internal;
 
 /**
  * What a column stores for a field's literals, so that a key finds the row that it stored and no other. Sort keys and
  * statements both take it from here. It is settled in two steps: {@link #appendKey} renders a literal, and {@link
  * #comparable} wraps the rendered value in the SQL that does what only the server knows.
  */
+@Internal
 public final class StoredForm {
     private static final Set<String> ALL_OF_UNICODE =
             Set.of("utf8mb4", "utf16", "utf16le", "utf32", "gb18030", "binary");

@@ -12,12 +12,14 @@ import java.util.List;
 import java.util.Optional;
 import java.util.UUID;
 import java.util.function.IntFunction;
+import org.apache.flink.annotation.Internal;
 import org.apache.flink.util.function.BiConsumerWithException;
 import org.apache.flink.util.function.ThrowingConsumer;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /** What all of the sink's DDL needs. */
+@Internal
 public final class Ddl {
     private static final Logger LOG = LoggerFactory.getLogger(Ddl.class);
 

@@ -22,10 +22,12 @@ import java.util.List;
 import java.util.Optional;
 import java.util.function.IntFunction;
 import java.util.function.Predicate;
+import org.apache.flink.annotation.Internal;
 import org.apache.flink.table.types.logical.RowType;
 import org.apache.flink.util.function.ThrowingConsumer;
 
 /** Makes a table hold Flink's columns. It never drops or narrows one, and any number of writers may run it at once. */
+@Internal
 public final class Evolver {
 
     private final ConnectionOptions connection;

@@ -9,12 +9,14 @@ import io.github.mysqlexactlyonce.types.Widening;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
+import org.apache.flink.annotation.Internal;
 import org.apache.flink.table.types.logical.LogicalType;
 import org.apache.flink.table.types.logical.RowType;
 import org.apache.flink.table.types.logical.VarBinaryType;
 import org.apache.flink.table.types.logical.VarCharType;
 
 /** STRING and BYTES declare no length, so their columns are widened when a value turns out to need it. */
+@Internal
 public final class GrowingStrings {
     /** Each ALTER may copy the table, so there are few steps. */
     private static final List<Integer> STEPS =

@@ -17,11 +17,13 @@ import java.io.IOException;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.BiFunction;
+import org.apache.flink.annotation.Internal;
 import org.apache.flink.util.function.ThrowingConsumer;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /** Makes {@link TableChange}s. Each can be made again after a crash, as long as no later row has been applied. */
+@Internal
 public final class TableChanger {
     private static final Logger LOG = LoggerFactory.getLogger(TableChanger.class);
 

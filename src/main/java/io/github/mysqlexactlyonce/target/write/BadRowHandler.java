@@ -4,8 +4,10 @@ import io.github.mysqlexactlyonce.change.Change;
 import io.github.mysqlexactlyonce.mysql.MySqlException;
 import io.github.mysqlexactlyonce.target.encoding.BadRow;
 import java.io.IOException;
+import org.apache.flink.annotation.Internal;
 
 /** Takes a change that cannot be applied, or fails. */
+@Internal
 public interface BadRowHandler {
     /** Whether it takes such changes at all. */
     boolean goesOn();

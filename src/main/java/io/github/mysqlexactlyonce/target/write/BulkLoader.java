@@ -10,6 +10,7 @@ import io.github.mysqlexactlyonce.target.encoding.Binding;
 import java.io.ByteArrayInputStream;
 import java.util.List;
 import java.util.concurrent.atomic.AtomicInteger;
+import org.apache.flink.annotation.Internal;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -17,6 +18,7 @@ import org.slf4j.LoggerFactory;
  * Inserts new rows with LOAD DATA LOCAL, where both the user's URL and the server allow it. That statement turns
  * errors into warnings, so after any warning it is undone and ordinary statements take over.
  */
+@Internal
 public final class BulkLoader {
     private static final Logger LOG = LoggerFactory.getLogger(BulkLoader.class);
 

@@ -21,10 +21,12 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
+import org.apache.flink.annotation.Internal;
 import org.apache.flink.util.function.ThrowingRunnable;
 import org.jspecify.annotations.Nullable;
 
 /** Applies the changes of each key whole or not at all, and finds by halving those that MySQL refuses. */
+@Internal
 public final class ChangeApplier {
     /** Is told of a change that MySQL has refused on its own. */
     public interface Refusals {

@@ -7,8 +7,10 @@ import io.github.mysqlexactlyonce.mysql.Session;
 import io.github.mysqlexactlyonce.mysql.Sql;
 import io.github.mysqlexactlyonce.target.encoding.Binding;
 import java.util.StringJoiner;
+import org.apache.flink.annotation.Internal;
 
 /** Gives a stored row another key, so that MySQL runs its children's ON UPDATE actions in place of their ON DELETE ones. */
+@Internal
 public final class KeyChange {
     private KeyChange() {}
 

@@ -2,8 +2,10 @@ package io.github.mysqlexactlyonce.target.write;
 
 import io.github.mysqlexactlyonce.change.Change;
 import java.util.List;
+import org.apache.flink.annotation.Internal;
 
 /** What became of the changes in one transaction. */
+@Internal
 public final class RowCounts {
     private long written;
     private long deleted;

@@ -8,8 +8,10 @@ import io.github.mysqlexactlyonce.mysql.MySqlException;
 import io.github.mysqlexactlyonce.mysql.Session;
 import io.github.mysqlexactlyonce.mysql.Sql;
 import java.util.List;
+import org.apache.flink.annotation.Internal;
 
 /** A statement that takes any number of rows. */
+@Internal
 public final class RowStatement {
     private static final int MOST_ROWS = 1000;
 

@@ -4,9 +4,11 @@ import io.github.mysqlexactlyonce.mysql.ErrorClass;
 import io.github.mysqlexactlyonce.mysql.MySqlException;
 import io.github.mysqlexactlyonce.mysql.Session;
 import java.util.Optional;
+import org.apache.flink.annotation.Internal;
 import org.apache.flink.util.function.ThrowingRunnable;
 
 /** A point to which a transaction's rows, and the counts of them, can go back. */
+@Internal
 public final class SqlSavepoint {
     private final Session session;
     private final String name;

@@ -26,8 +26,10 @@ import java.util.StringJoiner;
 import java.util.function.BiConsumer;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
+import org.apache.flink.annotation.Internal;
 
 /** The text of every statement that applies changes. */
+@Internal
 public final class Statements {
     private static final String NEW = "`new row`";
 

@@ -24,8 +24,10 @@ import java.util.Set;
 import java.util.StringJoiner;
 import java.util.function.BiConsumer;
 import java.util.function.Function;
+import org.apache.flink.annotation.Internal;
 
 /** Questions about the rows of many keys at once, each of which would otherwise cost a refused statement. */
+@Internal
 public final class StoredRows {
     private final TableWriter writer;
     private final Binding binding;

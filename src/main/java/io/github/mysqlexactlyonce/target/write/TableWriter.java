@@ -21,9 +21,11 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.stream.IntStream;
+import org.apache.flink.annotation.Internal;
 import org.apache.flink.util.function.ThrowingRunnable;
 
 /** Sends the changes of many keys to MySQL in as few statements as their order allows. A failure leaves some of them applied. */
+@Internal
 public final class TableWriter {
     private final Session session;
     private final Binding binding;
