@@ -19,6 +19,7 @@ import org.apache.flink.annotation.Internal;
 @Internal
 public final class Step {
     private static final int MOST_SEGMENTS = 96;
+    private static final int MOST_SEGMENTS_OF_ALL_TABLES = 20_000;
     private static final int MOST_INLINE_BYTES = 4 << 20;
 
     private final BatchId parent;
@@ -113,10 +114,17 @@ public final class Step {
         List<Segment> segments = Stream.concat(batches.stream(), Stream.of(next))
                 .flatMap(batch -> batch.segments().stream())
                 .collect(toList());
+        // Each table's segments are merged apart, and the more tables there are, the more a merge saves.
+        Map<TableName, Integer> segmentsByTable = new HashMap<>();
+        Stream.concat(batches.stream(), Stream.of(next))
+                .flatMap(batch -> batch.parts().stream())
+                .forEach(part ->
+                        segmentsByTable.merge(part.table(), part.segments().size(), Integer::sum));
         boolean isAtomic = next.is(Manifest.Flag.ATOMIC) || batches.get(0).is(Manifest.Flag.ATOMIC);
         return !isAtomic
                 && batches.size() < MOST_SEGMENTS
-                && segments.size() <= MOST_SEGMENTS
+                && segments.size() <= MOST_SEGMENTS_OF_ALL_TABLES
+                && segmentsByTable.values().stream().allMatch(count -> count <= MOST_SEGMENTS)
                 && segments.stream().mapToLong(Segment::inlineBytes).sum() <= MOST_INLINE_BYTES;
     }
 }

@@ -10,6 +10,7 @@ import io.github.mysqlexactlyonce.testing.TcpProxy;
 import java.lang.management.ManagementFactory;
 import java.util.List;
 import java.util.Map;
+import java.util.concurrent.Callable;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.stream.IntStream;
@@ -124,7 +125,7 @@ class CopyITCase extends PipelineCase {
         List<TableId> tables =
                 IntStream.range(0, 1000).mapToObj(n -> table("many" + n)).collect(toList());
         tables.forEach(table -> log.add(new CreateTableEvent(table, schema)));
-        IntStream.range(0, 100).forEach(id -> tables.forEach(table -> log.insert(table, id, "v".repeat(200))));
+        tables.forEach(table -> IntStream.range(0, 100).forEach(id -> log.insert(table, id, "v".repeat(200))));
         TableId busy = create("busy");
         log.insert(busy, 0);
         var mentions = new AtomicInteger();
@@ -133,11 +134,12 @@ class CopyITCase extends PipelineCase {
             pipeline.options.put("url", db.url(proxy.port()));
             start(Map.of("execution.checkpointing.interval", "2 s"));
             for (int n = 99; n < tables.size(); n += 100) {
-                awaitRows("SHOW TABLES LIKE 'many" + n + "'", "many" + n);
+                String name = "many" + n;
+                awaitCalmly(() -> db.rows("SHOW TABLES LIKE '" + name + "'").contains(name));
             }
             for (int n = 99; n < tables.size(); n += 100) {
                 String count = "SELECT COUNT(*) FROM many" + n;
-                await(() -> {
+                awaitCalmly(() -> {
                     assertThat(db.number("SELECT COUNT(*) FROM information_schema.processlist WHERE user = '"
                                     + db.username() + "'"))
                             .isLessThanOrEqualTo(10);
@@ -161,5 +163,16 @@ class CopyITCase extends PipelineCase {
             assertThat(mentions).hasValue(0);
             job.close();
         }
+    }
+
+    /** Each look opens a connection, which would take much of the server's time. */
+    private void awaitCalmly(Callable<Boolean> condition) {
+        await(() -> {
+            if (condition.call()) {
+                return true;
+            }
+            Thread.sleep(300);
+            return false;
+        });
     }
 }

@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import io.github.mysqlexactlyonce.testing.FlinkJob;
 import io.github.mysqlexactlyonce.testing.MySqlServer;
 import io.github.mysqlexactlyonce.testing.TestDatabase;
+import java.util.List;
 import java.util.Map;
 import org.apache.flink.api.common.typeinfo.Types;
 import org.apache.flink.table.api.DataTypes;
@@ -40,9 +41,15 @@ class ManyTablesITCase {
                 "CREATE TABLE " + quoted + " LIKE t");
         job.declare(
                 "t", COLUMNS, db.options("t", "sink.delivery-guarantee", guarantee, "sink.dead-letter-table", "dead"));
-        job.run(
-                "INSERT INTO t VALUES (1, 'own', 'c', CAST(NULL AS STRING)), (1, 'one', 'c', 't1'), (2, 'two', 'c', 't1'), (1, 'odd', 'c', '"
-                        + odd + "')," + " (2, 'two', 'd', 't1'), (3, 'too long', 'c', 't1')");
+        job.write(
+                "t",
+                List.of(
+                        Row.of(1L, "own", "c", null),
+                        Row.of(1L, "one", "c", "t1"),
+                        Row.of(2L, "two", "c", "t1"),
+                        Row.of(1L, "odd", "c", odd),
+                        Row.of(2L, "two", "d", "t1"),
+                        Row.of(3L, "too long", "c", "t1")));
 
         assertThat(db.rows("SELECT * FROM t UNION ALL SELECT * FROM t1 UNION ALL SELECT * FROM " + quoted))
                 .containsExactly("1|own", "1|one", "1|odd");
