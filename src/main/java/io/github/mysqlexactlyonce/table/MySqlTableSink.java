@@ -68,7 +68,7 @@ final class MySqlTableSink
     private final ZoneId zone;
 
     private List<String> metadata = List.of();
-    private boolean retracts;
+    private @Nullable ChangelogMode queryMode;
     private boolean overwrites;
     private List<Filter> deleteFilters = List.of();
     private @Nullable RowLevelStatement statement;
@@ -84,7 +84,9 @@ final class MySqlTableSink
 
     @Override
     public ChangelogMode getChangelogMode(ChangelogMode requested) {
-        retracts = requested.contains(RowKind.DELETE) || requested.contains(RowKind.UPDATE_BEFORE);
+        // Only the first call tells what the query sends. Flink 2 later asks with all kinds, to see what the sink
+        // takes.
+        queryMode = queryMode == null ? requested : queryMode;
         if (requested.containsOnly(RowKind.INSERT)) {
             // Otherwise Flink 2.3 asks for ON CONFLICT wherever it cannot prove the key unique.
             return ChangelogMode.insertOnly();
@@ -166,7 +168,7 @@ final class MySqlTableSink
                     + " when its input ends, which takes batch mode. SET 'execution.runtime-mode' = 'batch'.");
         }
         List<String> physical = DataType.getFieldNames(schema.toPhysicalRowDataType());
-        boolean deletes = statement == null ? retracts : statement.deletes();
+        boolean deletes = statement == null ? retracts() : statement.deletes();
         SinkInput input = new SinkInput(fields(physical, listed(context)), physical, key(), deletes, overwrites);
         ReadableConfig sinkOptions = statement == null ? insertOptions() : statement.sinkOptions(options);
         input = statement == null ? input.asQueryResult() : input;
@@ -178,10 +180,14 @@ final class MySqlTableSink
         return SinkV2Provider.of(sink, options.get(FactoryUtil.SINK_PARALLELISM));
     }
 
+    private boolean retracts() {
+        return queryMode != null && (queryMode.contains(RowKind.DELETE) || queryMode.contains(RowKind.UPDATE_BEFORE));
+    }
+
     /** A catalog's table takes the bytes of a BIT as it gives them, but not from a changelog, which may be Debezium's. */
     private ReadableConfig insertOptions() {
         Configuration all = Configuration.fromMap(options.toMap());
-        if (all.contains(CatalogLogin.OPTION) && !retracts && !all.contains(SinkOptions.BIT_BYTE_ORDER)) {
+        if (all.contains(CatalogLogin.OPTION) && !retracts() && !all.contains(SinkOptions.BIT_BYTE_ORDER)) {
             all.set(SinkOptions.BIT_BYTE_ORDER, "big-endian");
         }
         return all;
@@ -249,7 +255,7 @@ final class MySqlTableSink
     public DynamicTableSink copy() {
         MySqlTableSink copy = new MySqlTableSink(connection, table, options, schema, zone);
         copy.metadata = metadata;
-        copy.retracts = retracts;
+        copy.queryMode = queryMode;
         copy.overwrites = overwrites;
         copy.deleteFilters = deleteFilters;
         copy.statement = statement;

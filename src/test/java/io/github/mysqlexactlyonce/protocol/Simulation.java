@@ -331,7 +331,7 @@ final class Simulation {
         } else if ((ExceptionUtils.findThrowable(failure, JournalException.class)
                                 .isPresent()
                         || message.contains("since left behind")
-                        || message.startsWith("The ledger has no entry"))
+                        || message.contains("The ledger has no entry"))
                 && (model.hasForked || mySql.hasLostTooMuch)) {
             count(Event.GAP_REPORTED);
         } else {
