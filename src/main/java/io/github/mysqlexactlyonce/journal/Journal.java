@@ -83,8 +83,12 @@ public final class Journal {
         Path path = locate(file);
         try (InputStream in = path.getFileSystem().open(path)) {
             return Optional.of(format.read(describe(path), in.readAllBytes()));
-        } catch (FileNotFoundException absent) {
-            return Optional.empty();
+        } catch (IOException e) {
+            // Presto's S3 file system opens any path, and fails in its own way at the first read.
+            if (e instanceof FileNotFoundException || !path.getFileSystem().exists(path)) {
+                return Optional.empty();
+            }
+            throw e;
         }
     }
 
