@@ -76,7 +76,8 @@ public final class Sequencer extends AbstractStreamOperator<CommittableMessage<C
     private void requireRoomForRows() {
         if (job.isCheckpointed()
                 && job.journalRoots().isEmpty()
-                && getContainingTask().getCheckpointStorage() instanceof MemoryBackendCheckpointStorageAccess) {
+                && getContainingTask().getEnvironment().getCheckpointStorageAccess()
+                        instanceof MemoryBackendCheckpointStorageAccess) {
             throw Refusals.nonRecoverable(
                     new RefusalException(
                             "This job keeps its checkpoints in the JobManager's memory, which has no room for a checkpoint's rows. Nothing was written."
