@@ -37,6 +37,8 @@ class BudgetsE2E {
         try (var store = new ObjectStore(folder)) {
             Map<String, String> settings = new HashMap<>(store.flinkSettings());
             settings.put("s3.endpoint.region", "us-east-1");
+            // This store answers the deletion of a folder's marker with an error, which Hadoop retries for minutes.
+            settings.put("s3.directory.marker.retention", "keep");
             settings.put("taskmanager.numberOfTaskSlots", "8");
             settings.put("execution.checkpointing.interval", "20 s");
             settings.put(
@@ -105,8 +107,12 @@ class BudgetsE2E {
     }
 
     private void runInASmallHeap(String script) throws IOException {
-        ProcessBuilder java =
-                Child.java(folder, Child.THIS_JDK, Jars.embeddedFlink("2.2.1"), ScriptProgram.class.getName(), script);
+        ProcessBuilder java = Child.java(
+                folder,
+                Child.THIS_JDK,
+                Jars.embeddedFlink("2.2.1"),
+                ScriptProgram.class.getName(),
+                "SET 'execution.checkpointing.interval' = '2 s';\n" + script);
         java.command().addAll(2, List.of("-Xmx640m", "-XX:+ExitOnOutOfMemoryError"));
         new Child(folder, "job", java).finish();
     }
