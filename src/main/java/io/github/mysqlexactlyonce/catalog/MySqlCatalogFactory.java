@@ -41,6 +41,7 @@ public final class MySqlCatalogFactory implements CatalogFactory {
                 DEFAULT_DATABASE,
                 ConnectorOptions.USERNAME,
                 ConnectorOptions.PASSWORD,
+                ConnectorOptions.PASSWORD_FILE,
                 ConnectorOptions.MAX_RETRY_TIMEOUT);
     }
 
@@ -66,6 +67,7 @@ public final class MySqlCatalogFactory implements CatalogFactory {
                     options.get(BASE_URL),
                     options.get(ConnectorOptions.USERNAME),
                     options.get(ConnectorOptions.PASSWORD),
+                    options.get(ConnectorOptions.PASSWORD_FILE),
                     ConnectorOptions.driverProperties(context.getOptions()),
                     options.get(ConnectorOptions.MAX_RETRY_TIMEOUT));
         } catch (IllegalArgumentException badUrl) {

@@ -9,9 +9,9 @@ import com.mysql.cj.conf.PropertyDefinitions;
 import com.mysql.cj.exceptions.CJException;
 import java.io.Serializable;
 import java.time.Duration;
-import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.Properties;
 import org.apache.flink.annotation.Internal;
@@ -58,6 +58,7 @@ public final class ConnectionOptions implements Serializable {
     private final Properties properties = new Properties();
     private final Duration retryTimeout;
     private final boolean tinyInt1IsBoolean;
+    private final @Nullable PasswordFile passwordFile;
 
     /** Throws {@link IllegalArgumentException} for a URL that the driver cannot use. */
     public ConnectionOptions(
@@ -68,6 +69,7 @@ public final class ConnectionOptions implements Serializable {
             Duration retryTimeout) {
         this.url = url.strip().replaceFirst("(?i)^(jdbc:)?mysql(?=[:+])", "jdbc:mysql");
         this.retryTimeout = retryTimeout;
+        this.passwordFile = null;
         properties.putAll(driverProperties);
         if (username != null) {
             properties.put("user", username);
@@ -81,16 +83,45 @@ public final class ConnectionOptions implements Serializable {
         properties.putAll(REQUIRED);
     }
 
+    private ConnectionOptions(
+            ConnectionOptions base, Map<String, String> otherProperties, @Nullable PasswordFile passwordFile) {
+        this.url = base.url;
+        this.retryTimeout = base.retryTimeout;
+        this.tinyInt1IsBoolean = base.tinyInt1IsBoolean;
+        this.passwordFile = passwordFile;
+        properties.putAll(base.properties);
+        properties.putAll(otherProperties);
+    }
+
+    /** Takes the password from this file, if one is named. It need not exist where no connection is made. */
+    public ConnectionOptions withPasswordFile(@Nullable String path) {
+        if (path == null) {
+            return this;
+        }
+        if (hosts().stream()
+                .anyMatch(host -> !Objects.toString(host.getPassword(), "").isEmpty())) {
+            throw new IllegalArgumentException(
+                    "There is both a 'password-file' and a password, in 'password', 'url' or 'properties.password'. Remove one of them.");
+        }
+        return new ConnectionOptions(this, Map.of(), new PasswordFile(path));
+    }
+
+    /** False where the password is in a file that this machine lacks, as a client that only submits jobs may. */
+    public boolean canLogInHere() {
+        return passwordFile == null || passwordFile.isReadable();
+    }
+
+    Optional<PasswordFile> passwordFile() {
+        return Optional.ofNullable(passwordFile);
+    }
+
     /** For sessions that have this SQL mode too. */
     public ConnectionOptions withSqlMode(String mode) {
         return with(Map.of(ADDED_SQL_MODE, mode));
     }
 
     private ConnectionOptions with(Map<String, String> otherProperties) {
-        Map<String, String> given = new HashMap<>();
-        properties.forEach((name, value) -> given.put((String) name, (String) value));
-        given.putAll(otherProperties);
-        return new ConnectionOptions(url, null, null, given, retryTimeout);
+        return new ConnectionOptions(this, otherProperties, passwordFile);
     }
 
     public Duration retryTimeout() {
@@ -129,6 +160,7 @@ public final class ConnectionOptions implements Serializable {
                         host.getHostPortPair(),
                         String.valueOf(host.getUser()),
                         String.valueOf(host.getPassword()),
+                        Objects.toString(passwordFile, ""),
                         host.getHostProperties()))
                 .collect(toList());
     }

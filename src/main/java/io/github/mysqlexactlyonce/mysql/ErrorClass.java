@@ -201,6 +201,10 @@ public enum ErrorClass {
         return FOREIGN_KEY.contains(error.getErrorCode()) && stateClass(error).equals("23");
     }
 
+    static boolean isWrongPassword(SQLException error) {
+        return error.getErrorCode() == 1045;
+    }
+
     private static String stateClass(SQLException error) {
         String state = Objects.toString(error.getSQLState(), "");
         return state.substring(0, Math.min(2, state.length()));

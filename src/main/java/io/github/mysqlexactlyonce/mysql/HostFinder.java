@@ -29,15 +29,18 @@ final class HostFinder extends MysqlDataSource {
     private static final Logger LOG = LoggerFactory.getLogger(HostFinder.class);
 
     private final List<HostInfo> hosts;
+    private final Optional<PasswordFile> passwordFile;
     private final Access access;
     private final Runnable onFoundDead;
     private final int socketTimeoutMillis;
     private volatile int lastGood;
+    private volatile boolean hasLoggedIn;
     private volatile @Nullable SQLException lastFailure;
     private volatile boolean closed;
 
     HostFinder(ConnectionOptions options, Access access, Runnable onFoundDead) {
         this.hosts = options.hosts();
+        this.passwordFile = options.passwordFile();
         this.socketTimeoutMillis = options.socketTimeoutMillis();
         this.access = access;
         this.onFoundDead = onFoundDead;
@@ -72,26 +75,40 @@ final class HostFinder extends MysqlDataSource {
     }
 
     private ServerConnection connect() throws SQLException {
+        String password = null;
+        if (passwordFile.isPresent()) {
+            try {
+                password = passwordFile.get().read();
+            } catch (SQLException unreadable) {
+                throw passingDuringRotation(unreadable);
+            }
+        }
         if (access == Access.READ && hosts.size() > 1) {
             try {
-                return connect(true);
+                return connect(password, true);
             } catch (SQLException noPrimary) {
                 LOG.info("Reading from any host that answers: {}", noPrimary.getMessage());
             }
         }
-        return connect(access != Access.READ);
+        return connect(password, access != Access.READ);
     }
 
-    private ServerConnection connect(boolean writable) throws SQLException {
+    /** The file and the account never change at the same instant, so a login that has worked is waited for. */
+    private SQLException passingDuringRotation(SQLException refusal) {
+        return hasLoggedIn && passwordFile.isPresent()
+                ? new SQLException(refusal.getMessage() + " (The password may be in the middle of a change.)", "08004")
+                : refusal;
+    }
+
+    private ServerConnection connect(@Nullable String password, boolean writable) throws SQLException {
         List<SQLException> failures = new ArrayList<>();
         StringJoiner tried = new StringJoiner("; ");
         int first = lastGood;
         for (int i = 0; i < hosts.size(); i++) {
             int index = (first + i) % hosts.size();
             try {
-                ServerConnection connection = connect(hosts.get(index), writable);
+                ServerConnection connection = connect(forLogin(hosts.get(index), password), writable);
                 lastGood = index;
-
                 return connection;
             } catch (SQLException failure) {
                 failures.add(failure);
@@ -103,18 +120,22 @@ final class HostFinder extends MysqlDataSource {
                 .filter(failure -> ErrorClass.of(failure) != ErrorClass.FATAL)
                 .findFirst()
                 .orElse(failures.get(0));
-        String remedy = ErrorClass.of(decisive) == ErrorClass.FATAL ? ". Check 'url', 'username' and 'password'." : "";
-        throw new SQLException(
+        String remedy = ErrorClass.of(decisive) == ErrorClass.FATAL
+                ? ". Check 'url', 'username' and '" + (password == null ? "password" : "password-file") + "'."
+                : "";
+        SQLException failure = new SQLException(
                 "Cannot connect to MySQL at " + tried + remedy,
                 decisive.getSQLState(),
                 decisive.getErrorCode(),
                 decisive);
+        throw failures.stream().anyMatch(ErrorClass::isWrongPassword) ? passingDuringRotation(failure) : failure;
     }
 
     private ServerConnection connect(HostInfo host, boolean writable) throws SQLException {
         ServerConnection connection;
         try {
-            connection = new ServerConnection(impatient(host), onFoundDead);
+            connection = new ServerConnection(host, onFoundDead);
+            hasLoggedIn = true;
         } catch (CJException badProperty) {
             throw new SQLException(badProperty.getMessage(), badProperty);
         }
@@ -140,10 +161,16 @@ final class HostFinder extends MysqlDataSource {
     }
 
     /** The driver's {@code connectTimeout} ends with TCP's handshake, which a frozen server or a proxy still gives. */
-    private static HostInfo impatient(HostInfo host) {
+    private static HostInfo forLogin(HostInfo host, @Nullable String fromFile) {
         Map<String, String> properties = new HashMap<>(host.getHostProperties());
         properties.put("socketTimeout", host.getProperty("connectTimeout"));
-        return new HostInfo(host, host.getHost(), host.getPort(), host.getUser(), host.getPassword(), properties);
+        return new HostInfo(
+                host,
+                host.getHost(),
+                host.getPort(),
+                host.getUser(),
+                fromFile == null ? host.getPassword() : fromFile,
+                properties);
     }
 
     /** An account with SUPER or CONNECTION_ADMIN would write through {@code read_only}, so ask. */

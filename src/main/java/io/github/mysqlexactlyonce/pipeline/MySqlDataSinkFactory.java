@@ -52,6 +52,7 @@ public final class MySqlDataSinkFactory implements DataSinkFactory {
                         Stream.of(
                                 ConnectorOptions.USERNAME,
                                 ConnectorOptions.PASSWORD,
+                                ConnectorOptions.PASSWORD_FILE,
                                 ConnectorOptions.MAX_RETRY_TIMEOUT),
                         SinkOptions.ALL.stream().filter(option -> !NOT_FOR_PIPELINES.contains(option)))
                 .map(option -> named(option.key()))

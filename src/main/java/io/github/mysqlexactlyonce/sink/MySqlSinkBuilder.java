@@ -39,6 +39,7 @@ public final class MySqlSinkBuilder<T> {
     private @Nullable String table;
     private @Nullable String username;
     private @Nullable String password;
+    private @Nullable String passwordFile;
     private @Nullable DataType columns;
     private @Nullable Function<DataType, SerializableFunction<T, RowData>> mapper;
     private RowRouter.@Nullable TableSelector<T> selector;
@@ -76,6 +77,12 @@ public final class MySqlSinkBuilder<T> {
 
     public MySqlSinkBuilder<T> setPassword(String password) {
         this.password = password;
+        return this;
+    }
+
+    /** In place of {@link #setPassword}: a local file on each TaskManager, which is read for each new connection. */
+    public MySqlSinkBuilder<T> setPasswordFile(String path) {
+        this.passwordFile = path;
         return this;
     }
 
@@ -128,8 +135,9 @@ public final class MySqlSinkBuilder<T> {
     }
 
     public MySqlSink<T> build() {
-        ConnectionOptions connection =
-                new ConnectionOptions(given(url, "setUrl"), username, password, driverProperties, retryTimeout);
+        ConnectionOptions connection = new ConnectionOptions(
+                        given(url, "setUrl"), username, password, driverProperties, retryTimeout)
+                .withPasswordFile(passwordFile);
         TableName name = TableName.parse("table-name", given(table, "setTable"), connection.database());
         DataType type = given(columns, "setColumns");
         RowType row = (RowType) type.getLogicalType();

@@ -23,7 +23,7 @@ public final class CatalogLogin {
     static final ConfigOption<String> OPTION = ConfigOptions.key("catalog-login")
             .stringType()
             .noDefaultValue()
-            .withDescription("Set by the catalog: stands for its password, unless 'password' is given.");
+            .withDescription("Set by the catalog: stands for its password, unless the table has its own.");
 
     private static final Map<String, CatalogLogin> OPEN = new ConcurrentHashMap<>();
     private static final Pattern SECRET = Pattern.compile("(?i)password|@");
@@ -32,6 +32,7 @@ public final class CatalogLogin {
     private final String url;
     private final @Nullable String username;
     private final @Nullable String password;
+    private final @Nullable String passwordFile;
     private final Map<String, String> properties;
     private final ConnectionOptions connection;
 
@@ -39,13 +40,16 @@ public final class CatalogLogin {
             String url,
             @Nullable String username,
             @Nullable String password,
+            @Nullable String passwordFile,
             Map<String, String> properties,
             Duration retryTimeout) {
         this.url = url;
         this.username = username;
         this.password = password;
+        this.passwordFile = passwordFile;
         this.properties = properties;
-        this.connection = new ConnectionOptions(url, username, password, properties, retryTimeout);
+        this.connection =
+                new ConnectionOptions(url, username, password, properties, retryTimeout).withPasswordFile(passwordFile);
     }
 
     public ConnectionOptions connection() {
@@ -96,11 +100,12 @@ public final class CatalogLogin {
         Map<String, String> properties = new HashMap<>(login.properties);
         properties.putAll(tableProperties);
         ConnectionOptions connection = new ConnectionOptions(
-                tableUrl.equals(login.shownUrl()) ? login.url : tableUrl,
-                options.get(ConnectorOptions.USERNAME),
-                login.password,
-                properties,
-                options.get(ConnectorOptions.MAX_RETRY_TIMEOUT));
+                        tableUrl.equals(login.shownUrl()) ? login.url : tableUrl,
+                        options.get(ConnectorOptions.USERNAME),
+                        login.password,
+                        properties,
+                        options.get(ConnectorOptions.MAX_RETRY_TIMEOUT))
+                .withPasswordFile(login.passwordFile);
         if (!connection.addresses().equals(login.connection.addresses())) {
             throw new ValidationException(String.format(
                     "This table's 'url' leads to %s, but its catalog's password is for %s. Give it a 'password'.",

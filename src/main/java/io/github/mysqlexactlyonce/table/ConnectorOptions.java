@@ -30,6 +30,10 @@ public final class ConnectorOptions {
             ConfigOptions.key("username").stringType().noDefaultValue().withDescription("The MySQL account.");
     public static final ConfigOption<String> PASSWORD =
             ConfigOptions.key("password").stringType().noDefaultValue().withDescription("The account's password.");
+    public static final ConfigOption<String> PASSWORD_FILE = ConfigOptions.key("password-file")
+            .stringType()
+            .noDefaultValue()
+            .withDescription("A local file with the account's password, read for each new connection.");
     public static final ConfigOption<String> DRIVER = ConfigOptions.key("driver")
             .stringType()
             .noDefaultValue()
@@ -41,20 +45,23 @@ public final class ConnectorOptions {
 
     static final Set<ConfigOption<?>> REQUIRED = Set.of(URL, TABLE_NAME);
     static final Set<ConfigOption<?>> OPTIONAL =
-            Set.of(USERNAME, PASSWORD, DRIVER, MAX_RETRY_TIMEOUT, CatalogLogin.OPTION);
+            Set.of(USERNAME, PASSWORD, PASSWORD_FILE, DRIVER, MAX_RETRY_TIMEOUT, CatalogLogin.OPTION);
 
     private ConnectorOptions() {}
 
     public static ConnectionOptions connection(ReadableConfig options, Map<String, String> rawOptions) {
-        if (options.getOptional(CatalogLogin.OPTION).isPresent() && options.get(PASSWORD) == null) {
+        if (options.getOptional(CatalogLogin.OPTION).isPresent()
+                && options.get(PASSWORD) == null
+                && options.get(PASSWORD_FILE) == null) {
             return CatalogLogin.connection(options, driverProperties(rawOptions));
         }
         return new ConnectionOptions(
-                options.get(URL),
-                options.get(USERNAME),
-                options.get(PASSWORD),
-                driverProperties(rawOptions),
-                options.get(MAX_RETRY_TIMEOUT));
+                        options.get(URL),
+                        options.get(USERNAME),
+                        options.get(PASSWORD),
+                        driverProperties(rawOptions),
+                        options.get(MAX_RETRY_TIMEOUT))
+                .withPasswordFile(options.get(PASSWORD_FILE));
     }
 
     static TableName table(ReadableConfig options, ConnectionOptions connection) {

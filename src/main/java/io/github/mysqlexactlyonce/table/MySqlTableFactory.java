@@ -55,7 +55,12 @@ public final class MySqlTableFactory implements DynamicTableSinkFactory, Dynamic
     /** A compiled plan takes these from the catalog when it is run. */
     @Override
     public Set<ConfigOption<?>> forwardOptions() {
-        return Set.of(ConnectorOptions.URL, ConnectorOptions.USERNAME, ConnectorOptions.PASSWORD, CatalogLogin.OPTION);
+        return Set.of(
+                ConnectorOptions.URL,
+                ConnectorOptions.USERNAME,
+                ConnectorOptions.PASSWORD,
+                ConnectorOptions.PASSWORD_FILE,
+                CatalogLogin.OPTION);
     }
 
     @Override

@@ -4,6 +4,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import com.mysql.cj.jdbc.JdbcConnection;
 import io.github.mysqlexactlyonce.sink.SinkOptions;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.sql.Connection;
 import java.sql.DriverManager;
 import java.time.Duration;
@@ -11,6 +13,7 @@ import java.util.List;
 import java.util.concurrent.atomic.AtomicBoolean;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
 
 /** One server, whose connections break, hang or run out. A job here fails its test if it restarts. */
 class ConnectionLossITCase extends FaultCase {
@@ -35,6 +38,30 @@ class ConnectionLossITCase extends FaultCase {
                 awaitEachOnce(db);
             }
         }
+    }
+
+    @Test
+    void aPasswordFileIsRotatedUnderARunningJob(@TempDir Path secrets) throws Exception {
+        Path file = Files.writeString(secrets.resolve("password"), db.password() + "\n");
+        job.with(sink -> sink.setPassword("").setPasswordFile(file.toString()));
+        job.start().writeNumbered(10);
+
+        db.execute("ALTER USER " + db.username() + " IDENTIFIED BY 'the-second-one'");
+        Sessions.killAll(db);
+        job.sendNumbered(10);
+        job.checkpoint();
+        awaitLog("WARN", "Access denied", "in the middle of a change");
+        Files.writeString(file, "the-second-one\n");
+        awaitEachOnce(db);
+
+        Files.delete(file);
+        Sessions.killAll(db);
+        job.sendNumbered(10);
+        job.checkpoint();
+        awaitLog("there is no such file");
+        Files.writeString(file, "the-second-one");
+        awaitEachOnce(db);
+        assertThat(log.has("the-second-one")).isFalse();
     }
 
     @Test

@@ -8,6 +8,8 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import io.github.mysqlexactlyonce.testing.FlinkJob;
 import io.github.mysqlexactlyonce.testing.TcpProxy;
 import java.lang.management.ManagementFactory;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.Callable;
@@ -24,8 +26,20 @@ import org.apache.flink.cdc.common.schema.Schema;
 import org.apache.flink.cdc.common.types.DataTypes;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
 
 class CopyITCase extends PipelineCase {
+    @Test
+    void logsInWithAPasswordFile(@TempDir Path secrets) throws Exception {
+        pipeline.options.remove("password");
+        pipeline.options.put(
+                "password-file",
+                Files.writeString(secrets.resolve("password"), db.password()).toString());
+        log.insert(create("t"), 1);
+        runToTheEnd();
+        assertThat(db.rows("SELECT id FROM t")).containsExactly("1");
+    }
+
     @Test
     void valuesTakeTheTypesOfTheTargetsColumns() throws Exception {
         db.execute("CREATE TABLE t (id INT PRIMARY KEY, bits BIT(12), tags SET('a', 'b'), list JSON, place GEOMETRY)");
