@@ -4,12 +4,12 @@ import static java.util.stream.Collectors.toList;
 
 import java.io.FileNotFoundException;
 import java.io.IOException;
-import java.io.InputStream;
 import java.io.OutputStream;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Optional;
 import org.apache.flink.annotation.Internal;
+import org.apache.flink.core.fs.FSDataInputStream;
 import org.apache.flink.core.fs.FSDataOutputStream;
 import org.apache.flink.core.fs.FileStatus;
 import org.apache.flink.core.fs.FileSystem;
@@ -81,8 +81,14 @@ public final class Journal {
 
     <T> Optional<T> read(String file, StoredFormat<T> format) throws IOException {
         Path path = locate(file);
-        try (InputStream in = path.getFileSystem().open(path)) {
-            return Optional.of(format.read(describe(path), in.readAllBytes()));
+        return read(path, in -> format.read(describe(path), in.readAllBytes()));
+    }
+
+    /** Empty if there is no such file. */
+    static <T> Optional<T> read(Path path, FunctionWithException<FSDataInputStream, T, IOException> reader)
+            throws IOException {
+        try (FSDataInputStream in = path.getFileSystem().open(path)) {
+            return Optional.of(reader.apply(in));
         } catch (IOException e) {
             // Presto's S3 file system opens any path, and fails in its own way at the first read.
             if (e instanceof FileNotFoundException || !path.getFileSystem().exists(path)) {

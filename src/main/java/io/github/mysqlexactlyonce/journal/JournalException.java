@@ -21,8 +21,8 @@ public final class JournalException extends IOException {
         return new JournalException(what + " is damaged." + REMEDY, cause);
     }
 
-    static JournalException missing(String what, Throwable cause) {
-        return new JournalException(what + " is missing." + REMEDY, cause);
+    static JournalException missing(String what) {
+        return new JournalException(what + " is missing." + REMEDY, null);
     }
 
     static JournalException cannotWrite(String file, Throwable cause) {

@@ -10,6 +10,7 @@ import java.util.List;
 import java.util.Set;
 import java.util.SortedSet;
 import java.util.TreeSet;
+import java.util.function.Predicate;
 import org.apache.flink.annotation.Internal;
 
 /** One batch: the parts of one checkpoint, in order, chained to the batch before. */
@@ -91,7 +92,7 @@ public final class Manifest {
         return shares;
     }
 
-    public boolean has(Change.Kind kind) {
-        return Segment.have(segments(), kind);
+    public boolean has(Predicate<Change.Kind> kinds) {
+        return Segment.have(segments(), kinds);
     }
 }

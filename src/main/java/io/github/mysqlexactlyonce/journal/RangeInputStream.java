@@ -1,10 +1,8 @@
 package io.github.mysqlexactlyonce.journal;
 
-import java.io.FileNotFoundException;
 import java.io.IOException;
 import java.io.InputStream;
 import java.nio.ByteBuffer;
-import org.apache.flink.core.fs.FSDataInputStream;
 import org.apache.flink.core.fs.Path;
 
 /**
@@ -43,12 +41,12 @@ final class RangeInputStream extends InputStream {
 
     private boolean fill() throws IOException {
         if (!chunk.hasRemaining() && next < end) {
-            try (FSDataInputStream in = path.getFileSystem().open(path)) {
-                in.seek(next);
-                chunk.position(0).limit(in.readNBytes(chunk.array(), 0, (int) Math.min(end - next, chunk.capacity())));
-            } catch (FileNotFoundException e) {
-                throw JournalException.missing(Journal.describe(path), e);
-            }
+            int count = Journal.read(path, in -> {
+                        in.seek(next);
+                        return in.readNBytes(chunk.array(), 0, (int) Math.min(end - next, chunk.capacity()));
+                    })
+                    .orElseThrow(() -> JournalException.missing(Journal.describe(path)));
+            chunk.position(0).limit(count);
             next += chunk.limit();
         }
         return chunk.hasRemaining();

@@ -7,6 +7,7 @@ import java.io.IOException;
 import java.io.InputStream;
 import java.util.List;
 import java.util.Optional;
+import java.util.function.Predicate;
 import org.apache.flink.annotation.Internal;
 import org.apache.flink.core.fs.Path;
 
@@ -72,7 +73,7 @@ public final class Segment {
         return segments.stream().map(segment -> segment.index.volume()).reduce(Volume.NONE, Volume::plus);
     }
 
-    static boolean have(List<Segment> segments, Change.Kind kind) {
-        return segments.stream().anyMatch(segment -> segment.index.has(kind));
+    static boolean have(List<Segment> segments, Predicate<Change.Kind> kinds) {
+        return segments.stream().anyMatch(segment -> segment.index.has(kinds));
     }
 }

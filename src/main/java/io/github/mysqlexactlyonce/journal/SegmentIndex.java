@@ -2,6 +2,8 @@ package io.github.mysqlexactlyonce.journal;
 
 import io.github.mysqlexactlyonce.change.Change;
 import java.util.List;
+import java.util.function.Predicate;
+import java.util.stream.Stream;
 
 /** What a segment holds and where, so that a batch can be split into lanes without reading it. */
 final class SegmentIndex {
@@ -37,8 +39,8 @@ final class SegmentIndex {
         return volume;
     }
 
-    boolean has(Change.Kind kind) {
-        return (kinds & (1 << kind.code())) != 0;
+    boolean has(Predicate<Change.Kind> wanted) {
+        return Stream.of(Change.Kind.values()).filter(wanted).anyMatch(kind -> (kinds & (1 << kind.code())) != 0);
     }
 
     int largestChange() {

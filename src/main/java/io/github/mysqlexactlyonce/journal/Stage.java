@@ -175,7 +175,7 @@ public final class Stage {
     }
 
     public boolean hasRemovals() {
-        return Segment.have(segments, Change.Kind.DELETE) || Segment.have(segments, Change.Kind.RETRACT);
+        return Segment.have(segments, Change.Kind::isRemoval);
     }
 
     public int lanes() {

@@ -195,7 +195,7 @@ public final class Head {
         if (step.last().isPresent()) {
             endedRun = step.last().get().is(Manifest.Flag.LAST) ? begun.run() : "";
         }
-        appends |= step.batches().stream().anyMatch(batch -> batch.has(Change.Kind.INSERT));
+        appends |= step.batches().stream().anyMatch(batch -> batch.has(Change.Kind.INSERT::equals));
     }
 
     /** A stage that only held rows that wait is not one of the step's own. */

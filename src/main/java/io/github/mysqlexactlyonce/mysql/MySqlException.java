@@ -5,6 +5,7 @@ import java.sql.SQLException;
 import java.util.Objects;
 import java.util.function.Predicate;
 import org.apache.flink.annotation.Internal;
+import org.apache.flink.util.function.SupplierWithException;
 
 /** A failure on the way to or inside MySQL, sorted into its {@link ErrorClass}. */
 @Internal
@@ -108,6 +109,14 @@ public final class MySqlException extends IOException {
     /** Whether the account lacks a right on a database, table or column. */
     public boolean isDenied() {
         return code == 1044 || code == 1142 || code == 1143;
+    }
+
+    /** A lacking right as a final failure that gives the remedy. Any other failure stays as it is. */
+    public MySqlException ifDenied(String situation, SupplierWithException<String, MySqlException> remedy)
+            throws MySqlException {
+        return isDenied()
+                ? new MySqlException(ErrorClass.FATAL, situation + ": " + getMessage() + ". " + remedy.get())
+                : this;
     }
 
     /** Whether the same work may succeed later without a change to the job. */

@@ -77,20 +77,20 @@ final class Lane {
         private boolean hasMore;
 
         Slices() throws IOException {
-            reader = stage.open(number, !applier.limits().splitsUpdates());
+            reader = stage.open(number, !applier.limits.splitsUpdates());
         }
 
         boolean readAhead() throws IOException {
             if (ahead.isEmpty() && !position.isDone()) {
                 reader.skipTo(position.keys());
-                ahead.addAll(reader.nextSlice(applier.throughput().keys(), Throughput.MOST_BYTES));
+                ahead.addAll(reader.nextSlice(applier.throughput.keys(), Throughput.MOST_BYTES));
                 hasMore = reader.hasNext();
             }
             return !position.isDone();
         }
 
         LanePosition applyNext(Transaction transaction, Map<String, String> deferredSlots) throws IOException {
-            int keys = Math.min(ahead.size(), applier.throughput().keys());
+            int keys = Math.min(ahead.size(), applier.throughput.keys());
             List<KeyChanges> deferred = applier.apply(transaction, ahead.subList(0, keys), position.defersNext());
             deferredSlots.putAll(DeferredChanges.slot(number, deferred));
             return position.advance(keys, keys == ahead.size() && !hasMore, StageApplier.defersNext(deferred));
@@ -98,7 +98,7 @@ final class Lane {
 
         void moveTo(LanePosition reached) {
             List<KeyChanges> done = ahead.subList(0, (int) (reached.keys() - position.keys()));
-            applier.throughput().count(done);
+            applier.throughput.count(done);
             done.clear();
             position = reached;
         }

@@ -9,37 +9,17 @@ import org.apache.flink.annotation.Internal;
 /** What the applier must know of a batch that MySQL lacks. The manifest stays in the journal, since it may hold rows. */
 @Internal
 public final class PendingBatch {
-    private final BatchId id;
-    private final BatchId parent;
-    private final long checkpoint;
-    private final Volume volume;
-    private final boolean hasRemovals;
+    public final BatchId id;
+    public final BatchId parent;
+    public final long checkpoint;
+    public final Volume volume;
+    public final boolean hasRemovals;
 
     public PendingBatch(Manifest manifest) {
         this.id = manifest.id();
         this.parent = manifest.parent();
         this.checkpoint = manifest.checkpoint();
         this.volume = manifest.volume();
-        this.hasRemovals = manifest.has(Change.Kind.DELETE) || manifest.has(Change.Kind.RETRACT);
-    }
-
-    public BatchId id() {
-        return id;
-    }
-
-    public BatchId parent() {
-        return parent;
-    }
-
-    public long checkpoint() {
-        return checkpoint;
-    }
-
-    public Volume volume() {
-        return volume;
-    }
-
-    public boolean hasRemovals() {
-        return hasRemovals;
+        this.hasRemovals = manifest.has(Change.Kind::isRemoval);
     }
 }

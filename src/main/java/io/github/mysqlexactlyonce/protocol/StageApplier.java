@@ -3,7 +3,6 @@ package io.github.mysqlexactlyonce.protocol;
 import io.github.mysqlexactlyonce.change.Change;
 import io.github.mysqlexactlyonce.change.KeyChanges;
 import io.github.mysqlexactlyonce.change.RowLayout;
-import io.github.mysqlexactlyonce.journal.Stage;
 import io.github.mysqlexactlyonce.mysql.schema.TableName;
 import java.io.IOException;
 import java.util.ArrayList;
@@ -18,12 +17,8 @@ final class StageApplier {
     private final RowLayout layout;
     private final boolean hasRemovals;
     private final boolean changesKey;
-    private final WaitLimits limits;
-    private final Throughput throughput;
-
-    StageApplier(Stage stage, WaitLimits limits, Throughput throughput) {
-        this(stage.table(), stage.layout(), stage.hasRemovals(), stage.changesKey(), limits, throughput);
-    }
+    final WaitLimits limits;
+    final Throughput throughput;
 
     StageApplier(
             TableName table,
@@ -38,14 +33,6 @@ final class StageApplier {
         this.hasRemovals = hasRemovals;
         this.limits = limits;
         this.throughput = throughput;
-    }
-
-    WaitLimits limits() {
-        return limits;
-    }
-
-    Throughput throughput() {
-        return throughput;
     }
 
     /** Returns the keys that are deferred, in order. {@code defersFirst} if the first continues one that was. */

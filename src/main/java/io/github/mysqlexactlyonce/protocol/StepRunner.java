@@ -99,7 +99,8 @@ final class StepRunner {
 
     private boolean run(Stage stage, @Nullable WaitingPart waiting, WaitLimits limits, boolean isStepsOwn)
             throws IOException {
-        StageApplier applier = new StageApplier(stage, limits, throughput);
+        StageApplier applier = new StageApplier(
+                stage.table(), stage.layout(), stage.hasRemovals(), stage.changesKey(), limits, throughput);
         List<Lane> lanes = unfinishedLanes(stage, applier);
         if (!lanes.isEmpty() && !step.is(Manifest.Flag.ATOMIC)) {
             applied = applied.plus(stage.volume());

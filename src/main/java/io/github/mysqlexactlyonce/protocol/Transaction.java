@@ -16,12 +16,10 @@ public interface Transaction {
     Slots slots(String sinkId);
 
     /** Names the tables whose rows may follow. Learning of them one by one could have the transaction start over for each. */
-    default void expect(Collection<TableName> tables) throws IOException {}
+    void expect(Collection<TableName> tables) throws IOException;
 
     /** Gives a row another key, so that its children follow. Returns false if that cannot be what happened to it. */
-    default boolean changeKey(TableName table, RowLayout layout, Change oldKey, Change newKey) throws IOException {
-        return false;
-    }
+    boolean changeKey(TableName table, RowLayout layout, Change oldKey, Change newKey) throws IOException;
 
     /** Deletes all rows of the table. */
     void clearTable() throws IOException;

@@ -192,13 +192,9 @@ public final class Preflight implements Inspector {
                     table,
                     binding.written().values().stream().map(Column::name).collect(toList()));
         } catch (MySqlException e) {
-            throw !e.isDenied()
-                    ? e
-                    : new MySqlException(
-                            ErrorClass.FATAL,
-                            String.format(
-                                    "The account may not write to %s: %s. Run: %s",
-                                    target.table(), e.getMessage(), Server.grant(session, rights, table)));
+            throw e.ifDenied(
+                    "The account may not write to " + target.table(),
+                    () -> "Run: " + Server.grant(session, rights, table));
         }
     }
 

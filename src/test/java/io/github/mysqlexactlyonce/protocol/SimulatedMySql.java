@@ -192,6 +192,14 @@ final class SimulatedMySql {
         }
 
         @Override
+        public void expect(Collection<TableName> tables) {}
+
+        @Override
+        public boolean changeKey(TableName table, RowLayout layout, Change oldKey, Change newKey) {
+            return false;
+        }
+
+        @Override
         public void clearTable() {
             state.applied.clear();
         }

@@ -52,13 +52,10 @@ public final class DefinitionReader {
                 return definition.get();
             }
         } catch (MySqlException e) {
-            throw !e.isDenied()
-                    ? e
-                    : new MySqlException(
-                            ErrorClass.FATAL,
-                            String.format(
-                                    "The account has no rights on %s, or there is no such table: %s. Check 'table-name', or GRANT SELECT, and for writing INSERT, UPDATE, DELETE, ON %s.",
-                                    name, e.getMessage(), name.quoted()));
+            throw e.ifDenied(
+                    "The account has no rights on " + name + ", or there is no such table",
+                    () -> "Check 'table-name', or GRANT SELECT, and for writing INSERT, UPDATE, DELETE, ON "
+                            + name.quoted() + ".");
         }
         List<String> alike = session.query(
                 "SELECT CONCAT(table_schema, '.', table_name) FROM information_schema.tables WHERE LOWER(table_schema) = LOWER("

@@ -162,8 +162,7 @@ final class Applier implements AutoCloseable {
         related.discover(spec, siblings, runs);
         Backlog.Due due = backlog.due();
         if (restored != null && related.hasChildren()) {
-            order.assumeHeldDeletes(
-                    due.batches.isEmpty() ? due.checkpoint : due.batches.get(0).checkpoint() - 1);
+            order.assumeHeldDeletes(due.batches.isEmpty() ? due.checkpoint : due.batches.get(0).checkpoint - 1);
         }
         if (housekeeping.isPresent()) {
             deadJobs.find(due.state, job.tableFolder(), System.currentTimeMillis());
@@ -201,9 +200,8 @@ final class Applier implements AutoCloseable {
         long start = System.nanoTime();
         boolean mayRetry = isNewCheckpoint && start - nextRetry >= 0 && !turn.holdsDeletes;
         List<PendingBatch> batches = due.batches.subList(0, turn.batches);
-        SinkState state = turn.batches < due.batches.size()
-                ? due.state.at(due.batches.get(turn.batches).parent())
-                : due.state;
+        SinkState state =
+                turn.batches < due.batches.size() ? due.state.at(due.batches.get(turn.batches).parent) : due.state;
         // Where nothing else can come, a row that does not fit is bad at once, and an atomic batch fails as a whole.
         boolean isAll = inputHasEnded
                 && related.isEmpty()
@@ -234,7 +232,7 @@ final class Applier implements AutoCloseable {
     private void commit(Goal goal, List<PendingBatch> expected) throws IOException {
         Set<BatchId> replayed = new HashSet<>();
         head = protocol.commit(goal, replayed::add);
-        expected.forEach(batch -> replayed.remove(batch.id()));
+        expected.forEach(batch -> replayed.remove(batch.id));
         if (!replayed.isEmpty()) {
             metrics.replayed(replayed.size());
             LOG.warn(

@@ -80,13 +80,13 @@ final class Backlog {
 
     /** How much of the complete batches is left, or a little if only their last transaction is. */
     synchronized Volume volume() {
-        Optional<Volume> all = complete().map(PendingBatch::volume).reduce(Volume::plus);
+        Optional<Volume> all = complete().map(batch -> batch.volume).reduce(Volume::plus);
         Volume left = all.orElse(Volume.NONE).minus(throughput.applied().minus(appliedBefore));
         return all.isEmpty() ? Volume.NONE : new Volume(Math.max(1, left.changes()), Math.max(1, left.bytes()));
     }
 
     private Stream<PendingBatch> complete() {
         long last = state == null ? -1 : state.batch().sequence();
-        return batches.stream().takeWhile(batch -> batch.id().sequence() <= last);
+        return batches.stream().takeWhile(batch -> batch.id.sequence() <= last);
     }
 }

@@ -3,7 +3,6 @@ package io.github.mysqlexactlyonce.sink.committer;
 import io.github.mysqlexactlyonce.protocol.PendingBatch;
 import java.util.List;
 import java.util.function.LongUnaryOperator;
-import org.apache.flink.annotation.Internal;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -11,20 +10,19 @@ import org.jspecify.annotations.Nullable;
  * applied as the parents' rows, then the children's changes, then the parents' deletes. So a child finds its parent, and
  * a delete cascades neither over a child that was written after it, nor over one that has moved away.
  */
-@Internal
-public final class ForeignKeyOrder {
+final class ForeignKeyOrder {
     /** What to do next. */
-    public static final class Turn {
+    static final class Turn {
         /** How many of the batches to apply. */
-        public final int batches;
+        final int batches;
 
         /** The checkpoint that the sink has reached by then. */
-        public final long checkpoint;
+        final long checkpoint;
 
-        public final boolean holdsDeletes;
+        final boolean holdsDeletes;
 
         /** Whether deletes that were held may now be applied, and must be before anything else. */
-        public final boolean releasesDeletes;
+        final boolean releasesDeletes;
 
         private Turn(int batches, long checkpoint, boolean holdsDeletes, boolean releasesDeletes) {
             this.batches = batches;
@@ -38,11 +36,11 @@ public final class ForeignKeyOrder {
     private long heldAt;
 
     /** After a restore, any of the rows that wait may be deletes of this checkpoint. */
-    public void assumeHeldDeletes(long checkpoint) {
+    void assumeHeldDeletes(long checkpoint) {
         heldAt = checkpoint;
     }
 
-    public boolean holdsDeletes() {
+    boolean holdsDeletes() {
         return heldAt > 0;
     }
 
@@ -52,20 +50,19 @@ public final class ForeignKeyOrder {
      * @param parents given the checkpoint that is wanted, the one that all parents have reached
      * @param children likewise; null if there are none
      */
-    public Turn next(
-            List<PendingBatch> due, long complete, LongUnaryOperator parents, @Nullable LongUnaryOperator children) {
+    Turn next(List<PendingBatch> due, long complete, LongUnaryOperator parents, @Nullable LongUnaryOperator children) {
         if (heldAt > 0) {
             boolean releases = children == null || children.applyAsLong(heldAt) >= heldAt;
             heldAt = releases ? 0 : heldAt;
             return new Turn(0, reached(due, 0, complete), !releases, releases);
         }
-        long limit = parents.applyAsLong(due.isEmpty() ? 0 : due.get(0).checkpoint());
+        long limit = parents.applyAsLong(due.isEmpty() ? 0 : due.get(0).checkpoint);
         int ready = (int) due.stream()
-                .takeWhile(batch -> batch.checkpoint() <= limit && (children == null || !batch.hasRemovals()))
+                .takeWhile(batch -> batch.checkpoint <= limit && (children == null || !batch.hasRemovals))
                 .count();
         if (ready == 0 && children != null && !due.isEmpty()) {
             // A row that is deleted and made anew cascades at once, so the children's earlier rows must be there.
-            long checkpoint = due.get(0).checkpoint();
+            long checkpoint = due.get(0).checkpoint;
             if (checkpoint <= limit && children.applyAsLong(checkpoint - 1) >= checkpoint - 1) {
                 heldAt = Math.min(checkpoint, complete);
                 return new Turn(1, reached(due, 1, complete), true, false);
@@ -75,6 +72,6 @@ public final class ForeignKeyOrder {
     }
 
     private static long reached(List<PendingBatch> due, int applied, long complete) {
-        return applied < due.size() ? due.get(applied).checkpoint() - 1 : complete;
+        return applied < due.size() ? due.get(applied).checkpoint - 1 : complete;
     }
 }

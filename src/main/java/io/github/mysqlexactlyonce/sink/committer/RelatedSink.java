@@ -8,6 +8,7 @@ import io.github.mysqlexactlyonce.mysql.schema.TableName;
 import io.github.mysqlexactlyonce.protocol.CommitProtocol;
 import io.github.mysqlexactlyonce.protocol.Goal;
 import io.github.mysqlexactlyonce.protocol.WaitLimits;
+import io.github.mysqlexactlyonce.sink.SinkOptions;
 import io.github.mysqlexactlyonce.sink.config.JobSettings;
 import io.github.mysqlexactlyonce.sink.config.Sibling;
 import io.github.mysqlexactlyonce.target.ApplyMetrics;
@@ -38,14 +39,11 @@ final class RelatedSink implements AutoCloseable {
     RelatedSink(Sibling sibling, String run) {
         this.sibling = sibling;
         this.run = run;
-        this.ledger = new LedgerReader(
-                sibling.target().connection(),
-                sibling.ledger(),
-                sibling.target().table());
+        this.ledger = sibling.spec.ledgerReader();
     }
 
     TableName table() {
-        return sibling.target().table();
+        return sibling.spec.target().table();
     }
 
     /** Reads its head again. A sink that had ended before a savepoint is still owned by one of {@code earlierRuns}. */
@@ -100,18 +98,19 @@ final class RelatedSink implements AutoCloseable {
             return 0;
         }
         if (destination == null) {
-            destination = MySqlDestination.withLedger(sibling.target(), sinkId, 1, metrics);
+            destination = MySqlDestination.withLedger(sibling.spec.target(), sinkId, 1, metrics);
         }
         SinkState state = new SinkState(
                 sinkId,
                 table().toString(),
                 head.applied(),
                 head.clock() + 1000 * seconds,
-                sibling.journalRoots(),
+                sibling.journalRoots,
                 List.of());
-        WaitLimits limits = isLastTry ? WaitLimits.NONE : WaitLimits.of(sibling.maxRowWait(), false, false);
+        WaitLimits limits =
+                isLastTry ? WaitLimits.NONE : WaitLimits.of(sibling.spec.get(SinkOptions.MAX_ROW_WAIT), false, false);
         JournalFolder folder = JournalFolder.at(
-                        new Journal(sibling.journalRoots()), head.applied().folder())
+                        new Journal(sibling.journalRoots), head.applied().folder())
                 .orElse(null);
         head = protocol.asGuestOf(head.owner(), destination, folder)
                 .commit(new Goal(state, limits, Head.UNRELATED, true), batch -> {});

@@ -37,11 +37,11 @@ final class RelatedSinks implements AutoCloseable {
         }
         TableName own = spec.target().table();
         Set<TableName> written =
-                siblings.stream().map(sibling -> sibling.target().table()).collect(toSet());
+                siblings.stream().map(sibling -> sibling.spec.target().table()).collect(toSet());
         Map<TableName, Set<TableName>> parentsOf = new HashMap<>();
         Deque<TableName> open = new ArrayDeque<>(List.of(own));
         Set<TableName> tied = new HashSet<>(open);
-        try (LedgerReader reader = new LedgerReader(spec.target().connection(), spec.ledger(), own)) {
+        try (LedgerReader reader = spec.ledgerReader()) {
             while (!open.isEmpty()) {
                 for (ForeignKey key : foreignKeys(reader, open.pop())) {
                     parentsOf
@@ -54,9 +54,9 @@ final class RelatedSinks implements AutoCloseable {
             }
         }
         for (Sibling sibling : siblings) {
-            TableName table = sibling.target().table();
+            TableName table = sibling.spec.target().table();
             if (tied.contains(table)) {
-                RelatedSink related = new RelatedSink(sibling, runs.apply(sibling.sinkNumber()));
+                RelatedSink related = new RelatedSink(sibling, runs.apply(sibling.sinkNumber));
                 all.add(related);
                 boolean isAbove = ancestors(own, parentsOf).contains(table);
                 if (isAbove != ancestors(table, parentsOf).contains(own)) {

@@ -2,7 +2,6 @@ package io.github.mysqlexactlyonce.sink.committer;
 
 import io.github.mysqlexactlyonce.journal.BatchId;
 import io.github.mysqlexactlyonce.journal.SinkState;
-import io.github.mysqlexactlyonce.ledger.RefusalException;
 import io.github.mysqlexactlyonce.sink.config.Refusals;
 import io.github.mysqlexactlyonce.sink.config.SinkSpec;
 import io.github.mysqlexactlyonce.target.bookkeeping.LedgerReader;
@@ -14,7 +13,7 @@ final class RestoreChecks {
 
     static void requireUsable(SinkState state, SinkSpec spec) throws IOException {
         if (!state.table().isEmpty() && !spec.tableNames().contains(state.table())) {
-            throw refusal(String.format(
+            throw Refusals.nonRecoverable(String.format(
                     "The state that was restored into the sink for %s belongs to %s. Nothing was written. If the job's INSERTs were"
                             + " reordered, put them back. If the table was renamed or moved, add %2$s to 'sink.previous-table-names'.",
                     spec.target().table(), state.table()));
@@ -22,7 +21,7 @@ final class RestoreChecks {
         if (spec.isExactlyOnce()) {
             spec.preflight().requireKnownColumns(state.sinkId());
         } else if (!state.batch().equals(BatchId.ROOT) && !isApplied(state, spec)) {
-            throw refusal(String.format(
+            throw Refusals.nonRecoverable(String.format(
                     "The restored state holds rows that %s lacks, and writing at least once would not apply them. Nothing is lost. Restore it"
                             + " with 'sink.delivery-guarantee' = 'exactly-once', stop the job with a savepoint, and switch then.",
                     spec.target().table()));
@@ -30,15 +29,10 @@ final class RestoreChecks {
     }
 
     private static boolean isApplied(SinkState state, SinkSpec spec) throws IOException {
-        try (LedgerReader ledger = new LedgerReader(
-                spec.target().connection(), spec.ledger(), spec.target().table())) {
+        try (LedgerReader ledger = spec.ledgerReader()) {
             return ledger.head(state.sinkId())
                     .filter(head -> head.ancestry().contains(state.batch()) && head.waitingRows() == 0)
                     .isPresent();
         }
-    }
-
-    private static RuntimeException refusal(String message) {
-        return Refusals.nonRecoverable(new RefusalException(message));
     }
 }

@@ -3,7 +3,6 @@ package io.github.mysqlexactlyonce.sink.committer;
 import static java.util.Objects.requireNonNull;
 
 import io.github.mysqlexactlyonce.journal.SinkState;
-import io.github.mysqlexactlyonce.ledger.RefusalException;
 import io.github.mysqlexactlyonce.sink.config.JobSettings;
 import io.github.mysqlexactlyonce.sink.config.Refusals;
 import io.github.mysqlexactlyonce.sink.config.Sibling;
@@ -79,9 +78,8 @@ public final class Sequencer extends AbstractStreamOperator<CommittableMessage<C
                 && getContainingTask().getEnvironment().getCheckpointStorageAccess()
                         instanceof MemoryBackendCheckpointStorageAccess) {
             throw Refusals.nonRecoverable(
-                    new RefusalException(
-                            "This job keeps its checkpoints in the JobManager's memory, which has no room for a checkpoint's rows. Nothing was written."
-                                    + " Set execution.checkpointing.dir, or 'sink.journal.dir', to a folder that all TaskManagers share."));
+                    "This job keeps its checkpoints in the JobManager's memory, which has no room for a checkpoint's rows. Nothing was written."
+                            + " Set execution.checkpointing.dir, or 'sink.journal.dir', to a folder that all TaskManagers share.");
         }
     }
 

@@ -1,6 +1,5 @@
 package io.github.mysqlexactlyonce.sink.config;
 
-import io.github.mysqlexactlyonce.ledger.RefusalException;
 import org.apache.flink.runtime.util.EnvironmentInformation;
 
 /** Refuses the one release of Flink on which the sink would fail obscurely. */
@@ -12,9 +11,8 @@ final class FlinkRelease {
         // Vendors add a suffix, as in 1.20.0-acme-1.
         if (version.split("-", 2)[0].equals("1.20.0")) {
             throw Refusals.nonRecoverable(
-                    new RefusalException(
-                            "Flink " + version
-                                    + " lacks calls that this sink needs. Nothing was written. Upgrade to Flink 1.20.3, 2.1.1 or a later release."));
+                    "Flink " + version
+                            + " lacks calls that this sink needs. Nothing was written. Upgrade to Flink 1.20.3, 2.1.1 or a later release.");
         }
     }
 }

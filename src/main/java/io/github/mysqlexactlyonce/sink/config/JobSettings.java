@@ -5,7 +5,6 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import io.github.mysqlexactlyonce.journal.Journal;
 import io.github.mysqlexactlyonce.journal.JournalFolder;
 import io.github.mysqlexactlyonce.ledger.Owner;
-import io.github.mysqlexactlyonce.ledger.RefusalException;
 import io.github.mysqlexactlyonce.mysql.schema.TableName;
 import io.github.mysqlexactlyonce.protocol.CommitSettings;
 import io.github.mysqlexactlyonce.sink.SinkOptions;
@@ -98,7 +97,7 @@ public final class JobSettings implements Serializable {
     public void requireSafe() {
         FlinkRelease.requireSupported();
         if (refusal != null) {
-            throw Refusals.nonRecoverable(new RefusalException(refusal));
+            throw Refusals.nonRecoverable(refusal);
         }
     }
 

@@ -14,6 +14,10 @@ public final class Refusals {
         return new SuppressRestartsException(reason);
     }
 
+    public static RuntimeException nonRecoverable(String reason) {
+        return nonRecoverable(new RefusalException(reason));
+    }
+
     /** Returns the failure, unless it is a refusal. */
     public static IOException unlessNonRecoverable(IOException failure) {
         if (failure instanceof RefusalException) {

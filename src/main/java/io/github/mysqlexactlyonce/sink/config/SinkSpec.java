@@ -13,6 +13,7 @@ import io.github.mysqlexactlyonce.target.ForeignKeys;
 import io.github.mysqlexactlyonce.target.Preflight;
 import io.github.mysqlexactlyonce.target.SchemaChange;
 import io.github.mysqlexactlyonce.target.Target;
+import io.github.mysqlexactlyonce.target.bookkeeping.LedgerReader;
 import io.github.mysqlexactlyonce.target.encoding.ColumnMapping;
 import io.github.mysqlexactlyonce.types.BitByteOrder;
 import java.io.IOException;
@@ -173,8 +174,8 @@ public final class SinkSpec implements Serializable {
         return assignsIdsInOrder && !options.contains(SinkOptions.CONNECTIONS) ? 1 : connections();
     }
 
-    public TableName ledger() {
-        return besides(target.table(), SinkOptions.LEDGER_TABLE);
+    public LedgerReader ledgerReader() {
+        return new LedgerReader(target.connection(), besides(target.table(), SinkOptions.LEDGER_TABLE), target.table());
     }
 
     public boolean hasOperatorIdsByTable() {

@@ -26,8 +26,8 @@ final class ScanEnumerator implements SplitEnumerator<ScanSplit, ScanBacklog> {
         this.scan = scan;
         this.context = context;
         this.client = new TableClient(scan.read());
-        this.ready = new ArrayDeque<>(backlog.ready());
-        this.uncut = backlog.uncut().orElse(null);
+        this.ready = new ArrayDeque<>(backlog.ready);
+        this.uncut = backlog.uncut;
     }
 
     @Override
@@ -53,8 +53,8 @@ final class ScanEnumerator implements SplitEnumerator<ScanSplit, ScanBacklog> {
             throw new FlinkRuntimeException(
                     "Cannot split the scan of " + scan.read().table() + ".", failure);
         }
-        ready.addAll(cut.ready());
-        uncut = cut.uncut().orElse(null);
+        ready.addAll(cut.ready);
+        uncut = cut.uncut;
         serveReaders();
         cutFurther();
     }

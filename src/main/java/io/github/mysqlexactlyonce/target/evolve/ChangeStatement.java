@@ -26,8 +26,6 @@ final class ChangeStatement {
     /** {@code keepsDefault} is for a change of type, after which the column's default may no longer fit. */
     Optional<String> text(int longestInline, boolean keepsDefault) {
         switch (change.kind()) {
-            case CREATE_TABLE:
-                return Optional.empty();
             case TRUNCATE_TABLE:
                 return Optional.of("TRUNCATE TABLE " + table.name().quoted());
             case DROP_TABLE:

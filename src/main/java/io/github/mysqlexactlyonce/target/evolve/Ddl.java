@@ -3,17 +3,18 @@ package io.github.mysqlexactlyonce.target.evolve;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.github.mysqlexactlyonce.mysql.ConnectionPool;
+import io.github.mysqlexactlyonce.mysql.ErrorClass;
 import io.github.mysqlexactlyonce.mysql.MySqlException;
 import io.github.mysqlexactlyonce.mysql.Retry;
 import io.github.mysqlexactlyonce.mysql.Sql;
 import io.github.mysqlexactlyonce.mysql.schema.TableName;
 import java.io.IOException;
+import java.util.ArrayDeque;
+import java.util.Deque;
 import java.util.List;
 import java.util.Optional;
 import java.util.UUID;
-import java.util.function.IntFunction;
 import org.apache.flink.annotation.Internal;
-import org.apache.flink.util.function.BiConsumerWithException;
 import org.apache.flink.util.function.ThrowingConsumer;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -27,6 +28,16 @@ public final class Ddl {
     private static final List<Integer> LONGEST_INLINE = List.of(16_383, 1024, 255, 0);
 
     private static final long MILLIS_BETWEEN_TRIES = 200;
+
+    /** Gives the statement, if any is needed, for the longest string that may stay in the row. */
+    interface Wording {
+        Optional<String> of(int longestInline, boolean keepsDefaults);
+    }
+
+    /** Tells the user what to do about a statement that MySQL refuses. */
+    interface Refused {
+        String explain(String statement, MySqlException refusal);
+    }
 
     private Ddl() {}
 
@@ -48,14 +59,13 @@ public final class Ddl {
         }
     }
 
-    /** {@code statements} gives the statement, if any is needed, for the longest string that may stay in the row. */
-    static void runFitting(
-            IntFunction<Optional<String>> statements,
-            ThrowingConsumer<String, IOException> runner,
-            BiConsumerWithException<String, MySqlException, IOException> onRefusal)
+    /** Tries again with shorter strings in the row, and without defaults that MySQL cannot read. */
+    static void runFitting(Wording wording, ThrowingConsumer<String, IOException> runner, Refused refused)
             throws IOException {
-        for (int longestInline : LONGEST_INLINE) {
-            Optional<String> statement = statements.apply(longestInline);
+        Deque<Integer> longestInline = new ArrayDeque<>(LONGEST_INLINE);
+        boolean keepsDefaults = true;
+        while (true) {
+            Optional<String> statement = wording.of(longestInline.getFirst(), keepsDefaults);
             try {
                 if (statement.isPresent()) {
                     runner.accept(statement.get());
@@ -63,12 +73,18 @@ public final class Ddl {
                 }
                 return;
             } catch (MySqlException e) {
-                if (e.isTransient()) {
-                    throw e;
-                }
-                if (longestInline == 0 || !e.isTooWide()) {
-                    onRefusal.accept(statement.orElseThrow(), e);
-                    return;
+                if (e.isTooWide() && longestInline.size() > 1) {
+                    longestInline.pop();
+                } else if (e.isUnfitDefault() && keepsDefaults) {
+                    LOG.warn(
+                            "Trying without defaults, since MySQL says \"{}\" to: {}",
+                            e.getMessage(),
+                            statement.orElseThrow());
+                    keepsDefaults = false;
+                } else {
+                    throw e.isTransient()
+                            ? e
+                            : new MySqlException(ErrorClass.FATAL, refused.explain(statement.orElseThrow(), e));
                 }
             }
         }

@@ -6,12 +6,10 @@ import io.github.mysqlexactlyonce.change.RowLayout;
 import io.github.mysqlexactlyonce.mysql.Access;
 import io.github.mysqlexactlyonce.mysql.ConnectionOptions;
 import io.github.mysqlexactlyonce.mysql.ConnectionPool;
-import io.github.mysqlexactlyonce.mysql.ErrorClass;
 import io.github.mysqlexactlyonce.mysql.MySqlException;
 import io.github.mysqlexactlyonce.mysql.Retry;
 import io.github.mysqlexactlyonce.mysql.Server;
 import io.github.mysqlexactlyonce.mysql.Session;
-import io.github.mysqlexactlyonce.mysql.Sql;
 import io.github.mysqlexactlyonce.mysql.schema.DefinitionReader;
 import io.github.mysqlexactlyonce.mysql.schema.TableDefinition;
 import io.github.mysqlexactlyonce.mysql.schema.TableName;
@@ -20,7 +18,6 @@ import io.github.mysqlexactlyonce.target.encoding.ColumnMapping;
 import java.io.IOException;
 import java.util.List;
 import java.util.Optional;
-import java.util.function.IntFunction;
 import java.util.function.Predicate;
 import org.apache.flink.annotation.Internal;
 import org.apache.flink.table.types.logical.RowType;
@@ -44,7 +41,7 @@ public final class Evolver {
 
     public void createOrExtend(RowType row) throws IOException {
         inPool(pool -> {
-            createIfMissing(pool, row);
+            pool.withSession(session -> createIfMissing(session, row));
             alter(pool, row, column -> true);
         });
     }
@@ -63,24 +60,15 @@ public final class Evolver {
         }
     }
 
-    private void createIfMissing(ConnectionPool pool, RowType row) throws IOException {
-        List<String> key = layout.key().stream()
-                .map(field -> mapping.nameInMySql(layout.names().get(field)))
-                .collect(toList());
-        try (Session session = pool.borrow()) {
-            if (DefinitionReader.read(session, table).isPresent()) {
-                return;
-            }
-
-            NewTable wanted = new NewTable(table, WantedColumn.of(row, layout, mapping), key, "");
-            boolean serverRequiresKey = Server.requiresPrimaryKeys(session);
-            session.requireWritable();
-            Server.useExplicitDefaults(session);
-            runFitting(
-                    longestInline -> Optional.of(wanted.statement(longestInline, serverRequiresKey)),
-                    statement -> session.execute(Sql.TAG + statement),
-                    "CREATE");
+    private boolean createIfMissing(Session session, RowType row) throws IOException {
+        if (DefinitionReader.read(session, table).isEmpty()) {
+            List<String> key = layout.key().stream()
+                    .map(layout.names()::get)
+                    .map(mapping::nameInMySql)
+                    .collect(toList());
+            new NewTable(table, WantedColumn.of(row, layout, mapping), key, "").create(session, refused("CREATE"));
         }
+        return true;
     }
 
     private void alter(ConnectionPool pool, RowType row, Predicate<String> isNew) throws IOException {
@@ -96,10 +84,10 @@ public final class Evolver {
             Alteration alteration = alteration(binding.get(), row, isNew);
             Keys keys = new Keys(binding.get().table());
             Server.useExplicitDefaults(session);
-            runFitting(
-                    longestInline -> alteration.statement(keys, longestInline),
+            Ddl.runFitting(
+                    (longestInline, keepsDefaults) -> alteration.statement(keys, longestInline),
                     new YieldingAlter(session, watcher)::run,
-                    "ALTER, CREATE");
+                    refused("ALTER, CREATE"));
         }
         return true;
     }
@@ -120,18 +108,14 @@ public final class Evolver {
         return new Alteration(binding, row, added);
     }
 
-    private void runFitting(
-            IntFunction<Optional<String>> statements, ThrowingConsumer<String, IOException> runner, String rights)
-            throws IOException {
-        Ddl.runFitting(statements, runner, (statement, refusal) -> {
+    private Ddl.Refused refused(String rights) {
+        return (statement, refusal) -> {
             String remedy = refusal.isDenied()
                     ? "Grant the account " + rights + " on the table, or have this run"
                     : "Make the table fit Flink's columns yourself, or set 'sink.schema-change' = 'adapt'. The statement";
-            throw new MySqlException(
-                    ErrorClass.FATAL,
-                    String.format(
-                            "'sink.schema-change' is 'evolve', but MySQL refuses that for %s: %s. %s:%n%s",
-                            table, refusal.getMessage(), remedy, statement));
-        });
+            return String.format(
+                    "'sink.schema-change' is 'evolve', but MySQL refuses that for %s: %s. %s:%n%s",
+                    table, refusal.getMessage(), remedy, statement);
+        };
     }
 }

@@ -3,19 +3,22 @@ package io.github.mysqlexactlyonce.target.evolve;
 import static java.util.stream.Collectors.toList;
 
 import io.github.mysqlexactlyonce.mysql.Collations;
+import io.github.mysqlexactlyonce.mysql.Server;
+import io.github.mysqlexactlyonce.mysql.Session;
 import io.github.mysqlexactlyonce.mysql.Sql;
 import io.github.mysqlexactlyonce.mysql.schema.TableName;
 import io.github.mysqlexactlyonce.types.MySqlTypes;
+import java.io.IOException;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import org.apache.flink.table.types.logical.LogicalTypeFamily;
 
 /** The CREATE TABLE statement for Flink's columns. */
 final class NewTable {
-    /** Tells case, accents and trailing spaces apart, as Flink does. */
 
     /** InnoDB moves no string this short out of its row, and says that the row is too large only when it is written. */
     private static final int LONGEST_UNMOVABLE_BYTES = 255;
@@ -35,14 +38,26 @@ final class NewTable {
         this.comment = comment;
     }
 
-    String statement(int longestInline, boolean serverRequiresKey) {
+    void create(Session session, Ddl.Refused refused) throws IOException {
+        boolean serverRequiresKey = Server.requiresPrimaryKeys(session);
+        session.requireWritable();
+        Server.useExplicitDefaults(session);
+        Ddl.runFitting(
+                (longestInline, keepsDefaults) ->
+                        Optional.of(statement(longestInline, keepsDefaults, serverRequiresKey)),
+                statement -> Server.createTable(session, name.database(), Sql.TAG + statement),
+                refused);
+    }
+
+    private String statement(int longestInline, boolean keepsDefaults, boolean serverRequiresKey) {
         Map<WantedColumn, String> keyTypes = stringKeyTypes();
         int inline = shortStringsOverfillAPage() ? 0 : longestInline;
         List<String> parts = new ArrayList<>();
         for (WantedColumn column : columns) {
-            parts.add(column.definition(
-                    keyTypes.getOrDefault(column, column.mySqlType(inline)),
-                    column.type.isNullable() && !column.isKey));
+            parts.add((keepsDefaults ? column : column.withoutDefault())
+                    .definition(
+                            keyTypes.getOrDefault(column, column.mySqlType(inline)),
+                            column.type.isNullable() && !column.isKey));
         }
         if (!key.isEmpty()) {
             parts.add("PRIMARY KEY (" + Sql.names(key) + ")");

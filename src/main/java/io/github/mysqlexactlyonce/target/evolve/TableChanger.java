@@ -7,7 +7,6 @@ import io.github.mysqlexactlyonce.mysql.ErrorClass;
 import io.github.mysqlexactlyonce.mysql.MySqlException;
 import io.github.mysqlexactlyonce.mysql.Server;
 import io.github.mysqlexactlyonce.mysql.Session;
-import io.github.mysqlexactlyonce.mysql.Sql;
 import io.github.mysqlexactlyonce.mysql.schema.DefinitionReader;
 import io.github.mysqlexactlyonce.mysql.schema.Listings;
 import io.github.mysqlexactlyonce.mysql.schema.TableDefinition;
@@ -16,9 +15,7 @@ import io.github.mysqlexactlyonce.target.encoding.ColumnMapping;
 import java.io.IOException;
 import java.util.List;
 import java.util.Optional;
-import java.util.function.BiFunction;
 import org.apache.flink.annotation.Internal;
-import org.apache.flink.util.function.ThrowingConsumer;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -76,55 +73,24 @@ public final class TableChanger {
                 .map(column -> WantedColumn.of(column, mapping, change.names().contains(column.name())))
                 .collect(toList());
         List<String> key = change.names().stream().map(mapping::nameInMySql).collect(toList());
-        boolean serverRequiresKey = Server.requiresPrimaryKeys(session);
-        session.requireWritable();
-        Server.useExplicitDefaults(session);
-        // No row of a new table needs a default, so one that MySQL cannot read is not worth stopping for.
-        run(
-                (longestInline, keepsDefaults) -> Optional.of(new NewTable(
-                                table,
-                                keepsDefaults
-                                        ? columns
-                                        : columns.stream()
-                                                .map(WantedColumn::withoutDefault)
-                                                .collect(toList()),
-                                key,
-                                change.comment())
-                        .statement(longestInline, serverRequiresKey)),
-                statement -> Server.createTable(session, table.database(), Sql.TAG + statement));
+        new NewTable(table, columns, key, change.comment()).create(session, this::refused);
     }
 
     private void alter(ChangeStatement statement) throws IOException {
         Server.useExplicitDefaults(session);
         // The source has made the change already, so its foreign keys allowed it or were out of the way.
         session.set("foreign_key_checks", 0);
-        run(statement::text, new YieldingAlter(session, watcher)::run);
+        Ddl.runFitting(statement::text, new YieldingAlter(session, watcher)::run, this::refused);
     }
 
-    private void run(
-            BiFunction<Integer, Boolean, Optional<String>> statements, ThrowingConsumer<String, IOException> runner)
-            throws IOException {
-        Ddl.runFitting(longestInline -> statements.apply(longestInline, true), runner, (statement, refusal) -> {
-            if (!refusal.isUnfitDefault()) {
-                throw refused(statement, refusal);
-            }
-            LOG.warn("Trying without defaults, since MySQL says \"{}\" to: {}", refusal.getMessage(), statement);
-            Ddl.runFitting(longestInline -> statements.apply(longestInline, false), runner, (again, finalRefusal) -> {
-                throw refused(again, finalRefusal);
-            });
-        });
-    }
-
-    private MySqlException refused(String statement, MySqlException refusal) {
-        return new MySqlException(
-                ErrorClass.FATAL,
-                String.format(
-                        "MySQL refuses a schema change of %s: %s. Nothing is lost. %s, and restart the job from its last checkpoint. The statement:%n%s",
-                        table,
-                        refusal.getMessage(),
-                        refusal.isDenied()
-                                ? "Grant the account CREATE, ALTER and DROP"
-                                : "Make the change yourself, or remove what is in its way",
-                        statement));
+    private String refused(String statement, MySqlException refusal) {
+        return String.format(
+                "MySQL refuses a schema change of %s: %s. Nothing is lost. %s, and restart the job from its last checkpoint. The statement:%n%s",
+                table,
+                refusal.getMessage(),
+                refusal.isDenied()
+                        ? "Grant the account CREATE, ALTER and DROP"
+                        : "Make the change yourself, or remove what is in its way",
+                statement);
     }
 }

@@ -70,11 +70,11 @@ public abstract class ReadFixture {
         List<ScanSplit> splits = new ArrayList<>();
         try (var client = new TableClient(scan.read())) {
             var backlog = new ScanBacklog(List.of(), ScanSplit.WHOLE_TABLE);
-            while (backlog.uncut().isPresent()) {
-                ScanSplit uncut = backlog.uncut().get();
+            while (backlog.uncut != null) {
+                ScanSplit uncut = backlog.uncut;
                 backlog = client.call((session, table) -> new Splitter(scan, parallelism).cut(session, table, uncut));
                 backlog = ScanFormats.BACKLOG.deserialize(2, ScanFormats.BACKLOG.serialize(backlog));
-                splits.addAll(backlog.ready());
+                splits.addAll(backlog.ready);
             }
         }
         return splits;

@@ -162,9 +162,9 @@ class SplitITCase extends ReadFixture {
         stored.writeBoolean(false); // Nothing is left to cut.
 
         ScanBacklog backlog = ScanFormats.BACKLOG.deserialize(1, stored.getCopyOfBuffer());
-        assertThat(backlog.uncut()).isEmpty();
-        assertThat(backlog.ready()).map(ScanSplit::splitId).containsExactly("7");
-        assertThat(numbers(scan, backlog.ready().get(0))).containsExactly(2);
+        assertThat(backlog.uncut).isNull();
+        assertThat(backlog.ready).map(ScanSplit::splitId).containsExactly("7");
+        assertThat(numbers(scan, backlog.ready.get(0))).containsExactly(2);
     }
 
     @Test
