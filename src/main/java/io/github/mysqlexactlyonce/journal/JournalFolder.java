@@ -56,6 +56,12 @@ public final class JournalFolder {
                         journal, path.substring(0, name.start(1) - 1), name.group(1), Long.parseLong(name.group(2))));
     }
 
+    /** Names the table too. */
+    @Override
+    public String toString() {
+        return path;
+    }
+
     public Journal journal() {
         return journal;
     }

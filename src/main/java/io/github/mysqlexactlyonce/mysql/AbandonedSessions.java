@@ -1,5 +1,7 @@
 package io.github.mysqlexactlyonce.mysql;
 
+import static java.util.Objects.requireNonNull;
+
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.sql.Statement;
@@ -16,7 +18,7 @@ final class AbandonedSessions {
 
     private static final int REMEMBERED = 64;
 
-    private final Queue<String> identities = new ConcurrentLinkedQueue<>();
+    private final Queue<Session> abandoned = new ConcurrentLinkedQueue<>();
 
     /** A session's id recurs after a restart and on other servers; with the server and the client's port it does not. */
     static @Nullable String identity(Statement statement, String id) throws SQLException {
@@ -27,25 +29,29 @@ final class AbandonedSessions {
         }
     }
 
-    void add(ServerConnection lost) {
-        if (lost.identity != null && identities.add(lost.identity) && identities.size() > REMEMBERED) {
-            identities.poll();
+    void add(Session lost) {
+        if (lost.physical().identity != null && abandoned.add(lost) && abandoned.size() > REMEMBERED) {
+            abandoned.poll();
         }
     }
 
     /** Ends those that are on this connection's server. */
     void endThrough(ServerConnection connection) {
-        for (String lost : List.copyOf(identities)) {
+        for (Session session : List.copyOf(abandoned)) {
+            String lost = requireNonNull(session.physical().identity);
             String[] serverAndId = lost.split(" ", -1);
             if (connection.identity != null && connection.identity.startsWith(serverAndId[0])) {
                 try (Statement statement = connection.createStatement()) {
                     boolean isStillThere = lost.equals(identity(statement, serverAndId[1]));
-                    if (identities.remove(lost) && isStillThere) {
+                    if (abandoned.remove(session) && isStillThere) {
                         statement.execute("KILL " + serverAndId[1]);
-                        LOG.info("Ended abandoned MySQL session {} to free its locks.", serverAndId[1]);
+                        LOG.info(
+                                "Ended abandoned MySQL session {} to free its locks on {}.",
+                                serverAndId[1],
+                                session.table());
                     }
                 } catch (SQLException endedMeanwhile) {
-                    LOG.debug("Could not end MySQL session {}.", serverAndId[1], endedMeanwhile);
+                    LOG.debug("Could not end MySQL session {} on {}.", serverAndId[1], session.table(), endedMeanwhile);
                 }
             }
         }

@@ -32,6 +32,9 @@ public final class ConnectionOptions implements Serializable {
     /** A property that the driver ignores, but that keeps these sessions out of others' pools. */
     static final String ADDED_SQL_MODE = "addedSqlMode";
 
+    /** Another that the driver ignores. Pools are shared among tables, so it is no part of their key. */
+    private static final String TABLE = "tableForTheLog";
+
     /** Used where neither the URL nor the user's properties say otherwise. */
     private static final Map<String, String> DEFAULTS = Map.of(
             "connectTimeout", "3000",
@@ -120,6 +123,16 @@ public final class ConnectionOptions implements Serializable {
         return with(Map.of(ADDED_SQL_MODE, mode));
     }
 
+    /** For sessions whose lines in the log name this table. */
+    public ConnectionOptions forTable(String table) {
+        return with(Map.of(TABLE, table));
+    }
+
+    /** The servers stand in where there is none, as for a catalog. */
+    String table() {
+        return properties.containsKey(TABLE) ? properties.getProperty(TABLE) : addresses();
+    }
+
     private ConnectionOptions with(Map<String, String> otherProperties) {
         return new ConnectionOptions(this, otherProperties, passwordFile);
     }
@@ -155,7 +168,7 @@ public final class ConnectionOptions implements Serializable {
 
     /** Equal where one's connections can serve the other, given its {@link #database()}. It holds the password. */
     Object poolKey() {
-        return withoutDatabase().hosts().stream()
+        return withoutDatabase().forTable("").hosts().stream()
                 .map(host -> List.of(
                         host.getHostPortPair(),
                         String.valueOf(host.getUser()),

@@ -25,6 +25,7 @@ public final class ConnectionPool implements AutoCloseable {
     }
 
     private final Optional<String> database;
+    private final String table;
     private final Set<Session> borrowed = ConcurrentHashMap.newKeySet();
     private final SharedPool shared;
     private final long earlierReconnects;
@@ -33,6 +34,7 @@ public final class ConnectionPool implements AutoCloseable {
     /** {@code connections} is the most that this user wants at once. It raises the budget if it is above it. */
     public ConnectionPool(ConnectionOptions options, Access access, int connections) {
         this.database = options.database();
+        this.table = options.table();
         this.shared = SharedPool.join(
                 this, options, access, Math.max(connections, access == Access.WRITE ? WRITING_BUDGET : 1));
         this.earlierReconnects = shared.reconnects();
@@ -84,7 +86,7 @@ public final class ConnectionPool implements AutoCloseable {
 
     /** Uses up one turn, which ends with the session or with the failure to get one. */
     private Session open() throws MySqlException {
-        Session session = shared.open(borrowed::remove);
+        Session session = shared.open(table, borrowed::remove);
         borrowed.add(session);
         try {
             if (closed) {

@@ -30,6 +30,7 @@ final class HostFinder extends MysqlDataSource {
 
     private final List<HostInfo> hosts;
     private final Optional<PasswordFile> passwordFile;
+    private final String table;
     private final Access access;
     private final Runnable onFoundDead;
     private final int socketTimeoutMillis;
@@ -42,6 +43,7 @@ final class HostFinder extends MysqlDataSource {
         this.hosts = options.hosts();
         this.passwordFile = options.passwordFile();
         this.socketTimeoutMillis = options.socketTimeoutMillis();
+        this.table = options.table();
         this.access = access;
         this.onFoundDead = onFoundDead;
     }
@@ -87,7 +89,7 @@ final class HostFinder extends MysqlDataSource {
             try {
                 return connect(password, true);
             } catch (SQLException noPrimary) {
-                LOG.info("Reading from any host that answers: {}", noPrimary.getMessage());
+                LOG.info("Reading {} from any host that answers: {}", table, noPrimary.getMessage());
             }
         }
         return connect(password, access != Access.READ);

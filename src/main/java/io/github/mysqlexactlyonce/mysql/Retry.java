@@ -70,13 +70,13 @@ public final class Retry {
                 if (tries == 1) {
                     firstFailure = now;
                     nextWarning = now + FIRST_WARNING_NANOS;
-                    LOG.info("Could not {}, trying again: {}", what, failure.getMessage());
+                    LOG.info("Could not {}, trying again: {}", what, oneLine(failure));
                 }
                 if (now - firstFailure >= timeout.toNanos()) {
                     throw gaveUp(what, tries, failure);
                 }
                 if (now - nextWarning > 0) {
-                    LOG.warn("Could not {} (try {}), trying again: {}", what, tries, failure.getMessage());
+                    LOG.warn("Could not {} (try {}), trying again: {}", what, tries, oneLine(failure));
                     nextWarning = now + LOG_EVERY_NANOS;
                 }
                 pause(
@@ -86,6 +86,11 @@ public final class Retry {
                 pause = Math.min(pause * 2, LONGEST_PAUSE_MILLIS);
             }
         }
+    }
+
+    /** The driver's messages have several, and a search of the log for the table would find only the first. */
+    private static String oneLine(MySqlException failure) {
+        return failure.getMessage().replaceAll("\\s*\\R\\s*", " ");
     }
 
     private IOException gaveUp(String what, int tries, MySqlException last) {

@@ -5,6 +5,7 @@ import com.mysql.cj.jdbc.ConnectionImpl;
 import java.sql.SQLException;
 import java.util.HashMap;
 import java.util.Map;
+import java.util.concurrent.Executor;
 import org.jspecify.annotations.Nullable;
 
 /** The driver's connection to one host, which can be ended without waiting for a server that may have gone silent. */
@@ -35,6 +36,14 @@ final class ServerConnection extends ConnectionImpl {
             onFoundDead.run();
         }
         return valid;
+    }
+
+    /** HikariCP puts the time-out back after it has found a connection dead, and would warn of the failure. */
+    @Override
+    public void setNetworkTimeout(Executor executor, int millis) throws SQLException {
+        if (!isClosed()) {
+            super.setNetworkTimeout(executor, millis);
+        }
     }
 
     /** The driver would first wait for a ROLLBACK, which MySQL does by itself. */

@@ -47,6 +47,7 @@ public final class Session implements AutoCloseable {
 
     private final Connection pooled;
     private final ServerConnection physical;
+    private final String table;
     private final int timeoutMillis;
     private final ScheduledExecutorService timer;
     private final Consumer<Session> onClose;
@@ -63,10 +64,16 @@ public final class Session implements AutoCloseable {
     private volatile boolean broken;
     private volatile boolean hasLostServer;
 
-    Session(Connection pooled, int timeoutMillis, ScheduledExecutorService timer, Consumer<Session> onClose)
+    Session(
+            Connection pooled,
+            String table,
+            int timeoutMillis,
+            ScheduledExecutorService timer,
+            Consumer<Session> onClose)
             throws SQLException {
         this.pooled = pooled;
         this.physical = pooled.unwrap(ServerConnection.class);
+        this.table = table;
         this.timeoutMillis = timeoutMillis;
         this.timer = timer;
         this.onClose = onClose;
@@ -98,9 +105,7 @@ public final class Session implements AutoCloseable {
             try {
                 return call.on(statement);
             } finally {
-                if (!physical.isClosed()) {
-                    physical.setNetworkTimeout(Runnable::run, timeoutMillis);
-                }
+                physical.setNetworkTimeout(Runnable::run, timeoutMillis);
             }
         });
     }
@@ -298,6 +303,11 @@ public final class Session implements AutoCloseable {
 
     boolean isBroken() {
         return broken;
+    }
+
+    /** For the log. */
+    String table() {
+        return table;
     }
 
     ServerConnection physical() {

@@ -1,8 +1,8 @@
 package io.github.mysqlexactlyonce.mysql;
 
 import com.zaxxer.hikari.HikariConfig;
-import com.zaxxer.hikari.HikariDataSource;
 import com.zaxxer.hikari.SQLExceptionOverride;
+import com.zaxxer.hikari.pool.HikariPool;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.sql.SQLTransientConnectionException;
@@ -27,7 +27,10 @@ final class SharedPool {
 
     private final int socketTimeoutMillis;
     private final HostFinder hostFinder;
-    private final HikariDataSource hikari;
+    /** Not a HikariDataSource, which logs four lines for each pool, however short its life. */
+    private final HikariPool hikari;
+
+    private final HikariConfig config = new HikariConfig();
     private final AbandonedSessions abandoned = new AbandonedSessions();
     private final Turns turns = new Turns();
     /** Each user, with the number of connections that it may want at once. */
@@ -43,7 +46,6 @@ final class SharedPool {
         socketTimeoutMillis = options.socketTimeoutMillis();
         hostFinder = new HostFinder(options, access, this::lostServer);
         timer.setRemoveOnCancelPolicy(true);
-        HikariConfig config = new HikariConfig();
         config.setPoolName("mysql-exactly-once");
         config.setDataSource(hostFinder);
         config.setScheduledExecutor(timer);
@@ -56,7 +58,8 @@ final class SharedPool {
         // HikariCP looks every 30 s, so an idle connection goes before a writing session's wait_timeout.
         config.setIdleTimeout(20_000);
         config.setExceptionOverride(new EvictNothing());
-        hikari = new HikariDataSource(config);
+        config.validate();
+        hikari = new HikariPool(config);
         if (access == Access.WRITE) {
             @SuppressWarnings("unused") // It ends with the timer.
             Future<?> pings =
@@ -89,13 +92,17 @@ final class SharedPool {
             FOR_WRITING.values().remove(this);
         }
         hostFinder.close();
-        hikari.close();
+        try {
+            hikari.shutdown();
+        } catch (InterruptedException cancelled) {
+            Thread.currentThread().interrupt();
+        }
         timer.shutdownNow();
     }
 
     private void resize() {
         int size = users.values().stream().reduce(1, Math::max);
-        hikari.getHikariConfigMXBean().setMaximumPoolSize(size);
+        config.setMaximumPoolSize(size);
         turns.resize(size);
     }
 
@@ -104,10 +111,10 @@ final class SharedPool {
     }
 
     /** For a caller who has a turn. */
-    Session open(Consumer<Session> onClose) throws MySqlException {
+    Session open(String table, Consumer<Session> onClose) throws MySqlException {
         Session session = null;
         try {
-            session = new Session(connection(), socketTimeoutMillis, timer, onClose.andThen(this::giveBack));
+            session = new Session(connection(), table, socketTimeoutMillis, timer, onClose.andThen(this::giveBack));
         } catch (SQLException failure) {
             throw new MySqlException(failure);
         } finally {
@@ -150,7 +157,7 @@ final class SharedPool {
     private void giveBack(Session session) {
         borrowed.remove(session);
         if (session.isBroken()) {
-            abandoned.add(session.physical());
+            abandoned.add(session);
             hikari.evictConnection(session.connection());
         } else {
             // It has been rolled back, so nothing is sent.
@@ -165,7 +172,7 @@ final class SharedPool {
     /** After a failover the other connections point at the old primary too. Those in use go when they come back. */
     private void lostServer() {
         hasLostServer.set(true);
-        hikari.getHikariPoolMXBean().softEvictConnections();
+        hikari.softEvictConnections();
     }
 
     /** The job that starts a thread may end before the pool, and Flink then closes that job's class loader. */

@@ -13,6 +13,7 @@ import org.apache.flink.runtime.operators.coordination.OperatorEvent;
 import org.apache.flink.runtime.state.StateSnapshotContext;
 import org.apache.flink.streaming.api.operators.*;
 import org.apache.flink.streaming.api.operators.AbstractStreamOperator;
+import org.apache.flink.streaming.api.operators.ChainingStrategy;
 import org.apache.flink.streaming.api.operators.OneInputStreamOperator;
 import org.apache.flink.streaming.runtime.streamrecord.StreamRecord;
 
@@ -28,6 +29,8 @@ final class SchemaGuard extends AbstractStreamOperator<Event>
     private int unconfirmedChanges;
 
     /** By the JobManager's clock, as the start of a checkpoint is. */
+    private String lastChanged = "";
+
     private long lastChangeMillis;
 
     private SchemaGuard(StreamOperatorParameters<Event> parameters) {
@@ -48,6 +51,7 @@ final class SchemaGuard extends AbstractStreamOperator<Event>
         if (changesColumns(element.getValue())
                 && getRuntimeContext().getTaskInfo().getIndexOfThisSubtask() == MySqlDataSink.WRITER) {
             unconfirmedChanges++;
+            lastChanged = ((SchemaChangeEvent) element.getValue()).tableId().toString();
             coordinator.sendEventToCoordinator(new ChangeArrived());
         }
         output.collect(element);
@@ -67,8 +71,9 @@ final class SchemaGuard extends AbstractStreamOperator<Event>
     public void snapshotState(StateSnapshotContext checkpoint) {
         if (unconfirmedChanges > 0 || lastChangeMillis >= checkpoint.getCheckpointTimestamp()) {
             LOG.info(
-                    "Declining checkpoint {}, which began before a schema change that it holds.",
-                    checkpoint.getCheckpointId());
+                    "Declining checkpoint {}, which began before a schema change of {} that it holds.",
+                    checkpoint.getCheckpointId(),
+                    lastChanged);
             // This reason does not count as a failure.
             getContainingTask()
                     .getEnvironment()

@@ -164,7 +164,8 @@ public final class DeadJobs {
                         || (head.waitingRows() > 0 && !protocol.inheritWaitingRows(own.state, job.state, host));
                 if (job.isLeftAlone) {
                     LOG.warn(
-                            "Some rows of {} are left, since it has been restored or they wait for others. The next job looks again.",
+                            "Some rows for {} of {} are left, since it has been restored or they wait for others. The next job looks again.",
+                            job.state.table(),
                             job.owner);
                 }
                 return;

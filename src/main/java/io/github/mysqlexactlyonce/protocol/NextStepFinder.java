@@ -143,7 +143,8 @@ final class NextStepFinder {
                             + " Nothing was written. Restore the latest checkpoint or savepoint, or set 'sink.allow-replay' = 'true'.");
         }
         LOG.warn(
-                "{} {}",
+                "Writing {} again. {} {}",
+                target.table(),
                 situation,
                 head.appends()
                         ? "They are added again, as 'sink.allow-replay' permits."

@@ -31,7 +31,7 @@ public final class TableRead implements Serializable {
 
     /** All declared columns of all rows. */
     public TableRead(ConnectionOptions connection, TableName table, ZoneId flinkZone, RowType declared) {
-        this.connection = connection;
+        this.connection = connection.forTable(table.toString());
         this.table = table;
         this.flinkZone = flinkZone;
         this.declared = declared;

@@ -164,7 +164,7 @@ final class TableWatcher {
 
     private MySqlException waitFor(String fix) {
         if (!metrics.waitingForFix) {
-            LOG.error("The sink keeps its rows and waits. {}", fix);
+            LOG.error("The sink for {} keeps its rows and waits. {}", target.table(), fix);
         }
         metrics.waitingForFix = true;
         return new MySqlException(ErrorClass.SCHEMA_CHANGED, fix);

@@ -38,7 +38,7 @@ public final class Target implements Serializable {
             ForeignKeys foreignKeys,
             boolean hasManyTables,
             List<TableName> previousNames) {
-        this.connection = connection;
+        this.connection = connection.forTable(table.toString());
         this.table = table;
         this.ledger = ledger;
         this.deadLetters = deadLetters;

@@ -19,6 +19,7 @@ import org.apache.logging.log4j.core.config.Property;
 final class LogWatch implements AutoCloseable {
     private final Queue<String> lines = new ConcurrentLinkedQueue<>();
     private final Queue<String> warnings = new ConcurrentLinkedQueue<>();
+    private final Queue<String> ownLines = new ConcurrentLinkedQueue<>();
     private final Map<String, Level> levels = new HashMap<>();
     private final Logger root = (Logger) LogManager.getRootLogger();
     private final AbstractAppender appender = new AbstractAppender("watch", null, null, true, Property.EMPTY_ARRAY) {
@@ -27,6 +28,10 @@ final class LogWatch implements AutoCloseable {
             String line = event.getLevel() + " " + event.getMessage().getFormattedMessage()
                     + (event.getThrown() == null ? "" : " " + ExceptionUtils.stringifyException(event.getThrown()));
             lines.add(line);
+            if (event.getLevel().isMoreSpecificThan(Level.INFO)
+                    && event.getLoggerName().matches("io.github.mysqlexactlyonce.*|com.zaxxer.*")) {
+                ownLines.add(line);
+            }
             if (event.getLevel().isMoreSpecificThan(Level.WARN)
                     && !event.getLoggerName().startsWith("org.apache.")) {
                 warnings.add(line);
@@ -55,6 +60,11 @@ final class LogWatch implements AutoCloseable {
     /** Of the connector and its libraries, errors included. */
     List<String> warnings() {
         return List.copyOf(warnings);
+    }
+
+    /** What the connector and its pool log at Flink's default level, once {@link #includeDebug} lets it through. */
+    List<String> ownLines() {
+        return List.copyOf(ownLines);
     }
 
     @Override

@@ -64,6 +64,36 @@ class ObservabilityITCase extends FaultCase {
     }
 
     @Test
+    void aJobSaysInOneLineWhenRowsWillAppear() throws Exception {
+        db.execute(KEYED);
+        log.includeDebug();
+        job.keyed().set("execution.checkpointing.interval", "3 h").start().writeNumbered(10);
+        Sessions.killAll(db);
+        // The pool checks only a connection that has been idle for half a second.
+        Thread.sleep(600);
+        job.writeNumbered(10);
+
+        assertThat(log.ownLines())
+                .allMatch(line -> line.contains(db.name() + ".t"))
+                .hasSizeLessThan(5);
+        assertThat(log.ownLines().get(0))
+                .contains("exactly once", "every 3 h", job.folder().toString());
+    }
+
+    @Test
+    void anAtLeastOnceJobSaysSoOnce() throws Exception {
+        db.execute(KEYED);
+        log.includeDebug();
+        job.keyed()
+                .with(SinkOptions.DELIVERY_GUARANTEE, "at-least-once")
+                .start()
+                .sendNumbered(10);
+        awaitEachOnce(db);
+
+        assertThat(log.ownLines()).singleElement().asString().contains(db.name() + ".t", "at least once", "every 1 s");
+    }
+
+    @Test
     void aHealthyJobLogsNoWarning() throws Exception {
         db.execute(KEYED);
         job.keyed().start().writeNumbered(10);

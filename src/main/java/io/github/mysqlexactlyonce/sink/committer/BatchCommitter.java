@@ -17,6 +17,7 @@ import io.github.mysqlexactlyonce.sink.config.JobSettings;
 import io.github.mysqlexactlyonce.sink.config.Refusals;
 import io.github.mysqlexactlyonce.sink.config.Sibling;
 import io.github.mysqlexactlyonce.sink.config.SinkSpec;
+import io.github.mysqlexactlyonce.sink.config.SinkSummary;
 import io.github.mysqlexactlyonce.sink.writer.Committable;
 import io.github.mysqlexactlyonce.target.ApplyMetrics;
 import java.io.IOException;
@@ -104,8 +105,8 @@ final class BatchCommitter {
         task.getMetricGroup().gauge("unappliedRows", () -> applier.backlog().changes());
         task.getMetricGroup().gauge("unappliedBytes", () -> applier.backlog().bytes());
         LOG.info(
-                "The sink for {} has the id {} and goes on from batch {}.",
-                spec.target().table(),
+                "{} The sink has the id {} and goes on from batch {}.",
+                SinkSummary.of(spec, job),
                 start.sinkId(),
                 start.batch().sequence());
         if (folder == null && job.isCheckpointed()) {

@@ -36,7 +36,7 @@ final class Housekeeping implements AutoCloseable {
         try {
             folder.deleteAll();
         } catch (IOException e) {
-            LOG.warn("Could not delete this job's journal; a later job will.", e);
+            LOG.warn("Could not delete the journal's folder {}; a later job will.", folder, e);
         }
     }
 
@@ -49,7 +49,7 @@ final class Housekeeping implements AutoCloseable {
                 try {
                     sweeper.sweep();
                 } catch (IOException | RuntimeException e) {
-                    LOG.warn("Could not sweep the journal; trying again later.", e);
+                    LOG.warn("Could not sweep the journal beside {}; trying again later.", folder, e);
                 }
             });
             sweep = thread;

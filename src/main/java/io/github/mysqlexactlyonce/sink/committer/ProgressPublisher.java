@@ -71,7 +71,7 @@ final class ProgressPublisher {
             hasFailed = false;
         } catch (IOException e) {
             if (!hasFailed) {
-                LOG.warn("Could not tell the writers how far MySQL is behind.", e);
+                LOG.warn("Could not tell the writers in the journal's folder {} how far MySQL is behind.", folder, e);
             }
             hasFailed = true;
         }

@@ -15,6 +15,7 @@ import io.github.mysqlexactlyonce.sink.SinkOptions;
 import io.github.mysqlexactlyonce.sink.config.JobSettings;
 import io.github.mysqlexactlyonce.sink.config.Refusals;
 import io.github.mysqlexactlyonce.sink.config.SinkSpec;
+import io.github.mysqlexactlyonce.sink.config.SinkSummary;
 import io.github.mysqlexactlyonce.target.ApplyMetrics;
 import io.github.mysqlexactlyonce.target.ColumnHistory;
 import io.github.mysqlexactlyonce.target.MySqlDestination;
@@ -33,6 +34,8 @@ import org.apache.flink.api.common.operators.ProcessingTimeService;
 import org.apache.flink.api.connector.sink2.CommittingSinkWriter;
 import org.apache.flink.api.connector.sink2.StatefulSinkWriter;
 import org.apache.flink.api.connector.sink2.WriterInitContext;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /**
  * Applies its rows itself, one transaction a flush. A restart, or a COMMIT without a reply, may repeat some. Changes
@@ -40,6 +43,8 @@ import org.apache.flink.api.connector.sink2.WriterInitContext;
  */
 @Internal
 public final class DirectWriter<T> implements CommittingSinkWriter<T, Committable>, StatefulSinkWriter<T, WriterState> {
+    private static final Logger LOG = LoggerFactory.getLogger(DirectWriter.class);
+
     private final SinkSpec spec;
     private final JobSettings job;
 
@@ -102,6 +107,9 @@ public final class DirectWriter<T> implements CommittingSinkWriter<T, Committabl
         context.metricGroup().gauge("unappliedRows", () -> intakes.waiting().changes());
         context.metricGroup().gauge("unappliedBytes", () -> intakes.waiting().bytes());
         context.metricGroup().gauge("waitingRows", () -> waitingRows);
+        if (task.getIndexOfThisSubtask() == 0) {
+            LOG.info("{}", SinkSummary.of(spec, job));
+        }
         takeUp(restored);
         if (intervalMillis > 0) {
             scheduleFlush();

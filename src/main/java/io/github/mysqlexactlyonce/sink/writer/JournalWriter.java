@@ -29,6 +29,7 @@ public final class JournalWriter<T>
         implements CommittingSinkWriter<T, Committable>, StatefulSinkWriter<T, WriterState> {
     private static final Logger LOG = LoggerFactory.getLogger(JournalWriter.class);
 
+    private final TableName table;
     private final TaskInfo task;
     private final Intakes intakes;
     private final Router<T> router;
@@ -47,6 +48,7 @@ public final class JournalWriter<T>
             throws IOException {
         JournalFolder folder = job.folder(context.getJobInfo().getJobId(), context.getRestoredCheckpointId());
 
+        this.table = spec.target().table();
         this.task = context.getTaskInfo();
         this.intakes = new Intakes(spec, context, new Sealing());
         this.router = routing.create(spec, intakes, ColumnHistory.EMPTY);
@@ -126,7 +128,7 @@ public final class JournalWriter<T>
         try {
             sealer.discard();
         } catch (IOException e) {
-            LOG.warn("Could not delete segments that no checkpoint holds; a later sweep will.", e);
+            LOG.warn("Could not delete segments for {} that no checkpoint holds; a later sweep will.", table, e);
         }
     }
 

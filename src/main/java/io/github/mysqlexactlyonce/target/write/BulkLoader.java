@@ -69,7 +69,9 @@ public final class BulkLoader {
             }
         } catch (MySqlException e) {
             if (e.isLoadDataRefused()) {
-                LOG.info("The URL allows LOAD DATA LOCAL but the server does not, so rows are written with INSERT.");
+                LOG.info(
+                        "The URL allows LOAD DATA LOCAL but the server does not, so {} is written with INSERT.",
+                        binding.table().name());
                 allowed = false;
             } else if (!e.mayBeCausedByARow()) {
                 throw e;
