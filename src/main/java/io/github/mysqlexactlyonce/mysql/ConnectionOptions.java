@@ -151,8 +151,9 @@ public final class ConnectionOptions implements Serializable {
         return hosts().stream().map(HostInfo::getHostPortPair).collect(joining(","));
     }
 
+    /** True unless the user has set {@code allowLoadLocalInfile=false}. */
     public boolean allowsLocalInfile() {
-        return isOn(hosts().get(0).getProperty("allowLoadLocalInfile"));
+        return isOn(hosts().get(0).getHostProperties().getOrDefault("allowLoadLocalInfile", "true"));
     }
 
     /** False where the user has set {@code tinyInt1isBit=false}. */

@@ -53,6 +53,15 @@ public final class Server {
         return session.get("lower_case_table_names") != 0;
     }
 
+    public static boolean allowsLoadData(Session session) throws MySqlException {
+        return session.get("local_infile") != 0;
+    }
+
+    /** Whether statements take AUTO_INCREMENT ids side by side, even if they do not know how many they need. */
+    public static boolean interleavesIds(Session session) throws MySqlException {
+        return session.get("innodb_autoinc_lock_mode") == 2;
+    }
+
     /** Else MySQL may give a TIMESTAMP column a default and an ON UPDATE of its own. */
     public static void useExplicitDefaults(Session session) throws MySqlException {
         session.set("explicit_defaults_for_timestamp", 1);

@@ -1,8 +1,12 @@
 package io.github.mysqlexactlyonce.mysql;
 
 import com.mysql.cj.conf.HostInfo;
+import com.mysql.cj.conf.PropertyKey;
+import com.mysql.cj.conf.RuntimeProperty;
 import com.mysql.cj.jdbc.ConnectionImpl;
+import java.io.InputStream;
 import java.sql.SQLException;
+import java.sql.Statement;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.concurrent.Executor;
@@ -25,8 +29,32 @@ final class ServerConnection extends ConnectionImpl {
     String identity;
 
     ServerConnection(HostInfo host, Runnable onFoundDead) throws SQLException {
-        super(host);
+        super(readingNoFiles(host));
         this.onFoundDead = onFoundDead;
+    }
+
+    /**
+     * A server may answer any statement, even those of the login, by asking for a file. With an empty folder for such
+     * files the driver offers LOAD DATA LOCAL, but finds nothing to send, whatever the user's properties say.
+     */
+    private static HostInfo readingNoFiles(HostInfo host) {
+        Map<String, String> properties = new HashMap<>(host.getHostProperties());
+        properties.put(PropertyKey.allowLoadLocalInfile.getKeyName(), "false");
+        properties.put(PropertyKey.allowLoadLocalInfileInPath.getKeyName(), "");
+        return new HostInfo(host, host.getHost(), host.getPort(), host.getUser(), host.getPassword(), properties);
+    }
+
+    /** Answers each request for a file with this stream while the statement runs, whichever file is named. */
+    long load(Statement statement, String sql, InputStream data) throws SQLException {
+        RuntimeProperty<Boolean> isAllowed = getPropertySet().getBooleanProperty(PropertyKey.allowLoadLocalInfile);
+        getSession().setLocalInfileInputStream(data);
+        isAllowed.setValue(true);
+        try {
+            return statement.executeLargeUpdate(sql);
+        } finally {
+            isAllowed.setValue(false);
+            getSession().setLocalInfileInputStream(null);
+        }
     }
 
     @Override

@@ -5,7 +5,6 @@ import static java.util.stream.Collectors.joining;
 import static java.util.stream.Collectors.toList;
 
 import com.mysql.cj.conf.PropertyKey;
-import com.mysql.cj.jdbc.JdbcStatement;
 import java.io.InputStream;
 import java.sql.Connection;
 import java.sql.ResultSet;
@@ -112,10 +111,7 @@ public final class Session implements AutoCloseable {
 
     /** Runs LOAD DATA LOCAL on {@code data}, and returns the rows loaded, or -1 if MySQL warned of anything. */
     public long load(String sql, InputStream data) throws MySqlException {
-        long rows = call(true, statement -> {
-            statement.unwrap(JdbcStatement.class).setLocalInfileInputStream(data);
-            return statement.executeLargeUpdate(sql);
-        });
+        long rows = call(true, statement -> physical.load(statement, sql, data));
         return warningCount() == 0 ? rows : -1;
     }
 

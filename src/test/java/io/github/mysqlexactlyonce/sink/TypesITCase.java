@@ -305,11 +305,7 @@ class TypesITCase {
         InputFields fields = new InputFields(
                 (RowType) parse(rowType), List.of(0, 1), InputFields.NO_OPERATION, ZoneOffset.ofHours(8));
         SinkSpec spec = SinkParts.spec(
-                database,
-                "&allowLoadLocalInfile=true",
-                new Configuration().set(SinkOptions.BIT_BYTE_ORDER, "big-endian"),
-                fields,
-                List.of(key));
+                database, "", new Configuration().set(SinkOptions.BIT_BYTE_ORDER, "big-endian"), fields, List.of(key));
         return SinkParts.undisturbed(spec, journal);
     }
 

@@ -4,30 +4,42 @@ import io.github.mysqlexactlyonce.change.Change;
 import io.github.mysqlexactlyonce.change.RowLayout.FieldType;
 import io.github.mysqlexactlyonce.mysql.ByteBuilder;
 import io.github.mysqlexactlyonce.mysql.MySqlException;
+import io.github.mysqlexactlyonce.mysql.Server;
 import io.github.mysqlexactlyonce.mysql.Session;
+import io.github.mysqlexactlyonce.mysql.schema.Column;
 import io.github.mysqlexactlyonce.mysql.schema.TypeFamily;
 import io.github.mysqlexactlyonce.target.encoding.Binding;
 import java.io.ByteArrayInputStream;
 import java.util.List;
-import java.util.concurrent.atomic.AtomicInteger;
 import org.apache.flink.annotation.Internal;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * Inserts new rows with LOAD DATA LOCAL, where both the user's URL and the server allow it. That statement turns
- * errors into warnings, so after any warning it is undone and ordinary statements take over.
+ * Inserts new rows with LOAD DATA LOCAL, where the server allows it. That statement turns errors into warnings, so after
+ * any warning it is undone and ordinary statements take over. Loads start small and double, which bounds that waste.
  */
 @Internal
 public final class BulkLoader {
     private static final Logger LOG = LoggerFactory.getLogger(BulkLoader.class);
 
-    private static final int FEWEST_ROWS = 500;
-    private static final int SAMPLE_ROWS = 100;
-    private static final int SKIPS_AFTER_A_MISS = 16;
+    // MySQL reserves 1, 2, 4 and so on AUTO_INCREMENT ids, so a load of one less than a power of two leaves no gap.
+    private static final int FIRST_ROWS = 127;
 
-    private final AtomicInteger skips = new AtomicInteger();
+    /** Galera may commit by itself after 10,000 rows of a load. */
+    private static final int MOST_ROWS = 8191;
+
+    /** Below this, one INSERT is quicker than a load and its three other round trips. */
+    private static final int FEWEST_ROWS_LEFT = 500;
+
+    private static final int PACKET_HEADROOM = 64 << 10;
+    private static final int FEWEST_SKIPS = 16;
+    private static final int MOST_SKIPS = 4096;
+
     private volatile boolean allowed;
+    private int rowsPerLoad = FIRST_ROWS;
+    private int skipsAfterAMiss = FEWEST_SKIPS;
+    private int skipsLeft;
 
     public BulkLoader(boolean allowedByUser) {
         this.allowed = allowedByUser;
@@ -35,23 +47,51 @@ public final class BulkLoader {
 
     /** Inserts the first of the rows, as far as they are new and fit, and returns the rest. */
     List<Change> insertNew(Session session, Binding binding, List<Change> rows) throws MySqlException {
-        if (!allowed
-                || rows.size() < FEWEST_ROWS
-                || !readsAlike(binding)
-                || skips.getAndUpdate(left -> Math.max(0, left - 1)) > 0) {
+        if (!allowed || rows.size() < FEWEST_ROWS_LEFT || !readsAlike(binding) || !suits(session, binding) || skips()) {
             return rows;
         }
-        // A sample costs little if the rows turn out to be updates.
-        int sample = rows.get(0).kind() == Change.Kind.INSERT ? 0 : SAMPLE_ROWS;
-        if (sample > 0 && !load(session, binding, rows.subList(0, sample))) {
-            return rows;
+        List<Change> rest = rows;
+        // Where the rows may be updates, each slice begins with a sample.
+        int most = rows.get(0).kind() == Change.Kind.INSERT ? MOST_ROWS : FIRST_ROWS;
+        while (rest.size() >= FEWEST_ROWS_LEFT) {
+            int count = Math.min(Math.min(most, rowsPerLoad()), Integer.highestOneBit(rest.size() + 1) - 1);
+            boolean isLoaded = load(session, binding, rest.subList(0, count));
+            note(isLoaded);
+            if (!isLoaded) {
+                break;
+            }
+            rest = rest.subList(count, rest.size());
+            most = MOST_ROWS;
         }
-        List<Change> rest = rows.subList(sample, rows.size());
-        if (load(session, binding, rest)) {
-            return List.of();
-        }
-        skips.set(SKIPS_AFTER_A_MISS);
         return rest;
+    }
+
+    /** In any other lock mode, a load would keep all other inserts waiting for their ids. */
+    private static boolean suits(Session session, Binding binding) throws MySqlException {
+        return Server.allowsLoadData(session)
+                && (binding.table().columns().stream().noneMatch(Column::isAutoIncrement)
+                        || Server.interleavesIds(session));
+    }
+
+    private synchronized boolean skips() {
+        skipsLeft = Math.max(-1, skipsLeft - 1);
+        return skipsLeft >= 0;
+    }
+
+    private synchronized int rowsPerLoad() {
+        return rowsPerLoad;
+    }
+
+    private synchronized void note(boolean isLoaded) {
+        if (!isLoaded) {
+            rowsPerLoad = FIRST_ROWS;
+            skipsLeft = skipsAfterAMiss;
+            skipsAfterAMiss = Math.min(MOST_SKIPS, 2 * skipsAfterAMiss);
+        } else if (rowsPerLoad < MOST_ROWS) {
+            rowsPerLoad = 2 * rowsPerLoad + 1;
+        } else {
+            skipsAfterAMiss = FEWEST_SKIPS;
+        }
     }
 
     private boolean load(Session session, Binding binding, List<Change> rows) throws MySqlException {
@@ -60,6 +100,10 @@ public final class BulkLoader {
         for (Change row : rows) {
             projection.appendValues(row, lines);
             lines.append('\n');
+        }
+        // A load knows no limit, and would store a row that neither an INSERT nor a replica can take.
+        if (lines.length() > session.maxPacketBytes() - PACKET_HEADROOM) {
+            return false;
         }
         session.execute("SAVEPOINT before_load");
         try {
@@ -70,7 +114,7 @@ public final class BulkLoader {
         } catch (MySqlException e) {
             if (e.isLoadDataRefused()) {
                 LOG.info(
-                        "The URL allows LOAD DATA LOCAL but the server does not, so {} is written with INSERT.",
+                        "LOAD DATA LOCAL was refused for {}, so rows are written with INSERT.",
                         binding.table().name());
                 allowed = false;
             } else if (!e.mayBeCausedByARow()) {
