@@ -9,7 +9,7 @@ import org.apache.flink.annotation.Internal;
 @Internal
 public interface LaneRunner {
 
-    /** One lane's work, which should end soon after {@code stop} turns true. */
+    /** One lane's work. Before each slice it asks {@code stop}, which may have it wait for its turn. */
     interface Task {
         void run(BooleanSupplier stop) throws IOException;
     }

@@ -37,6 +37,7 @@ public final class Throughput {
     private int keys;
     private final AtomicInteger keysToSettle = new AtomicInteger(MOST_KEYS_TO_SETTLE);
     private long slices;
+    private long failures;
     private Volume applied = Volume.NONE;
 
     public Throughput() {
@@ -81,6 +82,7 @@ public final class Throughput {
     private synchronized void resize(int sliceKeys, long nanos, boolean succeeded) {
         long fitting = sliceKeys * NANOS_PER_SLICE / Math.max(1, nanos);
         if (!succeeded) {
+            failures++;
             fitting = Math.min(fitting, sliceKeys / SHRINKING_AFTER_FAILURE);
         } else if (nanos < NANOS_PER_SLICE) {
             fitting = Math.max(keys, Math.min(fitting, (long) sliceKeys * MOST_GROWTH));
@@ -101,6 +103,11 @@ public final class Throughput {
 
     public synchronized long slices() {
         return slices;
+    }
+
+    /** How many slices MySQL has failed so far. */
+    public synchronized long failures() {
+        return failures;
     }
 
     /** All that the slices so far have held. */

@@ -17,7 +17,7 @@ public final class SinkOptions {
     public static final ConfigOption<Integer> CONNECTIONS = ConfigOptions.key("sink.connections")
             .intType()
             .noDefaultValue()
-            .withDescription("How many connections apply rows.");
+            .withDescription("The most connections that apply rows. By default the sink finds the number, up to 8.");
     public static final ConfigOption<String> JOURNAL_DIR = ConfigOptions.key("sink.journal.dir")
             .stringType()
             .noDefaultValue()

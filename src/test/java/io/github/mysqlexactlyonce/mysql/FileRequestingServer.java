@@ -12,6 +12,8 @@ import java.net.Socket;
 import java.nio.ByteBuffer;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.Queue;
+import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.concurrent.RejectedExecutionException;
@@ -24,7 +26,7 @@ final class FileRequestingServer implements AutoCloseable {
 
     private final ServerSocket listener = new ServerSocket(0, 8, InetAddress.getLoopbackAddress());
     private final ExecutorService threads = Executors.newCachedThreadPool();
-    private final StringBuffer received = new StringBuffer();
+    private final Queue<String> received = new ConcurrentLinkedQueue<>();
     private final AtomicInteger requests = new AtomicInteger();
     private final int serverPort;
     private final Path file;
@@ -47,7 +49,7 @@ final class FileRequestingServer implements AutoCloseable {
 
     /** All that clients have sent. */
     String received() {
-        return received.toString();
+        return String.join("", received);
     }
 
     private void accept() {
@@ -114,7 +116,7 @@ final class FileRequestingServer implements AutoCloseable {
                 .putInt(header)
                 .array();
         in.readFully(packet, 4, packet.length - 4);
-        received.append(new String(packet, ISO_8859_1));
+        received.add(new String(packet, ISO_8859_1));
         return packet;
     }
 

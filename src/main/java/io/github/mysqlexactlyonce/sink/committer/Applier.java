@@ -85,7 +85,7 @@ final class Applier implements AutoCloseable {
         this.job = job;
         this.metrics = metrics;
         this.destination = destination(sinkId);
-        this.lanes = new LaneThreads(spec.connections());
+        this.lanes = new LaneThreads(spec, throughput);
         this.deadJobs = new DeadJobs(destination, Heartbeats::isDead, this::destination);
         this.protocol = new CommitProtocol(
                         destination,
@@ -295,6 +295,10 @@ final class Applier implements AutoCloseable {
 
     boolean isParentLoading() {
         return System.nanoTime() - parentsLoadUntil < 0;
+    }
+
+    int connections() {
+        return lanes.connections();
     }
 
     Volume backlog() {

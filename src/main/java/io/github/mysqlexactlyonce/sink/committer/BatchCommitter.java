@@ -101,6 +101,7 @@ final class BatchCommitter {
                         job.checkpointInterval(),
                         spec.get(SinkOptions.JOURNAL_MAX_BACKLOG).getBytes()));
         task.getMetricGroup().gauge("appliedCheckpoint", applier::appliedCheckpoint);
+        task.getMetricGroup().gauge("connections", applier::connections);
         task.getMetricGroup().gauge("waitingRows", applier::waitingRows);
         task.getMetricGroup().gauge("unappliedRows", () -> applier.backlog().changes());
         task.getMetricGroup().gauge("unappliedBytes", () -> applier.backlog().bytes());

@@ -1,6 +1,8 @@
 package io.github.mysqlexactlyonce.sink.committer;
 
 import io.github.mysqlexactlyonce.protocol.LaneRunner;
+import io.github.mysqlexactlyonce.protocol.Throughput;
+import io.github.mysqlexactlyonce.sink.config.SinkSpec;
 import java.io.IOException;
 import java.io.InterruptedIOException;
 import java.util.List;
@@ -26,7 +28,7 @@ final class LaneThreads implements LaneRunner, AutoCloseable {
     /** A lane takes its heap before any connection, so the two budgets cannot wait for each other. */
     private static final Semaphore FREE_KILOBYTES = new Semaphore(ALL_KILOBYTES, true);
 
-    private final Semaphore freeConnections;
+    private final SliceGate gate;
     private final ExecutorService threads = new ThreadPoolExecutor(
             0,
             Integer.MAX_VALUE,
@@ -35,8 +37,13 @@ final class LaneThreads implements LaneRunner, AutoCloseable {
             new SynchronousQueue<>(),
             new ExecutorThreadFactory("mysql-exactly-once-lane"));
 
-    LaneThreads(int connections) {
-        this.freeConnections = new Semaphore(connections);
+    LaneThreads(SinkSpec spec, Throughput throughput) {
+        this.gate = new SliceGate(new ConnectionTuner(spec.firstConnections(), spec.connections()), throughput);
+    }
+
+    /** How many lanes may apply a slice at once just now. */
+    int connections() {
+        return gate.connections();
     }
 
     @Override
@@ -46,11 +53,11 @@ final class LaneThreads implements LaneRunner, AutoCloseable {
         CountDownLatch ended = new CountDownLatch(tasks.size());
         try {
             for (Task task : tasks) {
-                freeConnections.acquire();
+
                 FREE_KILOBYTES.acquire(kilobytes);
                 Runnable release = () -> {
                     FREE_KILOBYTES.release(kilobytes);
-                    freeConnections.release();
+
                     ended.countDown();
                 };
                 start(task, failure, release);
@@ -68,16 +75,28 @@ final class LaneThreads implements LaneRunner, AutoCloseable {
         try {
             threads.execute(() -> {
                 try {
-                    task.run(() -> failure.get() != null);
+                    task.run(() -> !awaitTurn() || failure.get() != null);
                 } catch (Throwable e) {
                     failure.compareAndSet(null, e);
                 } finally {
+                    gate.leave();
                     release.run();
                 }
             });
         } catch (RejectedExecutionException closed) {
             release.run();
             throw closed;
+        }
+    }
+
+    /** False if the sink is being closed. */
+    private boolean awaitTurn() {
+        try {
+            gate.awaitTurn();
+            return true;
+        } catch (InterruptedException closed) {
+            Thread.currentThread().interrupt();
+            return false;
         }
     }
 

@@ -47,13 +47,14 @@ public final class Version1Committer implements Committer<Committable> {
     }
 
     private void commit(SinkState state) throws IOException {
+        Throughput throughput = new Throughput();
         try (MySqlDestination destination = MySqlDestination.withLedger(
                         spec.target(),
                         state.sinkId(),
                         spec.connections(),
                         new ApplyMetrics(new UnregisteredMetricsGroup()));
-                LaneThreads lanes = new LaneThreads(spec.connections())) {
-            CommitResources resources = new CommitResources(lanes, new Throughput(), System::currentTimeMillis, null);
+                LaneThreads lanes = new LaneThreads(spec, throughput)) {
+            CommitResources resources = new CommitResources(lanes, throughput, System::currentTimeMillis, null);
             new CommitProtocol(destination, owner, job.commitSettings(spec), resources)
                     .commit(new Goal(state), batch -> {});
         } catch (IOException e) {

@@ -40,7 +40,8 @@ public final class SinkSpec implements Serializable {
     private static final long serialVersionUID = 1L;
     private static final Logger LOG = LoggerFactory.getLogger(SinkSpec.class);
 
-    private static final int DEFAULT_CONNECTIONS = 4;
+    private static final int FIRST_CONNECTIONS = 4;
+    private static final int MOST_CONNECTIONS = 8;
     private static final Pattern TABLE_NAME = Pattern.compile("[\\x01-\\uFFFF]{1,64}(?<! )");
 
     private static final List<ConfigOption<?>> ONLY_EXACTLY_ONCE = List.of(
@@ -165,13 +166,14 @@ public final class SinkSpec implements Serializable {
         return input.overwrites || ((input.retracts || input.hasOperation()) && !get(SinkOptions.IGNORE_DELETE));
     }
 
+    /** The most that apply rows at once, and so the lanes that a stage is split into. */
     public int connections() {
-        return options.getOptional(SinkOptions.CONNECTIONS).orElse(DEFAULT_CONNECTIONS);
+        return options.getOptional(SinkOptions.CONNECTIONS).orElse(MOST_CONNECTIONS);
     }
 
-    /** How many lanes may share a part. One keeps the order in which MySQL assigns ids, unless the user wants more. */
-    public int lanes(boolean assignsIdsInOrder) {
-        return assignsIdsInOrder && !options.contains(SinkOptions.CONNECTIONS) ? 1 : connections();
+    /** How many apply rows until the sink has measured what helps. */
+    public int firstConnections() {
+        return options.getOptional(SinkOptions.CONNECTIONS).orElse(FIRST_CONNECTIONS);
     }
 
     public LedgerReader ledgerReader() {

@@ -130,10 +130,6 @@ public final class Intakes implements AutoCloseable {
         return 2 * footprint >= heap.bytes();
     }
 
-    boolean isOnlyWriter() {
-        return context.getTaskInfo().getNumberOfParallelSubtasks() == 1;
-    }
-
     public void drain(RowIntake intake) throws IOException {
         outlet.take(intake);
     }

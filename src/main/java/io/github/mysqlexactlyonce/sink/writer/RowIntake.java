@@ -6,7 +6,6 @@ import io.github.mysqlexactlyonce.change.ChangeBuffer;
 import io.github.mysqlexactlyonce.change.ChangeCompactor;
 import io.github.mysqlexactlyonce.journal.Part;
 import io.github.mysqlexactlyonce.journal.Segment;
-import io.github.mysqlexactlyonce.mysql.schema.Column;
 import io.github.mysqlexactlyonce.mysql.schema.TableName;
 import io.github.mysqlexactlyonce.sink.SinkOptions;
 import io.github.mysqlexactlyonce.sink.config.SinkSpec;
@@ -116,15 +115,8 @@ public final class RowIntake {
 
     /** The part that segments sealed from this intake make up, until it next {@linkplain #follow follows} the table. */
     public Part partOf(List<Segment> segments) {
-        boolean assignsIdsInOrder = owner.isOnlyWriter()
-                && binding().table().columns().stream().anyMatch(Column::isAutoIncrement)
-                && segments.stream().anyMatch(segment -> !segment.isSorted());
-        return new Part(
-                        spec.target().table(),
-                        spec.layout(),
-                        encoder.sortKeyScheme(),
-                        spec.lanes(assignsIdsInOrder),
-                        segments)
+
+        return new Part(spec.target().table(), spec.layout(), encoder.sortKeyScheme(), spec.connections(), segments)
                 .as(role);
     }
 
