@@ -109,7 +109,7 @@ class ArchitectureTest {
                 folders.add(source.getParent().getFileName().toString());
             }
         }
-        assertThat(folders).containsExactly("mysql", "schema");
+        assertThat(folders).containsExactly("mysql", "processlist", "schema");
     }
 
     /** This is what lets a simulation crash the protocol at every step. */

@@ -59,7 +59,8 @@ public enum ErrorClass {
             3169, // session killed
             4031, // wait_timeout
             4094, // group replication is changing its primary
-            9001); // ProxySQL found no server
+            9001, // ProxySQL found no server in time
+            9002); // ProxySQL could connect to none
 
     private static final Set<Integer> ALTERED = Set.of(
             1054, // unknown column
@@ -135,11 +136,13 @@ public enum ErrorClass {
             1881, // innodb_force_recovery
             3098, // group replication refuses the table
             3170, // a memory limit
-            4082); // connection_memory_limit
+            4082, // connection_memory_limit
+            9005, // ProxySQL has tied the session to other servers
+            9006); // the same
 
-    /** The classes of SQL state in which MySQL and its driver report anything but a value. */
+    /** The classes of SQL state in which MySQL, its driver and ProxySQL report anything but a value. */
     private static final Set<String> OWN_STATES =
-            Set.of("08", "0A", "21", "25", "28", "3D", "40", "41", "42", "70", "HY", "S0", "S1", "XA");
+            Set.of("08", "0A", "21", "25", "28", "3D", "40", "41", "42", "70", "HY", "S0", "S1", "XA", "Y0");
 
     public static ErrorClass of(SQLException error) {
         int code = error.getErrorCode();

@@ -149,7 +149,8 @@ final class HostFinder extends MysqlDataSource {
                 requireWritable(statement);
             }
             if (access == Access.WRITE) {
-                connection.identity = AbandonedSessions.identity(statement, "CONNECTION_ID()");
+                connection.detectRelay(statement);
+                connection.label.putOn(statement);
             }
             if (closed) {
                 throw new SQLException("the connection is no longer needed", "08003");
@@ -177,7 +178,8 @@ final class HostFinder extends MysqlDataSource {
 
     /** An account with SUPER or CONNECTION_ADMIN would write through {@code read_only}, so ask. */
     static void requireWritable(Statement statement) throws SQLException {
-        try (ResultSet result = statement.executeQuery("SELECT @@read_only OR @@innodb_read_only")) {
+        try (ResultSet result =
+                statement.executeQuery("SELECT @@read_only OR @@innodb_read_only" + Sql.ON_THE_PRIMARY)) {
             if (result.next() && result.getBoolean(1)) {
                 throw new SQLException("the server is read-only", "HY000", 1290);
             }

@@ -80,22 +80,13 @@ public final class Server {
         }
     }
 
-    public static long idOf(Session session) throws MySqlException {
-        return session.queryOne("SELECT CONNECTION_ID()", row -> row.getLong(1));
-    }
-
-    /** Any account sees and may stop its own sessions. Behind a proxy an id may be another's, hence the tag. */
+    /** Any account sees its own sessions. */
     public static boolean waitsForMetadataLock(Session watcher, long id) throws MySqlException {
         return watcher.query(
                         "SHOW PROCESSLIST",
                         row -> row.getLong("Id") == id
-                                && Objects.toString(row.getString("Info"), "").startsWith(Sql.TAG)
                                 && Objects.toString(row.getString("State"), "").endsWith("metadata lock"))
                 .contains(true);
-    }
-
-    public static void stopStatement(Session watcher, long id) throws MySqlException {
-        watcher.execute("KILL QUERY " + id);
     }
 
     /** How many rows MySQL would look at. Unlike {@code information_schema}, EXPLAIN is never a day behind. */

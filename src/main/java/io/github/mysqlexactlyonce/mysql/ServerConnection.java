@@ -4,13 +4,14 @@ import com.mysql.cj.conf.HostInfo;
 import com.mysql.cj.conf.PropertyKey;
 import com.mysql.cj.conf.RuntimeProperty;
 import com.mysql.cj.jdbc.ConnectionImpl;
+import io.github.mysqlexactlyonce.mysql.processlist.SessionLabel;
 import java.io.InputStream;
+import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.sql.Statement;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.concurrent.Executor;
-import org.jspecify.annotations.Nullable;
 
 /** The driver's connection to one host, which can be ended without waiting for a server that may have gone silent. */
 @SuppressWarnings("serial") // Never serialized.
@@ -24,9 +25,11 @@ final class ServerConnection extends ConnectionImpl {
     /** The default database that a borrower has last chosen. */
     String chosenDatabase = "";
 
-    /** See {@link AbandonedSessions}. */
-    @Nullable
-    String identity;
+    /** Only a session for writing wears it. */
+    final SessionLabel label = new SessionLabel();
+
+    /** Whether a proxy that reads the statements stands between, and may send each to another server. */
+    boolean isRelayed;
 
     ServerConnection(HostInfo host, Runnable onFoundDead) throws SQLException {
         super(readingNoFiles(host));
@@ -54,6 +57,22 @@ final class ServerConnection extends ConnectionImpl {
         } finally {
             isAllowed.setValue(false);
             getSession().setLocalInfileInputStream(null);
+        }
+    }
+
+    /** Such a proxy greets its clients itself, with an id of its own and often with another version. */
+    void detectRelay(Statement statement) throws SQLException {
+        try (ResultSet server = statement.executeQuery("SELECT CONNECTION_ID(), VERSION()" + Sql.ON_THE_PRIMARY)) {
+            server.next();
+            isRelayed = server.getLong(1) != getId()
+                    || !getServerVersion().toString().endsWith(server.getString(2));
+        }
+    }
+
+    /** A proxy keeps to one server within a transaction, but takes a plain SELECT for the start of none. */
+    void beginIfRelayed(Statement statement) throws SQLException {
+        if (isRelayed && !getSession().getServerSession().inTransactionOnServer()) {
+            statement.execute("START TRANSACTION");
         }
     }
 

@@ -15,6 +15,7 @@ import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.OptionalLong;
 import java.util.Set;
 import java.util.concurrent.Future;
 import java.util.concurrent.ScheduledExecutorService;
@@ -158,7 +159,7 @@ public final class Session implements AutoCloseable {
     }
 
     public void rollback() throws MySqlException {
-        call(false, statement -> {
+        send(false, statement -> {
             pooled.rollback();
             inTransaction = false;
             return true;
@@ -169,7 +170,7 @@ public final class Session implements AutoCloseable {
     public void set(String variable, long value) throws MySqlException {
         if (get(variable) != value) {
             try {
-                execute("SET " + variable + " = " + value);
+                send(false, statement -> statement.execute("SET " + variable + " = " + value));
             } catch (MySqlException valueIsUnknown) {
                 abort();
                 throw valueIsUnknown;
@@ -181,7 +182,11 @@ public final class Session implements AutoCloseable {
     /** A session variable that holds a number or a switch. The server is asked once for each connection. */
     public long get(String variable) throws MySqlException {
         if (!physical.initialValues.containsKey(variable)) {
-            physical.initialValues.put(variable, queryOne("SELECT @@" + variable, row -> row.getLong(1)));
+            String query = "SELECT @@" + variable + (physical.isRelayed ? Sql.ON_THE_PRIMARY : "");
+            physical.initialValues.put(
+                    variable,
+                    send(false, statement -> rows(statement, query, row -> row.getLong(1)))
+                            .get(0));
         }
         return changedVariables.getOrDefault(variable, requireNonNull(physical.initialValues.get(variable)));
     }
@@ -212,8 +217,18 @@ public final class Session implements AutoCloseable {
 
     /** Takes a named lock of the server if it is free, until the session is given back. */
     public boolean tryLock(String name) throws MySqlException {
-        undo.add("DO RELEASE_ALL_LOCKS()");
+        undo.add("DO RELEASE_LOCK(" + Sql.string(name) + ")");
         return queryOne(Sql.TAG + "SELECT GET_LOCK(" + Sql.string(name) + ", 0)", got -> got.getBoolean(1));
+    }
+
+    /** The server's id for another session of ours, if that is on the same server. */
+    public OptionalLong idOf(Session other) throws MySqlException {
+        return call(false, other.physical.label::find);
+    }
+
+    /** Stops the statement that another session of ours is running, and never that of anyone else. */
+    public void stopStatementOf(Session other) throws MySqlException {
+        call(false, other.physical.label::killQuery);
     }
 
     /** Statements name their databases, but replication filters and proxies go by the default one. */
@@ -311,6 +326,14 @@ public final class Session implements AutoCloseable {
     }
 
     private <T> T call(boolean large, Call<T> call) throws MySqlException {
+        return send(large, statement -> {
+            physical.beginIfRelayed(statement);
+            return call.on(statement);
+        });
+    }
+
+    /** For what must not begin a transaction. */
+    private <T> T send(boolean large, Call<T> call) throws MySqlException {
         Future<?> watchdog =
                 large && timeoutMillis > 0 ? timer.schedule(this::giveUp, timeoutMillis, TimeUnit.MILLISECONDS) : null;
         inUse.lock();

@@ -11,7 +11,8 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * What the connector sets in a new session. All else stays as the server and the URL give it to any client, since
- * generated columns, defaults and triggers depend on the time zone and the SQL modes.
+ * generated columns, defaults and triggers depend on the time zone and the SQL modes. Each value is a literal, since a proxy
+ * that cannot parse a setting cannot repeat it on another connection.
  */
 final class SessionSettings {
     /** They change how the connector's statements are parsed, or how SHOW CREATE TABLE is printed. */
@@ -21,14 +22,12 @@ final class SessionSettings {
     private static final Set<String> STRICT_MODES = Set.of("STRICT_ALL_TABLES", "NO_ENGINE_SUBSTITUTION");
 
     /** The driver takes autocommit to be on without asking the server. */
-    private static final String FOR_ALL = ", autocommit = ON, sql_notes = ON, sql_auto_is_null = OFF,"
+    private static final String FOR_ALL = ", autocommit = ON, sql_auto_is_null = OFF,"
             + " sql_safe_updates = OFF, sql_select_limit = 18446744073709551615, sql_quote_show_create = ON";
 
     /** Lock waits end before the socket's time-out; a session that was cut off silently soon loses its locks. */
     private static final String FOR_WRITING =
-            ", innodb_lock_wait_timeout = 10, lock_wait_timeout = 10, wait_timeout = 60,"
-                    + " completion_type = 'NO_CHAIN',"
-                    + " transaction_isolation = IF(@@binlog_format = 'STATEMENT', 'REPEATABLE-READ', 'READ-COMMITTED')";
+            ", innodb_lock_wait_timeout = 10, lock_wait_timeout = 10, wait_timeout = 60";
 
     /**
      * Lets MySQL find a literal's end byte by byte, which is safe in UTF-8 and cheaper for long texts. Literals keep
@@ -40,13 +39,26 @@ final class SessionSettings {
 
     static void apply(Statement statement, Access access, @Nullable String addedMode) throws SQLException {
         Set<String> modes = new TreeSet<>(STRICT_MODES);
-        try (ResultSet given = statement.executeQuery("SELECT @@sql_mode LIMIT 1")) {
+        boolean writes = access == Access.WRITE;
+        boolean logsStatements;
+        String unusual;
+        try (ResultSet given =
+                statement.executeQuery("SELECT @@sql_mode, @@binlog_format, @@sql_notes, @@completion_type"
+                        + (writes ? Sql.ON_THE_PRIMARY : " LIMIT 1"))) {
             given.next();
+            logsStatements = "STATEMENT".equals(given.getString(2));
+            // ProxySQL does not track these two, and ties a session that sets one to a single group of servers.
+            unusual = (given.getBoolean(3) ? "" : ", sql_notes = ON")
+                    + (!writes || "NO_CHAIN".equals(given.getString(4)) ? "" : ", completion_type = 'NO_CHAIN'");
             Collections.addAll(modes, given.getString(1).split(",", -1));
         }
         modes.add(Objects.toString(addedMode, ""));
         modes.removeIf(mode -> mode.isEmpty() || SYNTAX_MODES.contains(mode));
-        statement.execute("SET sql_mode = " + Sql.string(String.join(",", modes)) + FOR_ALL
-                + (access == Access.WRITE ? FOR_WRITING + BYTEWISE_PARSING : ""));
+        statement.execute("SET sql_mode = " + Sql.string(String.join(",", modes)) + FOR_ALL + unusual
+                + (writes ? FOR_WRITING + BYTEWISE_PARSING : ""));
+        if (writes) {
+            statement.execute("SET SESSION TRANSACTION ISOLATION LEVEL "
+                    + (logsStatements ? "REPEATABLE READ" : "READ COMMITTED"));
+        }
     }
 }

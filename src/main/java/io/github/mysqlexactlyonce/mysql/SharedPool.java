@@ -25,6 +25,7 @@ final class SharedPool {
     /** The pools for writing, by {@link ConnectionOptions#poolKey()}. Its lock also guards joining and leaving them. */
     private static final Map<Object, SharedPool> FOR_WRITING = new HashMap<>();
 
+    private final Access access;
     private final int socketTimeoutMillis;
     private final HostFinder hostFinder;
     /** Not a HikariDataSource, which logs four lines for each pool, however short its life. */
@@ -43,6 +44,7 @@ final class SharedPool {
     private final AtomicLong reconnects = new AtomicLong();
 
     private SharedPool(ConnectionOptions options, Access access) {
+        this.access = access;
         socketTimeoutMillis = options.socketTimeoutMillis();
         hostFinder = new HostFinder(options, access, this::lostServer);
         timer.setRemoveOnCancelPolicy(true);
@@ -157,7 +159,9 @@ final class SharedPool {
     private void giveBack(Session session) {
         borrowed.remove(session);
         if (session.isBroken()) {
-            abandoned.add(session);
+            if (access == Access.WRITE) {
+                abandoned.add(session);
+            }
             hikari.evictConnection(session.connection());
         } else {
             // It has been rolled back, so nothing is sent.

@@ -17,6 +17,9 @@ public final class Sql {
     /** Marks the connector's statements in the process list and the slow log. */
     public static final String TAG = "/* mysql-exactly-once */ ";
 
+    /** Ends a SELECT that reads no table. It locks nothing, but keeps a proxy from sending the query to a replica. */
+    public static final String ON_THE_PRIMARY = " FROM DUAL LIMIT 1 FOR UPDATE";
+
     /** After SELECT, lets a query sort long keys and wide rows. */
     public static final String SORT_HINTS =
             "/*+ SET_VAR(max_sort_length = 65536) SET_VAR(sort_buffer_size = 33554432) */ ";

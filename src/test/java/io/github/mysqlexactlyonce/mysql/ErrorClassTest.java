@@ -41,6 +41,8 @@ class ErrorClassTest {
         "2003, HY000, RECONNECT",
         "3989, HY000, RETRY",
         "4094, HY000, RECONNECT",
+        "9002, HY000, RECONNECT",
+        "9006, Y0000, FATAL",
         "1045, 28000, FATAL",
         "1049, 42000, FATAL",
         "1064, 42000, FATAL",

@@ -7,6 +7,7 @@ import io.github.mysqlexactlyonce.mysql.Session;
 import io.github.mysqlexactlyonce.mysql.Sql;
 import java.io.IOException;
 import java.io.InterruptedIOException;
+import java.util.OptionalLong;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.FutureTask;
 import java.util.concurrent.TimeUnit;
@@ -28,13 +29,13 @@ final class YieldingAlter {
 
     private final Session session;
     private final Session watcher;
-    private final long sessionId;
+    private final OptionalLong sessionId;
 
     YieldingAlter(Session session, Session watcher) throws MySqlException {
         this.session = session;
         this.watcher = watcher;
-        this.sessionId = Server.idOf(session);
-        // In case the watcher is cut off.
+        this.sessionId = watcher.idOf(session);
+        // In case the watcher is cut off, or cannot see the session.
         session.set("lock_wait_timeout", 1);
     }
 
@@ -49,7 +50,7 @@ final class YieldingAlter {
             }
             awaitOutcome(alter, yielded, statement);
         } catch (InterruptedException cancelled) {
-            Server.stopStatement(watcher, sessionId);
+            watcher.stopStatementOf(session);
             Thread.currentThread().interrupt();
             throw (InterruptedIOException) new InterruptedIOException("Cancelled: " + statement).initCause(cancelled);
         } finally {
@@ -62,10 +63,10 @@ final class YieldingAlter {
     private boolean stopIfItWaits(FutureTask<Long> alter) throws MySqlException, InterruptedException {
         long lastRunning = System.nanoTime();
         while (!alter.isDone()) {
-            if (!Server.waitsForMetadataLock(watcher, sessionId)) {
+            if (sessionId.isEmpty() || !Server.waitsForMetadataLock(watcher, sessionId.getAsLong())) {
                 lastRunning = System.nanoTime();
             } else if (System.nanoTime() - lastRunning >= LONGEST_WAIT_NANOS) {
-                Server.stopStatement(watcher, sessionId);
+                watcher.stopStatementOf(session);
                 return true;
             }
             Thread.sleep(MILLIS_BETWEEN_LOOKS);

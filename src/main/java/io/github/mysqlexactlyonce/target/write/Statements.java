@@ -196,8 +196,9 @@ public final class Statements {
                 + binding.form(field).comparable(incoming(field)) + ")";
     }
 
+    /** ProxySQL refuses it plainly only if nothing comes before its first words. */
     String load() {
-        return Sql.TAG + "LOAD DATA LOCAL INFILE 'stream' INTO TABLE " + table + " CHARACTER SET utf8mb4"
+        return "LOAD DATA LOCAL INFILE " + Sql.TAG + "'stream' INTO TABLE " + table + " CHARACTER SET utf8mb4"
                 + " FIELDS TERMINATED BY ',' OPTIONALLY ENCLOSED BY '\\'' ESCAPED BY '\\\\' LINES TERMINATED BY '\\n' ("
                 + columns(binding.written().keySet()) + ")";
     }
