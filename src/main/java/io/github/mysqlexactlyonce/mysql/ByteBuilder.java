@@ -7,6 +7,7 @@ import java.lang.invoke.MethodHandles;
 import java.lang.invoke.VarHandle;
 import java.nio.ByteOrder;
 import java.util.Arrays;
+import java.util.stream.LongStream;
 import org.apache.flink.annotation.Internal;
 
 /** A growing run of bytes, into which rows, their literals and statements are rendered. */
@@ -14,6 +15,8 @@ import org.apache.flink.annotation.Internal;
 public final class ByteBuilder {
     private static final byte[] HEX = "0123456789abcdef".getBytes(US_ASCII);
 
+    private static final long[] POWERS_OF_TEN =
+            LongStream.iterate(1, power -> 10 * power).limit(19).toArray();
     private static final VarHandle LONGS = MethodHandles.byteArrayViewVarHandle(long[].class, ByteOrder.BIG_ENDIAN);
 
     private byte[] bytes = new byte[256];
@@ -70,7 +73,27 @@ public final class ByteBuilder {
     }
 
     public ByteBuilder appendNumber(long value) {
-        return append(Long.toString(value));
+        return value < 0 ? append(Long.toString(value)) : appendDigits(value, 1);
+    }
+
+    /** A number that is not negative, with zeros before it up to {@code fewest} digits. It makes no string on the way. */
+    public ByteBuilder appendDigits(long value, int fewest) {
+        int count = fewest;
+        while (count < POWERS_OF_TEN.length && value >= POWERS_OF_TEN[count]) {
+            count++;
+        }
+        reserve(count);
+        long rest = value;
+        for (int i = length + count - 1; i >= length; i--) {
+            bytes[i] = (byte) ('0' + rest % 10);
+            rest /= 10;
+        }
+        length += count;
+        return this;
+    }
+
+    public static long powerOfTen(int exponent) {
+        return POWERS_OF_TEN[exponent];
     }
 
     /** A string literal. */

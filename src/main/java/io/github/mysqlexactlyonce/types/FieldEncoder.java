@@ -1,6 +1,7 @@
 package io.github.mysqlexactlyonce.types;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
 
 import io.github.mysqlexactlyonce.change.Literal;
 import io.github.mysqlexactlyonce.mysql.ByteBuilder;
@@ -9,6 +10,7 @@ import io.github.mysqlexactlyonce.mysql.schema.Column;
 import io.github.mysqlexactlyonce.mysql.schema.TypeFamily;
 import java.time.ZoneId;
 import org.apache.flink.annotation.Internal;
+import org.apache.flink.table.data.DecimalData;
 import org.apache.flink.table.data.RowData;
 import org.apache.flink.table.data.StringData;
 import org.apache.flink.table.data.binary.BinaryStringData;
@@ -52,9 +54,7 @@ public interface FieldEncoder {
         if (!kind.own().isNumeric()) {
             return quoted(TimeEncoders.of(type, index, family == TypeFamily.TIMESTAMP, zone));
         }
-        FieldEncoder digits = kind == ValueKind.BOOLEAN
-                ? (row, out) -> out.append(row.getBoolean(index) ? '1' : '0')
-                : (row, out) -> out.append(String.valueOf(getter.getFieldOrNull(row)));
+        FieldEncoder digits = digits(type, index, getter);
         if (!family.isNumeric()) {
             // Against a number, MySQL would compare a text column as numbers too.
             return quoted(digits);
@@ -71,6 +71,32 @@ public interface FieldEncoder {
     static byte[] utf8(StringData string) {
         String alreadyDecoded = string instanceof BinaryStringData ? ((BinaryStringData) string).getJavaObject() : null;
         return alreadyDecoded != null ? alreadyDecoded.getBytes(UTF_8) : string.toBytes();
+    }
+
+    private static FieldEncoder digits(LogicalType type, int index, RowData.FieldGetter getter) {
+        switch (type.getTypeRoot()) {
+            case BOOLEAN:
+                return (row, out) -> out.append(row.getBoolean(index) ? '1' : '0');
+            case INTEGER:
+                return (row, out) -> out.appendNumber(row.getInt(index));
+            case BIGINT:
+                return (row, out) -> out.appendNumber(row.getLong(index));
+            case DECIMAL:
+                return (row, out) -> decimal((DecimalData) requireNonNull(getter.getFieldOrNull(row)), out);
+            default:
+                return (row, out) -> out.append(String.valueOf(getter.getFieldOrNull(row)));
+        }
+    }
+
+    private static void decimal(DecimalData value, ByteBuilder out) {
+        if (value.isCompact() && value.scale() > 0 && value.toUnscaledLong() >= 0) {
+            long unit = ByteBuilder.powerOfTen(value.scale());
+            out.appendNumber(value.toUnscaledLong() / unit)
+                    .append('.')
+                    .appendDigits(value.toUnscaledLong() % unit, value.scale());
+        } else {
+            out.append(value.toString());
+        }
     }
 
     /** Against a string, MySQL would compare a numeric column as doubles. */

@@ -77,7 +77,21 @@ final class NumberCheck implements ValueCheck {
             return column.family() == TypeFamily.DOUBLE && !column.isUnsigned() && !value.isText();
         }
         long whole = value.asLong();
-        return whole >= safeMin && whole <= safeMax;
+        return (whole >= safeMin && whole <= safeMax) || (column.family() == TypeFamily.DECIMAL && fitsByDigits(value));
+    }
+
+    /** Whether it is a plain decimal with no sign, and no more digits on either side of its point than the column has. */
+    private boolean fitsByDigits(Literal value) {
+        int point = -1;
+        for (int i = 0; i < value.length(); i++) {
+            byte next = value.byteAt(i);
+            if (next == '.' && point < 0) {
+                point = i;
+            } else if (next < '0' || next > '9') {
+                return false;
+            }
+        }
+        return point > 0 && point <= column.precision() - scale && value.length() - point - 1 <= scale;
     }
 
     private @Nullable Misfit problem(BigDecimal number) {

@@ -23,11 +23,6 @@ public final class NumberText {
 
     private NumberText() {}
 
-    static long powerOfTen(int exponent) {
-        // A double holds every power of ten that a long does.
-        return (long) Math.pow(10, exponent);
-    }
-
     static Decoder exact(LogicalType type) {
         switch (type.getTypeRoot()) {
             case TINYINT:

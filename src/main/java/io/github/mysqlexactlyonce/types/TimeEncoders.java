@@ -12,14 +12,14 @@ import org.apache.flink.table.types.logical.utils.LogicalTypeChecks;
 /** Dates and times as text without quotes. No JVM or driver time zone takes part. */
 final class TimeEncoders {
     private static final int NANO_DIGITS = 9;
+    private static final int LAST_YEAR = 9999;
 
     private TimeEncoders() {}
 
     /** An instant is written with its offset if the column {@code holdsInstants}, else as the clock in {@code zone}. */
     static FieldEncoder of(LogicalType type, int index, boolean holdsInstants, ZoneId zone) {
         if (type.is(LogicalTypeRoot.DATE)) {
-            return (row, out) ->
-                    out.append(LocalDate.ofEpochDay(row.getInt(index)).toString());
+            return (row, out) -> date(LocalDate.ofEpochDay(row.getInt(index)), out);
         }
         int precision = LogicalTypeChecks.getPrecision(type);
         if (type.is(LogicalTypeRoot.TIME_WITHOUT_TIME_ZONE)) {
@@ -36,7 +36,7 @@ final class TimeEncoders {
             time(
                     clock.toLocalTime().toNanoOfDay(),
                     precision,
-                    out.append(clock.toLocalDate().toString()).append(' '));
+                    date(clock.toLocalDate(), out).append(' '));
             if (isInstant && holdsInstants) {
                 out.append("+00:00");
             }
@@ -45,21 +45,29 @@ final class TimeEncoders {
 
     private static void time(long nanos, int precision, ByteBuilder out) {
         long seconds = nanos / 1_000_000_000;
-        padded(seconds / 3600, 2, out);
-        padded(seconds / 60 % 60, 2, out.append(':'));
-        padded(seconds % 60, 2, out.append(':'));
+        out.appendDigits(seconds / 3600, 2)
+                .append(':')
+                .appendDigits(seconds / 60 % 60, 2)
+                .append(':')
+                .appendDigits(seconds % 60, 2);
         // Flink does not hold values to their type's precision.
         int digits = precision;
-        while (nanos % NumberText.powerOfTen(NANO_DIGITS - digits) != 0) {
+        while (nanos % ByteBuilder.powerOfTen(NANO_DIGITS - digits) != 0) {
             digits++;
         }
         if (digits > 0) {
-            padded(nanos % 1_000_000_000 / NumberText.powerOfTen(NANO_DIGITS - digits), digits, out.append('.'));
+            out.append('.').appendDigits(nanos % 1_000_000_000 / ByteBuilder.powerOfTen(NANO_DIGITS - digits), digits);
         }
     }
 
-    private static void padded(long value, int width, ByteBuilder out) {
-        String digits = Long.toString(value);
-        out.append("0".repeat(Math.max(0, width - digits.length()))).append(digits);
+    private static ByteBuilder date(LocalDate date, ByteBuilder out) {
+        // MySQL refuses any other year, and the message should show it as Java does.
+        return date.getYear() < 0 || date.getYear() > LAST_YEAR
+                ? out.append(date.toString())
+                : out.appendDigits(date.getYear(), 4)
+                        .append('-')
+                        .appendDigits(date.getMonthValue(), 2)
+                        .append('-')
+                        .appendDigits(date.getDayOfMonth(), 2);
     }
 }

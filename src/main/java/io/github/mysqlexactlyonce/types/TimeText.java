@@ -1,5 +1,6 @@
 package io.github.mysqlexactlyonce.types;
 
+import io.github.mysqlexactlyonce.mysql.ByteBuilder;
 import java.time.DateTimeException;
 import java.time.LocalDate;
 import java.time.LocalDateTime;
@@ -38,7 +39,7 @@ public final class TimeText {
     }
 
     static Decoder wallClock(int precision) {
-        long tick = NumberText.powerOfTen(NANO_DIGITS - precision);
+        long tick = ByteBuilder.powerOfTen(NANO_DIGITS - precision);
         return text -> timestamp(epochDay(text) * MILLIS_PER_DAY, nanoOfDayAfterDate(text), tick);
     }
 
@@ -60,7 +61,7 @@ public final class TimeText {
 
     /** Reads seconds since 1970, such as {@code 1714564800.5}, of which 0 is MySQL's zero date. */
     public static Decoder epochSeconds(int precision) {
-        long tick = NumberText.powerOfTen(NANO_DIGITS - precision);
+        long tick = ByteBuilder.powerOfTen(NANO_DIGITS - precision);
         return text -> {
             if (isZeroDate(text)) {
                 throw new MisfitException("there is no such day" + ZERO_DATE_REMEDY);
@@ -70,8 +71,8 @@ public final class TimeText {
             for (; point < text.length && text[point] != '.'; point++) {
                 seconds = seconds * 10 + digits(text, point, point + 1);
             }
-            long nanos =
-                    digits(text, point + 1, text.length) * NumberText.powerOfTen(NANO_DIGITS + point + 1 - text.length);
+            long nanos = digits(text, point + 1, text.length)
+                    * ByteBuilder.powerOfTen(NANO_DIGITS + point + 1 - text.length);
             return timestamp(seconds * 1000, nanos, tick);
         };
     }
@@ -130,7 +131,8 @@ public final class TimeText {
         if (hour > 23 || minute > 59 || second > 59) {
             throw new MisfitException("it is not a time of day");
         }
-        long fraction = length > 9 ? digits(text, start + 9, end) * NumberText.powerOfTen(9 + NANO_DIGITS - length) : 0;
+        long fraction =
+                length > 9 ? digits(text, start + 9, end) * ByteBuilder.powerOfTen(9 + NANO_DIGITS - length) : 0;
         return (hour * 3600L + minute * 60L + second) * 1_000_000_000L + fraction;
     }
 
