@@ -29,8 +29,12 @@ final class Bench {
             }
             bufferPool = workload.bufferPool;
             server = MySqlServer.start(
-                    "--innodb-buffer-pool-size=" + bufferPool, "--innodb-redo-log-capacity=2G", "--local-infile=ON");
+                    "--innodb-buffer-pool-size=" + bufferPool,
+                    "--loose-innodb-redo-log-capacity=2G",
+                    "--innodb-log-file-size=1G",
+                    "--max-connections=500");
         }
+        server.execute("SET GLOBAL local_infile = " + entrant.hasLocalInfile);
         return new Lap(server, workload, entrant, rows);
     }
 

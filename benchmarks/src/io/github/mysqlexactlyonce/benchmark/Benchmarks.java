@@ -46,7 +46,7 @@ public final class Benchmarks {
     private static Map<String, Measurement> measurements() {
         Map<String, Measurement> all = new LinkedHashMap<>();
         Workloads.ALL.forEach(workload -> all.put(workload.name, new Race(workload)));
-        all.put("visibility", new Visibility());
+        all.put("freshness", new Freshness());
         all.put("idle", new Idle());
         all.put("10x-rows", Scaling.ROWS);
         all.put("10x-keys", Scaling.KEYS);

@@ -15,27 +15,29 @@ final class Entrant {
     /** The speed that ours aims for, as a multiple of the best peer's. */
     final double goal;
 
-    private final Map<String, String> options;
-    private final String urlParameters;
+    /** Whether the server has {@code local_infile}, which MySQL's default is not to have. */
+    final boolean hasLocalInfile;
 
-    private Entrant(String label, boolean isPeer, double goal, Map<String, String> options, String urlParameters) {
+    private final Map<String, String> options;
+
+    private Entrant(String label, boolean isPeer, double goal, Map<String, String> options, boolean hasLocalInfile) {
         this.label = label;
         this.isPeer = isPeer;
         this.goal = goal;
         this.options = options;
-        this.urlParameters = urlParameters;
+        this.hasLocalInfile = hasLocalInfile;
     }
 
     static Entrant ours(String label, double goal, Map<String, String> options) {
-        return new Entrant(label, false, goal, options, "");
+        return new Entrant(label, false, goal, options, false);
     }
 
     static Entrant oursWithLoadData(String label, double goal) {
-        return new Entrant(label, false, goal, Map.of(), "&allowLoadLocalInfile=true");
+        return new Entrant(label, false, goal, Map.of(), true);
     }
 
     static Entrant peer(String label, Map<String, String> options) {
-        return new Entrant(label, true, 0, options, "&rewriteBatchedStatements=true&useLocalSessionState=true");
+        return new Entrant(label, true, 0, options, false);
     }
 
     static Entrant peerWithBatchesOf(int rows) {
@@ -49,7 +51,7 @@ final class Entrant {
             all.put("connector", "jdbc");
             all.put("driver", "com.mysql.cj.jdbc.Driver");
         }
-        all.put("url", db.url(port) + urlParameters);
+        all.put("url", db.url(port) + (isPeer ? "&rewriteBatchedStatements=true&useLocalSessionState=true" : ""));
         all.putAll(options);
         return all;
     }

@@ -6,6 +6,7 @@ import io.github.mysqlexactlyonce.testing.TcpProxy;
 import io.github.mysqlexactlyonce.testing.TestDatabase;
 import java.io.IOException;
 import java.util.Map;
+import java.util.concurrent.Callable;
 import org.apache.flink.api.common.typeinfo.Types;
 import org.apache.flink.core.execution.JobClient;
 import org.apache.flink.streaming.api.datastream.DataStream;
@@ -23,8 +24,8 @@ final class Lap implements AutoCloseable {
     final FlinkJob job;
     final Map<String, String> options;
 
-    private final Workload workload;
-    private final Changes changes;
+    final Workload workload;
+    final Changes changes;
     private final TcpProxy proxy;
 
     Lap(MySqlServer server, Workload workload, Entrant entrant, long rows) throws IOException {
@@ -45,9 +46,16 @@ final class Lap implements AutoCloseable {
 
     /** Times the job from its planning to its end. */
     Timing run() throws Exception {
+        Callable<String> program = workload.program.prepare(this);
+        if (workload.isPinned) {
+            Cores.pin(server);
+        }
         var meter = new Meter(server);
-        String read = workload.program.run(this);
+        String read = program.call();
         Timing timing = meter.read(entrant.label, rows);
+        if (workload.isPinned) {
+            Cores.unpin(server);
+        }
         timing.outcome = workload.program.writes() ? workload.shape.checksum(db) : read;
         return timing;
     }
@@ -73,12 +81,17 @@ final class Lap implements AutoCloseable {
     }
 
     JobClient startInsert(DataStream<Row> stream) {
+        declareChanges(stream);
+        return job.start("INSERT INTO t SELECT * FROM changes");
+    }
+
+    /** As the view {@code changes}, with the columns of the table {@code t}. */
+    void declareChanges(DataStream<Row> stream) {
         boolean insertOnly = changes.at(1, rows).getKind() == RowKind.INSERT;
         job.tables()
                 .createTemporaryView(
                         "changes",
                         job.changelog("t", stream, insertOnly ? ChangelogMode.insertOnly() : ChangelogMode.all()));
-        return job.start("INSERT INTO t SELECT * FROM changes");
     }
 
     @Override

@@ -60,7 +60,7 @@ final class Report {
                     comparison.ours.label,
                     String.format("%,d", comparison.ours.rows),
                     String.format("%.2fx", comparison.ratio()),
-                    comparison.goal + (comparison.meetsGoal() ? "x" : "x, not met"),
+                    comparison.goal == 0 ? "none" : comparison.goal + (comparison.meetsGoal() ? "x" : "x, not met"),
                     speed(comparison.ours),
                     comparison.ours.cpuPerRow(),
                     comparison.peers.stream()
@@ -79,7 +79,8 @@ final class Report {
     }
 
     private static String findings(Collection<Result> results) {
-        return "\n## Latency, idle cost and scaling\n\n" + line("Measurement", "Result", "Goal") + "|---|---|---|\n"
+        return "\n## Other yardsticks, freshness, idle cost and scaling\n\n" + line("Measurement", "Result", "Goal")
+                + "|---|---|---|\n"
                 + results.stream()
                         .flatMap(result -> result.findings.stream())
                         .map(finding -> line(finding.what, finding.value, finding.goal))

@@ -1,8 +1,10 @@
 package io.github.mysqlexactlyonce.benchmark;
 
 import static java.util.stream.Collectors.joining;
+import static java.util.stream.Collectors.toList;
 
 import io.github.mysqlexactlyonce.testing.TestDatabase;
+import java.util.List;
 import java.util.function.IntFunction;
 import java.util.stream.IntStream;
 
@@ -10,7 +12,8 @@ import java.util.stream.IntStream;
 final class Shape {
     static final int WIDE_COLUMNS = 100;
 
-    private static final String ORDER_NAMES = "id, user_id, status, amount, note, updated_at";
+    static final int MANY = 100;
+    static final String ORDER_NAMES = "id, user_id, status, amount, note, updated_at";
     private static final String ORDER_MYSQL =
             ", user_id INT, status VARCHAR(16), amount DECIMAL(12,2), note VARCHAR(100), updated_at DATETIME(3)";
     private static final String ORDER_FLINK =
@@ -38,6 +41,8 @@ final class Shape {
     private final String mysqlColumns;
     private final String comparedColumns;
     private final String indexes;
+    private List<String> tables = List.of("t");
+    private List<String> alsoCreated = List.of();
 
     private Shape(String mysqlColumns, String flinkColumns, String comparedColumns, String indexes) {
         this.mysqlColumns = mysqlColumns;
@@ -56,9 +61,30 @@ final class Shape {
         return new Shape(mysqlColumns, flinkColumns, columns, indexes);
     }
 
+    /** With its rows in the tables {@code t0}, {@code t1} and so on. */
+    Shape spread() {
+        Shape spread = with(indexes);
+        spread.tables = IntStream.range(0, MANY).mapToObj(table -> "t" + table).collect(toList());
+        spread.alsoCreated = spread.tables.stream()
+                .map(table -> "CREATE TABLE " + table + " LIKE t")
+                .collect(toList());
+        return spread;
+    }
+
+    /** Beside a table {@code child}, whose index on its parent is there with or without the foreign key. */
+    Shape withChild(boolean hasForeignKey) {
+        Shape parent = with(indexes);
+        parent.alsoCreated =
+                List.of("CREATE TABLE child (id BIGINT PRIMARY KEY, parent BIGINT, note VARCHAR(100), KEY (parent)"
+                        + (hasForeignKey ? ", FOREIGN KEY (parent) REFERENCES t (id))" : ")"));
+        parent.tables = List.of("t JOIN (SELECT parent AS id FROM child) children USING (id)");
+        return parent;
+    }
+
     /** Creates the table. The stored rows are orders, with ids from 0. */
     void create(TestDatabase db, long storedRows) {
         db.execute("CREATE TABLE t (" + mysqlColumns + ")");
+        db.execute(alsoCreated.toArray(String[]::new));
         if (storedRows > 0) {
             db.execute(
                     "SET sql_log_bin = 0, cte_max_recursion_depth = " + storedRows,
@@ -74,8 +100,11 @@ final class Shape {
     }
 
     String checksum(TestDatabase db) {
-        return db.rows("SELECT COUNT(*), SUM(CRC32(CONCAT_WS('|', " + comparedColumns + "))) FROM t")
-                .get(0);
+        String sums = tables.stream()
+                .map(table ->
+                        "SELECT COUNT(*) n, SUM(CRC32(CONCAT_WS('|', " + comparedColumns + "))) crc FROM " + table)
+                .collect(joining(" UNION ALL "));
+        return db.rows("SELECT SUM(n), SUM(crc) FROM (" + sums + ") sums").get(0);
     }
 
     private static Shape orders(String mysqlKey, String flinkKey) {

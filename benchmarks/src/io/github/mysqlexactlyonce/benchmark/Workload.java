@@ -3,6 +3,7 @@ package io.github.mysqlexactlyonce.benchmark;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.HashMap;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 
@@ -24,6 +25,10 @@ final class Workload {
     Duration roundTrip = Duration.ZERO;
     String bufferPool = Bench.LARGE_BUFFER_POOL;
     int lapsPerRound = 1;
+    boolean isPinned;
+
+    /** Other ways to do the same work, each with the part of its speed that ours aims for. */
+    final Map<Workload, Double> yardsticks = new LinkedHashMap<>();
 
     Workload(String name, long rows) {
         this.name = name;
@@ -70,6 +75,22 @@ final class Workload {
         return this;
     }
 
+    Workload atParallelism1() {
+        return setting("parallelism.default", "1");
+    }
+
+    /** The JVM gets one core and MySQL another. */
+    Workload pinned() {
+        isPinned = true;
+        return this;
+    }
+
+    /** The other workload has one entrant, and must leave the same rows. */
+    Workload beside(Workload other, double partOfItsSpeed) {
+        yardsticks.put(other, partOfItsSpeed);
+        return this;
+    }
+
     Workload roundTrip(Duration added) {
         roundTrip = added;
         return this;
@@ -85,7 +106,7 @@ final class Workload {
         return this;
     }
 
-    /** Enters ours with default options. */
+    /** Enters ours with default options. A goal of 0 is none. */
     Workload goal(double timesThePeer) {
         return goal(timesThePeer, Map.of());
     }
