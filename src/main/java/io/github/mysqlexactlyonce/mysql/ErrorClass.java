@@ -204,6 +204,10 @@ public enum ErrorClass {
         return FOREIGN_KEY.contains(error.getErrorCode()) && stateClass(error).equals("23");
     }
 
+    static boolean isLockTimeout(SQLException error) {
+        return error.getErrorCode() == 1205;
+    }
+
     static boolean isWrongPassword(SQLException error) {
         return error.getErrorCode() == 1045;
     }

@@ -76,7 +76,8 @@ final class HostFinder extends MysqlDataSource {
         closed = true;
     }
 
-    private ServerConnection connect() throws SQLException {
+    /** A connection beside the pool, whose failure the pool does not hear of. */
+    ServerConnection connect() throws SQLException {
         String password = null;
         if (passwordFile.isPresent()) {
             try {

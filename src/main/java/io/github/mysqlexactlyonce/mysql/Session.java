@@ -5,6 +5,7 @@ import static java.util.stream.Collectors.joining;
 import static java.util.stream.Collectors.toList;
 
 import com.mysql.cj.conf.PropertyKey;
+import io.github.mysqlexactlyonce.mysql.processlist.BlockingSessions;
 import java.io.InputStream;
 import java.sql.Connection;
 import java.sql.ResultSet;
@@ -45,6 +46,9 @@ public final class Session implements AutoCloseable {
     /** Larger statements may fill the socket's buffer, and a blocked write knows no time-out. */
     private static final int LARGE_STATEMENT_CHARS = 8192;
 
+    /** Few statements take this long unless they wait for a lock, and such a wait ends after 10 s. */
+    private static final long STALLED_NANOS = TimeUnit.SECONDS.toNanos(3);
+
     private final Connection pooled;
     private final ServerConnection physical;
     private final String table;
@@ -60,6 +64,10 @@ public final class Session implements AutoCloseable {
 
     private boolean inTransaction;
     private boolean wasUsedSincePing = true;
+    private volatile OptionalLong runningSince = OptionalLong.empty();
+    /** What is known of the sessions that the running statement waits for. */
+    private volatile String blockers = "";
+
     private volatile boolean isReturned;
     private volatile boolean broken;
     private volatile boolean hasLostServer;
@@ -101,6 +109,7 @@ public final class Session implements AutoCloseable {
 
     private <T> T withoutTimeout(Call<T> call) throws MySqlException {
         return call(false, statement -> {
+            runningSince = OptionalLong.empty();
             physical.setNetworkTimeout(Runnable::run, 0);
             try {
                 return call.on(statement);
@@ -266,7 +275,9 @@ public final class Session implements AutoCloseable {
         if (broken) {
             return new MySqlException(ErrorClass.RECONNECT, "The connection was given up: " + error.getMessage());
         }
-        MySqlException sorted = new MySqlException(error);
+        MySqlException sorted = ErrorClass.isLockTimeout(error) && !blockers.isEmpty()
+                ? new MySqlException(error.getMessage() + ". " + blockers, error)
+                : new MySqlException(error);
         if (sorted.errorClass() == ErrorClass.RECONNECT) {
             giveUp();
         }
@@ -307,6 +318,17 @@ public final class Session implements AutoCloseable {
         }
     }
 
+    /** Whether a statement that should have been quick is still running. */
+    boolean isStalled() {
+        return runningSince.stream().anyMatch(start -> System.nanoTime() - start > STALLED_NANOS);
+    }
+
+    /** Asks another connection, for the error in which the wait may end. */
+    void noteBlockers(Statement observer) throws SQLException {
+        blockers = BlockingSessions.of(physical.label, observer)
+                .orElse(blockers.isEmpty() ? BlockingSessions.UNKNOWN : blockers);
+    }
+
     /** Whether the connection broke by itself, unlike one that its user cut. */
     boolean hasLostServer() {
         return hasLostServer;
@@ -337,6 +359,8 @@ public final class Session implements AutoCloseable {
         Future<?> watchdog =
                 large && timeoutMillis > 0 ? timer.schedule(this::giveUp, timeoutMillis, TimeUnit.MILLISECONDS) : null;
         inUse.lock();
+        blockers = "";
+        runningSince = OptionalLong.of(System.nanoTime());
         try (Statement statement = pooled.createStatement()) {
             inTransaction = !pooled.getAutoCommit();
             statement.setEscapeProcessing(false);
@@ -344,6 +368,7 @@ public final class Session implements AutoCloseable {
         } catch (SQLException e) {
             throw failed(e);
         } finally {
+            runningSince = OptionalLong.empty();
             wasUsedSincePing = true;
             inUse.unlock();
             if (watchdog != null) {

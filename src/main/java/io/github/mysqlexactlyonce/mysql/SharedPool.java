@@ -1,12 +1,16 @@
 package io.github.mysqlexactlyonce.mysql;
 
+import static java.util.stream.Collectors.toList;
+
 import com.zaxxer.hikari.HikariConfig;
 import com.zaxxer.hikari.SQLExceptionOverride;
 import com.zaxxer.hikari.pool.HikariPool;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.sql.SQLTransientConnectionException;
+import java.sql.Statement;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
@@ -19,9 +23,16 @@ import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Consumer;
 import org.apache.flink.util.IOUtils;
 import org.apache.flink.util.concurrent.ExecutorThreadFactory;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /** The connections behind one or more {@link ConnectionPool}s. They are opened as needed, and closed with the last user. */
 final class SharedPool {
+    private static final Logger LOG = LoggerFactory.getLogger(SharedPool.class);
+
+    private static final long NANOS_BETWEEN_LOOKS_FOR_BLOCKERS = TimeUnit.SECONDS.toNanos(3);
+    private static final int MILLIS_TO_FIND_BLOCKERS = 2_000;
+
     /** The pools for writing, by {@link ConnectionOptions#poolKey()}. Its lock also guards joining and leaving them. */
     private static final Map<Object, SharedPool> FOR_WRITING = new HashMap<>();
 
@@ -42,6 +53,7 @@ final class SharedPool {
     private final Set<Session> borrowed = ConcurrentHashMap.newKeySet();
     private final AtomicBoolean hasLostServer = new AtomicBoolean();
     private final AtomicLong reconnects = new AtomicLong();
+    private long nextLookForBlockers = System.nanoTime();
 
     private SharedPool(ConnectionOptions options, Access access) {
         this.access = access;
@@ -64,8 +76,7 @@ final class SharedPool {
         hikari = new HikariPool(config);
         if (access == Access.WRITE) {
             @SuppressWarnings("unused") // It ends with the timer.
-            Future<?> pings =
-                    timer.scheduleWithFixedDelay(() -> borrowed.forEach(Session::keepAlive), 1, 1, TimeUnit.SECONDS);
+            Future<?> looks = timer.scheduleWithFixedDelay(this::lookAfterSessions, 1, 1, TimeUnit.SECONDS);
         }
     }
 
@@ -153,6 +164,28 @@ final class SharedPool {
                     throw hostFinder.lastFailure().orElse(new SQLTransientConnectionException(timedOut.getMessage()));
                 }
             }
+        }
+    }
+
+    private void lookAfterSessions() {
+        borrowed.forEach(Session::keepAlive);
+        List<Session> stalled = borrowed.stream().filter(Session::isStalled).collect(toList());
+        if (stalled.isEmpty() || System.nanoTime() - nextLookForBlockers < 0) {
+            return;
+        }
+        nextLookForBlockers = System.nanoTime() + NANOS_BETWEEN_LOOKS_FOR_BLOCKERS;
+        // Not one of the pool's, which may all be waiting.
+        try (Connection observer = hostFinder.connect();
+                Statement statement = observer.createStatement()) {
+            observer.setNetworkTimeout(Runnable::run, MILLIS_TO_FIND_BLOCKERS);
+            for (Session session : stalled) {
+                session.noteBlockers(statement);
+            }
+        } catch (SQLException failure) {
+            LOG.debug(
+                    "Could not find out what a session on {} waits for.",
+                    stalled.get(0).table(),
+                    failure);
         }
     }
 
