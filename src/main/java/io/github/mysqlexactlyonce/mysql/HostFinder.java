@@ -2,7 +2,6 @@ package io.github.mysqlexactlyonce.mysql;
 
 import com.mysql.cj.conf.HostInfo;
 import com.mysql.cj.exceptions.CJException;
-import com.mysql.cj.jdbc.JdbcConnection;
 import com.mysql.cj.jdbc.MysqlDataSource;
 import java.io.IOException;
 import java.sql.Connection;
@@ -143,9 +142,12 @@ final class HostFinder extends MysqlDataSource {
             throw new SQLException(badProperty.getMessage(), badProperty);
         }
         try (Statement statement = connection.createStatement()) {
-            requireSupported(connection);
 
-            SessionSettings.apply(statement, access, host.getProperty(ConnectionOptions.ADDED_SQL_MODE));
+            SessionSettings.apply(
+                    statement,
+                    connection.version.dialect(),
+                    access,
+                    host.getProperty(ConnectionOptions.ADDED_SQL_MODE));
             if (writable) {
                 requireWritable(statement);
             }
@@ -184,14 +186,6 @@ final class HostFinder extends MysqlDataSource {
             if (result.next() && result.getBoolean(1)) {
                 throw new SQLException("the server is read-only", "HY000", 1290);
             }
-        }
-    }
-
-    private static void requireSupported(JdbcConnection connection) throws SQLException {
-        String version = connection.getServerVersion().toString();
-        if (version.contains("MariaDB") || !connection.getSession().versionMeetsMinimum(8, 0, 19)) {
-            throw new SQLException("the server is version " + version + ", but this connector needs MySQL 8.0.19 or"
-                    + " later and does not support MariaDB");
         }
     }
 

@@ -5,6 +5,7 @@ import static java.util.stream.Collectors.joining;
 import java.util.Collections;
 import java.util.List;
 import java.util.Objects;
+import java.util.Optional;
 import org.apache.flink.annotation.Internal;
 
 /** What the connector asks of a server beside its tables, in that server's words. */
@@ -46,7 +47,8 @@ public final class Server {
     }
 
     public static boolean requiresPrimaryKeys(Session session) throws MySqlException {
-        return session.get("sql_require_primary_key") != 0;
+        Optional<String> requirement = session.dialect().primaryKeyRequirement();
+        return requirement.isPresent() && session.get(requirement.get()) != 0;
     }
 
     public static boolean foldsTableNames(Session session) throws MySqlException {

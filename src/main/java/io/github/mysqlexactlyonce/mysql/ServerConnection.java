@@ -4,6 +4,7 @@ import com.mysql.cj.conf.HostInfo;
 import com.mysql.cj.conf.PropertyKey;
 import com.mysql.cj.conf.RuntimeProperty;
 import com.mysql.cj.jdbc.ConnectionImpl;
+import io.github.mysqlexactlyonce.mysql.dialect.ServerVersion;
 import io.github.mysqlexactlyonce.mysql.processlist.SessionLabel;
 import java.io.InputStream;
 import java.sql.ResultSet;
@@ -31,9 +32,17 @@ final class ServerConnection extends ConnectionImpl {
     /** Whether a proxy that reads the statements stands between, and may send each to another server. */
     boolean isRelayed;
 
+    final ServerVersion version;
+
     ServerConnection(HostInfo host, Runnable onFoundDead) throws SQLException {
         super(readingNoFiles(host));
         this.onFoundDead = onFoundDead;
+        try (Statement statement = createStatement()) {
+            this.version = ServerVersion.ask(statement);
+        } catch (SQLException failure) {
+            close();
+            throw failure;
+        }
     }
 
     /**

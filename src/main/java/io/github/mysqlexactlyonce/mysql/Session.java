@@ -6,6 +6,7 @@ import static java.util.stream.Collectors.toList;
 
 import com.mysql.cj.conf.PropertyKey;
 import io.github.mysqlexactlyonce.mysql.processlist.BlockingSessions;
+import io.github.mysqlexactlyonce.mysql.dialect.Dialect;
 import java.io.InputStream;
 import java.sql.Connection;
 import java.sql.ResultSet;
@@ -256,6 +257,10 @@ public final class Session implements AutoCloseable {
                     ? failure
                     : new MySqlException("Cannot use the database in 'url': " + e.getMessage(), e);
         }
+    }
+
+    public Dialect dialect() {
+        return physical.version.dialect();
     }
 
     /** The largest statement that the server takes from this session. */

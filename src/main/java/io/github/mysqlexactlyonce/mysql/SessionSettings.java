@@ -1,5 +1,8 @@
 package io.github.mysqlexactlyonce.mysql;
 
+import static java.util.stream.Collectors.joining;
+
+import io.github.mysqlexactlyonce.mysql.dialect.Dialect;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.sql.Statement;
@@ -17,7 +20,23 @@ import org.jspecify.annotations.Nullable;
 final class SessionSettings {
     /** They change how the connector's statements are parsed, or how SHOW CREATE TABLE is printed. */
     private static final Set<String> SYNTAX_MODES = Set.of(
-            "ANSI", "ANSI_QUOTES", "HIGH_NOT_PRECEDENCE", "IGNORE_SPACE", "NO_BACKSLASH_ESCAPES", "PIPES_AS_CONCAT");
+            "ANSI",
+            "ANSI_QUOTES",
+            "HIGH_NOT_PRECEDENCE",
+            "IGNORE_SPACE",
+            "NO_BACKSLASH_ESCAPES",
+            "PIPES_AS_CONCAT",
+            "DB2",
+            "EMPTY_STRING_IS_NULL",
+            "MAXDB",
+            "MSSQL",
+            "MYSQL323",
+            "MYSQL40",
+            "NO_FIELD_OPTIONS",
+            "NO_KEY_OPTIONS",
+            "NO_TABLE_OPTIONS",
+            "ORACLE",
+            "POSTGRESQL");
 
     private static final Set<String> STRICT_MODES = Set.of("STRICT_ALL_TABLES", "NO_ENGINE_SUBSTITUTION");
 
@@ -37,7 +56,8 @@ final class SessionSettings {
 
     private SessionSettings() {}
 
-    static void apply(Statement statement, Access access, @Nullable String addedMode) throws SQLException {
+    static void apply(Statement statement, Dialect dialect, Access access, @Nullable String addedMode)
+            throws SQLException {
         Set<String> modes = new TreeSet<>(STRICT_MODES);
         boolean writes = access == Access.WRITE;
         boolean logsStatements;
@@ -55,7 +75,10 @@ final class SessionSettings {
         modes.add(Objects.toString(addedMode, ""));
         modes.removeIf(mode -> mode.isEmpty() || SYNTAX_MODES.contains(mode));
         statement.execute("SET sql_mode = " + Sql.string(String.join(",", modes)) + FOR_ALL + unusual
-                + (writes ? FOR_WRITING + BYTEWISE_PARSING : ""));
+                + (writes ? FOR_WRITING + BYTEWISE_PARSING : "")
+                + dialect.sessionSettings(writes).stream()
+                        .map(setting -> ", " + setting)
+                        .collect(joining()));
         if (writes) {
             statement.execute("SET SESSION TRANSACTION ISOLATION LEVEL "
                     + (logsStatements ? "REPEATABLE READ" : "READ COMMITTED"));

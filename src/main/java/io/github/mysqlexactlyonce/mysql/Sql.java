@@ -20,15 +20,15 @@ public final class Sql {
     /** Ends a SELECT that reads no table. It locks nothing, but keeps a proxy from sending the query to a replica. */
     public static final String ON_THE_PRIMARY = " FROM DUAL LIMIT 1 FOR UPDATE";
 
-    /** After SELECT, lets a query sort long keys and wide rows. */
+    /** They let a query sort long keys and wide rows. */
+    public static final List<String> SORT_SETTINGS = List.of("max_sort_length = 65536", "sort_buffer_size = 33554432");
+
+    /** After SELECT, makes the {@link #SORT_SETTINGS} for that query. */
     public static final String SORT_HINTS =
-            "/*+ SET_VAR(max_sort_length = 65536) SET_VAR(sort_buffer_size = 33554432) */ ";
+            SORT_SETTINGS.stream().map(setting -> "SET_VAR(" + setting + ")").collect(joining(" ", "/*+ ", " */ "));
 
-    /** Opens a {@link #valuesTable}. */
-    public static final String VALUES = "(VALUES ";
-
-    /** Opens a row of a {@link #valuesTable}. */
-    public static final String ROW = "ROW(";
+    /** An expression that fails its statement when it is evaluated. */
+    public static final String FAIL = "(SELECT 1 UNION ALL SELECT 2)";
 
     private Sql() {}
 
@@ -58,15 +58,6 @@ public final class Sql {
                 && digits.indexOf('e') < 0
                 && Character.isDigit(digits.charAt(digits.length() - 1));
         return isPlain ? digits + "E0" : digits;
-    }
-
-    /** Rows that a statement brings with it, as a table with these quoted column names. */
-    public static String valuesTable(List<String> rows, String alias, List<String> columns) {
-        return rows.stream().map(row -> ROW + row + ")").collect(joining(",", VALUES, endOfValues(alias, columns)));
-    }
-
-    public static String endOfValues(String alias, List<String> columns) {
-        return ") " + alias + " (" + String.join(", ", columns) + ")";
     }
 
     /** MySQL compares column names without regard to case. */

@@ -1,20 +1,12 @@
 package io.github.mysqlexactlyonce.cluster;
 
-import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
-import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import io.github.mysqlexactlyonce.testing.Downloads;
 import io.github.mysqlexactlyonce.testing.FlinkJob;
-import io.github.mysqlexactlyonce.testing.Loopback;
 import io.github.mysqlexactlyonce.testing.MySqlServer;
 import io.github.mysqlexactlyonce.testing.TestDatabase;
 import java.io.IOException;
-import java.nio.file.Files;
 import java.nio.file.Path;
-import java.util.List;
-import java.util.Map;
-import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
@@ -53,53 +45,6 @@ class RefusedVersionsE2E {
         run(flink, SavepointProgram.class, ddl()).finish();
 
         assertThat(db.number("SELECT COUNT(*) FROM t")).isEqualTo(SavepointProgram.ROWS);
-    }
-
-    @Test
-    void mariaDbIsRefusedByName() throws Exception {
-        int port = Loopback.freePort();
-        try (Child server = startMariaDb(port);
-                FlinkJob flink = FlinkJob.batch()) {
-            server.await(() -> Loopback.isListening(port));
-            Map<String, String> options = db.options("t");
-            options.put("url", "jdbc:mysql://127.0.0.1:" + port + "/information_schema");
-            flink.declare("t", "n BIGINT", options);
-
-            for (String statement : List.of("INSERT INTO t VALUES (1)", "SELECT * FROM t")) {
-                assertThatThrownBy(() -> flink.select(statement)).hasStackTraceContaining("does not support MariaDB");
-            }
-        }
-    }
-
-    /** The packages are only unpacked, so that no service starts. */
-    private Child startMariaDb(int port) throws IOException {
-        Path root = Downloads.cached(
-                "mariadb",
-                into -> Downloads.run(List.of(
-                        "sh",
-                        "-ec",
-                        "cd \"$0\"; apt-get download mariadb-server-core libaio1 libnuma1 liburing2; for deb in *.deb; do dpkg -x $deb .; done",
-                        Files.createDirectories(into).toString())));
-        var server = new ProcessBuilder(
-                root.resolve("usr/sbin/mariadbd").toString(),
-                "--no-defaults",
-                "--skip-grant-tables",
-                "--user=" + System.getProperty("user.name"),
-                "--basedir=" + root.resolve("usr"),
-                "--datadir=" + Files.createDirectory(folder.resolve("data")),
-                "--socket=s",
-                "--bind-address=127.0.0.1",
-                "--port=" + port);
-        try (Stream<Path> libraries = Files.find(
-                root, 4, (path, attributes) -> path.getFileName().toString().contains(".so."))) {
-            server.environment()
-                    .put(
-                            "LD_LIBRARY_PATH",
-                            libraries
-                                    .map(library -> library.getParent().toString())
-                                    .collect(joining(":")));
-        }
-        return new Child(folder, "mariadb", server);
     }
 
     private String ddl() {

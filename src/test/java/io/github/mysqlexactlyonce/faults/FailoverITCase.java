@@ -57,7 +57,7 @@ class FailoverITCase extends FaultCase {
 
     @Test
     void leavesADemotedPrimaryThatWouldStillTakeItsWrites() throws Exception {
-        db.execute("GRANT CONNECTION_ADMIN ON *.* TO " + db.username());
+        db.execute("GRANT " + MySqlServer.chosenKind().rightToIgnoreReadOnly() + " ON *.* TO " + db.username());
         try (MySqlServer replica = replica()) {
             String replicaFirst = db.url(replica.port()).replaceFirst("/db", ",127.0.0.1:" + primary.port() + "/db");
             job.url(replicaFirst).checkpointingByItself().start().sendNumbered(10);
@@ -121,11 +121,12 @@ class FailoverITCase extends FaultCase {
 
     private static void fallBehind(MySqlServer replica) {
         replica.catchUpWith(primary);
-        replica.execute("STOP REPLICA");
+        replica.stopReplicating();
     }
 
     private void promote(MySqlServer replica) {
-        replica.execute("STOP REPLICA", "SET GLOBAL read_only = OFF");
+        replica.stopReplicating();
+        replica.execute("SET GLOBAL read_only = OFF");
         proxy.switchTo(replica.port());
         proxy.cutConnections();
     }

@@ -1,5 +1,6 @@
 package io.github.mysqlexactlyonce.testing;
 
+import java.net.InetSocketAddress;
 import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
@@ -57,10 +58,10 @@ final class DockerMysqld implements Mysqld {
     }
 
     @Override
-    public String replicationAddress() {
+    public InetSocketAddress replicationAddress() {
         var networks = container.getCurrentContainerInfo().getNetworkSettings().getNetworks();
         String host = networks.values().iterator().next().getIpAddress();
-        return "SOURCE_HOST='" + host + "', SOURCE_PORT=" + MySQLContainer.MYSQL_PORT;
+        return InetSocketAddress.createUnresolved(host, MySQLContainer.MYSQL_PORT);
     }
 
     @Override

@@ -38,6 +38,18 @@ public final class Downloads {
         });
     }
 
+    /** The folder into which Debian 12's packages of these names have been unpacked. */
+    public static Path debian(String name, String packages) throws IOException {
+        return cached(
+                name,
+                into -> run(List.of(
+                        "sh",
+                        "-ec",
+                        "cd \"$0\"; apt-get download $1 || { apt-get update; apt-get download $1; }; for deb in *.deb; do dpkg -x $deb .; done",
+                        Files.createDirectories(into).toString(),
+                        packages)));
+    }
+
     public interface FolderMaker {
         void make(Path folder) throws IOException;
     }
@@ -66,10 +78,14 @@ public final class Downloads {
     }
 
     public static String run(List<String> command) throws IOException {
-        Process process = new ProcessBuilder(command).redirectErrorStream(true).start();
+        return run(new ProcessBuilder(command));
+    }
+
+    static String run(ProcessBuilder command) throws IOException {
+        Process process = command.redirectErrorStream(true).start();
         String output = new String(process.getInputStream().readAllBytes(), UTF_8);
         if (process.onExit().join().exitValue() != 0) {
-            throw new IOException(String.join(" ", command) + " failed:\n" + output);
+            throw new IOException(String.join(" ", command.command()) + " failed:\n" + output);
         }
         return output;
     }

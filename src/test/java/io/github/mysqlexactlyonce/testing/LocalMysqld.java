@@ -3,9 +3,11 @@ package io.github.mysqlexactlyonce.testing;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.lang.ProcessBuilder.Redirect;
+import java.net.InetSocketAddress;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import org.apache.commons.io.FileUtils;
@@ -15,7 +17,7 @@ final class LocalMysqld implements Mysqld {
     private final Path folder = Files.createTempDirectory("mysqld");
     private final Path log = folder.resolve("log");
     private final int port;
-    private final List<String> command;
+    private final ProcessBuilder command;
     private volatile Process process;
 
     LocalMysqld(MySqlInstallation installation, int port, List<String> flags) throws IOException {
@@ -23,15 +25,15 @@ final class LocalMysqld implements Mysqld {
         Runtime.getRuntime().addShutdownHook(new Thread(this::close));
         Path data = folder.resolve("data");
         FileUtils.copyDirectory(installation.emptyData().toFile(), data.toFile());
-        command = installation.command(data);
-        command.addAll(List.of("--port=" + port, "--bind-address=127.0.0.1", "--socket=" + folder.resolve("s")));
-        command.addAll(flags);
+        List<String> all = new ArrayList<>(
+                List.of("--port=" + port, "--bind-address=127.0.0.1", "--socket=" + folder.resolve("s")));
+        all.addAll(flags);
+        command = installation.server(data, all);
     }
 
     @Override
     public void start() throws IOException {
-        process = new ProcessBuilder(command)
-                .redirectErrorStream(true)
+        process = command.redirectErrorStream(true)
                 .redirectOutput(Redirect.appendTo(log.toFile()))
                 .start();
     }
@@ -63,8 +65,8 @@ final class LocalMysqld implements Mysqld {
     }
 
     @Override
-    public String replicationAddress() {
-        return "SOURCE_HOST='127.0.0.1', SOURCE_PORT=" + port;
+    public InetSocketAddress replicationAddress() {
+        return InetSocketAddress.createUnresolved("127.0.0.1", port);
     }
 
     @Override

@@ -2,45 +2,63 @@ package io.github.mysqlexactlyonce.testing;
 
 import java.io.IOException;
 import java.io.UncheckedIOException;
+import java.net.InetSocketAddress;
 import java.sql.Connection;
 import java.sql.DriverManager;
 import java.sql.SQLException;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
+import java.util.concurrent.ConcurrentHashMap;
 import org.testcontainers.DockerClientFactory;
 
 /**
  * A real MySQL on a loopback port: in Docker where that answers, else from a {@link MySqlInstallation}. The system
- * property {@code mysql.version} chooses the version.
+ * property {@code mysql.version} chooses the version, which may also be {@code 5.7} or {@code mariadb}.
  */
 public final class MySqlServer implements RootAccess, AutoCloseable {
-    private static MySqlServer shared;
+    static final String DEFAULT_VERSION = "8.4";
 
+    private static final String VERSION_PROPERTY = "mysql.version";
+
+    private static final Map<String, MySqlServer> SHARED = new ConcurrentHashMap<>();
+
+    private final ServerKind kind;
     private final int port;
     private final Mysqld mysqld;
 
     private MySqlServer(Optional<String> localVersion, String... extraFlags) throws IOException {
         port = Loopback.freePort();
-        List<String> flags = new ArrayList<>(
-                List.of("--server-id=" + port, "--gtid-mode=ON", "--enforce-gtid-consistency=ON", "--mysqlx=OFF"));
+        String version = localVersion.orElseGet(MySqlServer::chosenVersion);
+        kind = ServerKind.of(version);
+        List<String> flags = new ArrayList<>(kind.flags());
+        flags.add("--server-id=" + port);
         flags.addAll(List.of(extraFlags));
         if (localVersion.isPresent()) {
-            mysqld = new LocalMysqld(MySqlInstallation.fromCondaForge(localVersion.get()), port, flags);
-        } else if (DockerClientFactory.instance().isDockerAvailable()) {
-            mysqld = new DockerMysqld(MySqlInstallation.VERSION, port, flags);
+            mysqld = new LocalMysqld(MySqlInstallation.install(version), port, flags);
+        } else if (kind == ServerKind.MYSQL_8 && DockerClientFactory.instance().isDockerAvailable()) {
+            mysqld = new DockerMysqld(version.isEmpty() ? DEFAULT_VERSION : version, port, flags);
         } else {
-            mysqld = new LocalMysqld(MySqlInstallation.find(), port, flags);
+            mysqld = new LocalMysqld(MySqlInstallation.find(version), port, flags);
         }
     }
 
+    private static String chosenVersion() {
+        return System.getProperty(VERSION_PROPERTY, "");
+    }
+
+    /** What {@link #shared} and {@link #start} give. */
+    public static ServerKind chosenKind() {
+        return ServerKind.of(chosenVersion());
+    }
+
     /** The JVM's common server, which trades durability for speed. Do not kill it or change its global settings. */
-    public static synchronized MySqlServer shared() {
-        if (shared == null) {
-            shared = start("--innodb-flush-log-at-trx-commit=0", "--sync-binlog=0", "--max-connections=500");
-        }
-        return shared;
+    public static MySqlServer shared() {
+        return SHARED.computeIfAbsent(
+                chosenVersion(),
+                version -> start("--innodb-flush-log-at-trx-commit=0", "--sync-binlog=0", "--max-connections=500"));
     }
 
     /** A private server with GTIDs and MySQL's default durability. */
@@ -89,20 +107,21 @@ public final class MySqlServer implements RootAccess, AutoCloseable {
 
     /** Makes this server a replica of everything that the source has done and will do. It stays writable. */
     public void replicateFrom(MySqlServer source) {
-        execute(
-                "CHANGE REPLICATION SOURCE TO " + source.mysqld.replicationAddress()
-                        + ", SOURCE_USER='root', SOURCE_AUTO_POSITION=1, GET_SOURCE_PUBLIC_KEY=1",
-                "START REPLICA");
+        InetSocketAddress address = source.mysqld.replicationAddress();
+        execute(kind.startReplica(address.getHostString(), address.getPort()));
+    }
+
+    public void stopReplicating() {
+        execute(kind.stopReplica());
     }
 
     /** Waits until this replica has applied all that the source has committed so far. */
     public void catchUpWith(MySqlServer source) {
-        String committed = source.rows("SELECT @@gtid_executed").get(0);
+        String hasCaughtUp = kind.waitFor(source.rows(kind.executed()).get(0));
         // A new replica replays the whole history, so only a wait without progress is too long.
-        while (number("SELECT WAIT_FOR_EXECUTED_GTID_SET('" + committed + "', 1)") != 0) {
-            List<String> reached = rows("SELECT @@gtid_executed");
-            FlinkJob.await(() -> !rows("SELECT @@gtid_executed").equals(reached)
-                    || number("SELECT GTID_SUBSET('" + committed + "', @@gtid_executed)") == 1);
+        while (number(hasCaughtUp) != 0) {
+            List<String> reached = rows(kind.executed());
+            FlinkJob.await(() -> !rows(kind.executed()).equals(reached) || number(hasCaughtUp) == 0);
         }
     }
 
@@ -140,7 +159,7 @@ public final class MySqlServer implements RootAccess, AutoCloseable {
     /** Kills a private server and deletes its data. The shared one lives until the JVM ends. */
     @Override
     public void close() {
-        if (this != shared) {
+        if (!SHARED.containsValue(this)) {
             mysqld.close();
         }
     }

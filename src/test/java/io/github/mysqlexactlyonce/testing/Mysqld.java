@@ -1,6 +1,7 @@
 package io.github.mysqlexactlyonce.testing;
 
 import java.io.IOException;
+import java.net.InetSocketAddress;
 import java.time.Duration;
 import java.util.Optional;
 
@@ -17,8 +18,8 @@ interface Mysqld extends AutoCloseable {
 
     Optional<Duration> cpuTime();
 
-    /** The options of CHANGE REPLICATION SOURCE with which another server reaches this one. */
-    String replicationAddress();
+    /** Where another server reaches this one. */
+    InetSocketAddress replicationAddress();
 
     /** Kills the process and deletes its data. */
     @Override

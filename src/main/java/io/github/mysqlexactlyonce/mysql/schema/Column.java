@@ -1,6 +1,7 @@
 package io.github.mysqlexactlyonce.mysql.schema;
 
 import io.github.mysqlexactlyonce.mysql.Sql;
+import io.github.mysqlexactlyonce.mysql.dialect.Dialect;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.util.List;
@@ -16,7 +17,7 @@ import org.jspecify.annotations.Nullable;
 /** A column as {@code information_schema.COLUMNS} describes it. */
 @Internal
 public final class Column {
-    static final String FIELDS = "column_name, data_type, column_type, is_nullable, column_default, extra,"
+    private static final String FIELDS = "column_name, data_type, column_type, is_nullable, column_default, extra,"
             + " character_maximum_length, numeric_precision, numeric_scale, datetime_precision, character_set_name,"
             + " collation_name, generation_expression, column_comment, @@sql_mode";
 
@@ -28,6 +29,7 @@ public final class Column {
     private final TypeFamily family;
     private final boolean nullable;
     private final @Nullable String defaultValue;
+    private final boolean hasComputedDefault;
     private final String extra;
     private final long length;
     private final int precision;
@@ -40,14 +42,21 @@ public final class Column {
     /** Of the session that read the definition. */
     private final List<String> sqlModes;
 
-    /** Reads a row of {@link #FIELDS}. */
-    Column(ResultSet row) throws SQLException {
+    private final Dialect dialect;
+
+    /** Reads a row of {@link #fields}, for a table with this definition. */
+    Column(ResultSet row, Dialect dialect, String ddl) throws SQLException {
+        this.dialect = dialect;
         name = row.getString(1);
-        dataType = row.getString(2).toLowerCase(Locale.ROOT);
+        // MariaDB's JSON is a LONGTEXT with this check.
+        boolean isJson =
+                row.getString(2).equals("longtext") && ddl.contains(" CHECK (json_valid(" + Sql.name(name) + "))");
+        dataType = isJson ? "json" : row.getString(2).toLowerCase(Locale.ROOT);
         columnType = row.getString(3);
         family = TypeFamily.of(dataType);
         nullable = "YES".equals(row.getString(4));
         defaultValue = row.getString(5);
+        hasComputedDefault = row.getBoolean(16);
         extra = Objects.toString(row.getString(6), "").toLowerCase(Locale.ROOT);
         length = row.getLong(7);
         precision = row.getInt(8);
@@ -67,6 +76,8 @@ public final class Column {
         this.family = TypeFamily.of(dataType);
         this.nullable = nullable;
         this.defaultValue = null;
+        this.hasComputedDefault = false;
+        this.dialect = Dialect.latest();
         this.extra = "";
         int size = type.group(2) == null ? -1 : Integer.parseInt(type.group(2));
         boolean isText = family == TypeFamily.TEXT;
@@ -79,7 +90,9 @@ public final class Column {
                         : family.hasDate() || family == TypeFamily.TIME ? Math.max(0, size) : 0;
         Optional<Column> text = Optional.ofNullable(predecessor).filter(column -> column.family.isCharacter());
         this.characterSet = isText ? text.flatMap(Column::characterSet).orElse("utf8mb4") : null;
-        this.collation = isText ? text.flatMap(Column::collation).orElse("utf8mb4_0900_bin") : null;
+        this.collation = isText
+                ? text.flatMap(Column::collation).or(dialect::exactCollation).orElseThrow()
+                : null;
         this.generationExpression = "";
         this.sqlModes = List.of();
         this.comment = "";
@@ -90,6 +103,15 @@ public final class Column {
         Matcher parts = PLAIN_TYPE.matcher(type.toLowerCase(Locale.ROOT).replace("boolean", "tinyint(1)"));
         Preconditions.checkArgument(parts.matches(), type);
         return new Column(name, parts, nullable, predecessor);
+    }
+
+    static String fields(Dialect dialect) {
+        return FIELDS + ", " + dialect.hasComputedDefault();
+    }
+
+    /** That of the server which described the column. */
+    public Dialect dialect() {
+        return dialect;
     }
 
     public String name() {
@@ -142,7 +164,7 @@ public final class Column {
 
     /** Whether the default is an expression, such as {@code (UUID())} or {@code CURRENT_TIMESTAMP}. */
     public boolean hasComputedDefault() {
-        return extra.contains("default_generated");
+        return hasComputedDefault;
     }
 
     /** Whether it has ON UPDATE CURRENT_TIMESTAMP. */

@@ -98,8 +98,9 @@ public final class DefinitionReader {
             throws MySqlException {
         String where = " WHERE " + name.informationSchemaFilter();
         List<Column> columns = session.query(
-                "SELECT " + Column.FIELDS + " FROM information_schema.columns" + where + " ORDER BY ordinal_position",
-                Column::new);
+                "SELECT " + Column.fields(session.dialect()) + " FROM information_schema.columns" + where
+                        + " ORDER BY ordinal_position",
+                row -> new Column(row, session.dialect(), ddl));
         List<Index> indexes = indexes(session, where);
         List<ForeignKey> outgoing = ddl.isEmpty() || ddl.contains("FOREIGN KEY")
                 ? foreignKeys(session, "constraint_schema", "table_name", name)
@@ -124,7 +125,7 @@ public final class DefinitionReader {
     private static List<Index> indexes(Session session, String where) throws MySqlException {
         return session
                 .query(
-                        "SELECT " + Index.FIELDS + " FROM information_schema.statistics" + where
+                        "SELECT " + Index.fields(session.dialect()) + " FROM information_schema.statistics" + where
                                 + " ORDER BY index_name <> 'PRIMARY', index_name, seq_in_index",
                         Index.Part::new)
                 .stream()

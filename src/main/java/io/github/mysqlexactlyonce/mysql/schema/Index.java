@@ -3,6 +3,7 @@ package io.github.mysqlexactlyonce.mysql.schema;
 import static java.util.stream.Collectors.joining;
 import static java.util.stream.Collectors.toList;
 
+import io.github.mysqlexactlyonce.mysql.dialect.Dialect;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.util.List;
@@ -12,12 +13,15 @@ import org.apache.flink.annotation.Internal;
 /** An index of any kind. */
 @Internal
 public class Index {
-    static final String FIELDS = "index_name, non_unique, index_type, is_visible, column_name, expression, sub_part";
 
     private final List<Part> parts;
 
     Index(List<Part> parts) {
         this.parts = List.copyOf(parts);
+    }
+
+    static String fields(Dialect dialect) {
+        return "index_name, non_unique, index_type, column_name, sub_part, " + dialect.indexFields();
     }
 
     public String name() {
@@ -71,15 +75,15 @@ public class Index {
         private final String text;
         private final long prefix;
 
-        /** Reads a row of {@link Index#FIELDS}. */
+        /** Reads a row of {@link Index#fields}. */
         Part(ResultSet row) throws SQLException {
             index = row.getString(1);
             unique = row.getInt(2) == 0;
             bTree = "BTREE".equals(row.getString(3));
-            visible = "YES".equals(row.getString(4));
-            isColumn = row.getString(5) != null;
-            text = row.getString(isColumn ? 5 : 6);
-            prefix = row.getLong(7);
+            isColumn = row.getString(4) != null;
+            text = row.getString(isColumn ? 4 : 7);
+            prefix = row.getLong(5);
+            visible = row.getBoolean(6);
         }
 
         /** A whole column of the primary key. */

@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.stream.Collectors.toList;
 
 import io.github.mysqlexactlyonce.mysql.Sql;
+import io.github.mysqlexactlyonce.mysql.dialect.Dialect;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -81,6 +82,11 @@ public final class TableDefinition {
     /** Stands for {@link #ddl()} where that is too long to keep. Never 0. */
     public long fingerprint() {
         return UUID.nameUUIDFromBytes(ddl.getBytes(UTF_8)).getLeastSignificantBits();
+    }
+
+    /** That of the server which described the table. */
+    public Dialect dialect() {
+        return columns.isEmpty() ? Dialect.latest() : columns.get(0).dialect();
     }
 
     /** Empty for a view. */

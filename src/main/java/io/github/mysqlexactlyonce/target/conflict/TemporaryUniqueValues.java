@@ -6,6 +6,7 @@ import io.github.mysqlexactlyonce.change.Change;
 import io.github.mysqlexactlyonce.change.Change.Kind;
 import io.github.mysqlexactlyonce.change.KeyChanges;
 import io.github.mysqlexactlyonce.mysql.MySqlException;
+import io.github.mysqlexactlyonce.mysql.Sql;
 import io.github.mysqlexactlyonce.mysql.schema.Column;
 import io.github.mysqlexactlyonce.mysql.schema.DefinitionReader;
 import io.github.mysqlexactlyonce.mysql.schema.ForeignKey;
@@ -162,7 +163,7 @@ final class TemporaryUniqueValues {
             // A value that cannot be found, or that the row has already, must fail rather than pass for a spare one.
             String value = Set.of("NULL", OWN_NULL).contains(spare.expression)
                     ? "NULL"
-                    : String.format("IF(%1$s <> %2$s, %1$s, %3$s)", spare.expression, stored, Statements.FAIL);
+                    : String.format("IF(%1$s <> %2$s, %1$s, %3$s)", spare.expression, stored, Sql.FAIL);
             this.statement = statements.assign(
                     stored + " = " + value,
                     List.of(spare.field),

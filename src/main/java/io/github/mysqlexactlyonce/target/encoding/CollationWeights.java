@@ -4,7 +4,7 @@ import static java.util.stream.Collectors.toList;
 
 import io.github.mysqlexactlyonce.mysql.ByteBuilder;
 import io.github.mysqlexactlyonce.mysql.Collations;
-import io.github.mysqlexactlyonce.mysql.Sql;
+import io.github.mysqlexactlyonce.mysql.dialect.Dialect;
 import java.io.IOException;
 import java.util.Arrays;
 import java.util.HashMap;
@@ -32,7 +32,7 @@ final class CollationWeights {
 
     CollationWeights(StoredForm form, Inspector inspector) throws IOException {
         String collation = form.column().collation().orElseThrow();
-        this.weightOfN = Collations.weightOf(form.converted("CHAR(n USING utf32)"), collation);
+        this.weightOfN = Collations.weightOf(form.converted("CONVERT(CHAR(n USING utf32) USING utf8mb4)"), collation);
         this.inspector = inspector;
         this.levels = Collations.levels(collation);
         this.firstPage = load(0);
@@ -68,15 +68,19 @@ final class CollationWeights {
     }
 
     private byte[][][] load(int page) throws IOException {
-        String sql = "SELECT n, " + weightOfN + " FROM (SELECT " + (page << PAGE_BITS)
-                + " + 64 * high.n + low.n AS n FROM " + Sql.valuesTable(SIX_BITS, "high", List.of("n")) + ", "
-                + Sql.valuesTable(SIX_BITS, "low", List.of("n")) + ") characters ORDER BY n";
+
         return inspector
-                .ask(session -> session.query(sql, row -> {
+                .ask(session -> session.query(query(page, session.dialect()), row -> {
                     byte[] weight = row.getBytes(2);
                     return byLevel(weight == null ? ServerAnswers.unlikeAnyOther(row.getString(1)) : weight);
                 }))
                 .toArray(new byte[0][][]);
+    }
+
+    private String query(int page, Dialect dialect) {
+        return "SELECT n, " + weightOfN + " FROM (SELECT " + (page << PAGE_BITS) + " + 64 * high.n + low.n AS n FROM "
+                + dialect.derivedTable("high", List.of("n")).of(SIX_BITS) + ", "
+                + dialect.derivedTable("low", List.of("n")).of(SIX_BITS) + ") characters ORDER BY n";
     }
 
     /** Where there are several levels, weights have two bytes, and a weight of 0 ends a level. */

@@ -4,6 +4,7 @@ import io.github.mysqlexactlyonce.mysql.ByteBuilder;
 import io.github.mysqlexactlyonce.mysql.MySqlException;
 import io.github.mysqlexactlyonce.mysql.Session;
 import io.github.mysqlexactlyonce.mysql.Sql;
+import io.github.mysqlexactlyonce.mysql.dialect.DerivedTable;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.Iterator;
@@ -38,6 +39,7 @@ final class ServerAnswers {
     }
 
     void fetch(Session session) throws MySqlException {
+        DerivedTable table = session.dialect().derivedTable("asked", List.of("n", "v"));
         while (!wanted.isEmpty()) {
             List<String> values = new ArrayList<>();
             List<String> rows = new ArrayList<>();
@@ -46,15 +48,12 @@ final class ServerAnswers {
                 String value = next.next();
                 rows.add(values.size() + "," + value);
                 values.add(value);
-                chars += value.length() + Sql.ROW.length();
+                chars += value.length() + table.separator().length();
             }
-            session.query(
-                    Sql.TAG + "SELECT n, " + expression + " FROM " + Sql.valuesTable(rows, "asked", List.of("n", "v")),
-                    row -> {
-                        String value = values.get(row.getInt(1));
-                        return known.put(
-                                value, Objects.requireNonNullElseGet(row.getBytes(2), () -> unlikeAnyOther(value)));
-                    });
+            session.query(Sql.TAG + "SELECT n, " + expression + " FROM " + table.of(rows), row -> {
+                String value = values.get(row.getInt(1));
+                return known.put(value, Objects.requireNonNullElseGet(row.getBytes(2), () -> unlikeAnyOther(value)));
+            });
             values.forEach(wanted::remove);
         }
     }

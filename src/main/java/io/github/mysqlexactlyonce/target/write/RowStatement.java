@@ -31,14 +31,14 @@ public final class RowStatement {
     }
 
     private final byte[] prefix;
-    private final byte[] rowStart;
+    private final byte[] separator;
     private final RowRenderer renderer;
     private final byte[] suffix;
 
-    /** Each row is rendered between {@code rowStart} and a closing bracket. */
-    RowStatement(String prefix, String rowStart, RowRenderer renderer, String suffix) {
+    /** The first row follows {@code prefix}, and the last is followed by {@code suffix}. */
+    RowStatement(String prefix, String separator, RowRenderer renderer, String suffix) {
         this.prefix = (Sql.TAG + prefix).getBytes(UTF_8);
-        this.rowStart = rowStart.getBytes(UTF_8);
+        this.separator = separator.getBytes(UTF_8);
         this.renderer = renderer;
         this.suffix = suffix.getBytes(UTF_8);
     }
@@ -58,8 +58,8 @@ public final class RowStatement {
             sql.append(prefix);
             while (next < rows.size() && next - first < MOST_ROWS && sql.length() < MOST_BYTES) {
                 int before = sql.length();
-                renderer.append(next, rows.get(next), (next == first ? sql : sql.append(',')).append(rowStart));
-                if (sql.append(')').length() > limit) {
+                renderer.append(next, rows.get(next), next == first ? sql : sql.append(separator));
+                if (sql.length() > limit) {
                     if (next == first) {
                         throw MySqlException.rowTooLarge(
                                 sql.length() + suffix.length + PACKET_HEADROOM, maxPacketBytes);

@@ -10,6 +10,8 @@ import io.github.mysqlexactlyonce.change.RowLayout;
 import io.github.mysqlexactlyonce.mysql.ByteBuilder;
 import io.github.mysqlexactlyonce.mysql.Sql;
 import io.github.mysqlexactlyonce.mysql.TimestampSql;
+import io.github.mysqlexactlyonce.mysql.dialect.DerivedTable;
+import io.github.mysqlexactlyonce.mysql.dialect.Dialect;
 import io.github.mysqlexactlyonce.mysql.schema.Column;
 import io.github.mysqlexactlyonce.mysql.schema.TypeFamily;
 import io.github.mysqlexactlyonce.mysql.schema.UniqueKey;
@@ -35,19 +37,18 @@ public final class Statements {
 
     private static final String RANK = "`row rank`";
 
-    /** An expression that fails its statement when it is evaluated. */
-    public static final String FAIL = "(SELECT 1 UNION ALL SELECT 2)";
-
     private final Binding binding;
     private final MergeRules rules;
     private final List<Integer> key;
     private final String table;
+    private final Dialect dialect;
 
     public Statements(Binding binding) {
         this.binding = binding;
         this.rules = binding.layout().rules();
         this.key = binding.layout().key();
         this.table = binding.table().name().quoted();
+        this.dialect = binding.table().dialect();
     }
 
     RowStatement insert() {
@@ -64,8 +65,8 @@ public final class Statements {
                     .map(field -> binding.form(field).ofColumn(stored(field)) + " = "
                             + binding.form(field).ofColumn(inserted(field)))
                     .collect(joining(" AND "));
-            assignments.add(
-                    String.format("%1$s = IF(IF(%2$s, 1, %3$s), %4$s, %4$s)", firstKey, sameKey, FAIL, sameFirstKey));
+            assignments.add(String.format(
+                    "%1$s = IF(IF(%2$s, 1, %3$s), %4$s, %4$s)", firstKey, sameKey, Sql.FAIL, sameFirstKey));
         }
         for (int field : updatedFields()) {
             String old = binding.form(field).copyOf(stored(field));
@@ -82,7 +83,7 @@ public final class Statements {
         if (assignments.isEmpty()) {
             assignments.add(firstKey + " = " + firstKey);
         }
-        return insert(" AS " + NEW + " ON DUPLICATE KEY UPDATE " + String.join(", ", assignments));
+        return insert(dialect.onDuplicateKeyUpdate() + String.join(", ", assignments));
     }
 
     /** The fields that an update sets. The version comes last, since the other assignments read the stored one. */
@@ -158,7 +159,8 @@ public final class Statements {
     public RowStatement selectInto(List<Column> stored, List<String> variables) {
         String selected =
                 stored.stream().map(column -> table + "." + column.quotedName()).collect(joining(", "));
-        return joined("SELECT " + selected + " FROM ", List.of(), " FOR UPDATE INTO " + String.join(", ", variables));
+        return joined(
+                "SELECT " + selected + " INTO " + String.join(", ", variables) + " FROM ", List.of(), " FOR UPDATE");
     }
 
     /** Returns the index of each row that exists, and then the value of {@code expression} for it. */
@@ -179,10 +181,10 @@ public final class Statements {
         }
         Projection keys = new Projection(binding, key);
         return new RowStatement(
-                "DELETE FROM " + table + " WHERE (" + columns(key) + ") IN (",
-                "(",
+                "DELETE FROM " + table + " WHERE (" + columns(key) + ") IN ((",
+                "),(",
                 (index, change, out) -> keys.appendComparable(change, out),
-                ")");
+                "))");
     }
 
     /** Runs {@code assignments} on the rows that are not newer and meet {@code condition}, which may use {@code fields}. */
@@ -211,9 +213,9 @@ public final class Statements {
         return NEW + "." + binding.column(field).quotedName();
     }
 
-    /** In ON DUPLICATE KEY UPDATE. Through the row's alias, a TIMESTAMP is only its wall clock. */
+    /** In ON DUPLICATE KEY UPDATE. */
     private String inserted(int field) {
-        return isTimestamp(field) ? "VALUES(" + stored(field) + ")" : incoming(field);
+        return dialect.inserted(table, binding.column(field).quotedName(), isTimestamp(field));
     }
 
     private boolean isTimestamp(int field) {
@@ -224,17 +226,16 @@ public final class Statements {
         Set<Integer> fields = binding.written().keySet();
         Projection row = new Projection(binding, fields);
         return new RowStatement(
-                "INSERT INTO " + table + " (" + columns(fields) + ") VALUES ",
-                "(",
+                "INSERT INTO " + table + " (" + columns(fields) + ") VALUES (",
+                "),(",
                 (index, change, out) -> row.appendValues(change, out),
-                suffix);
+                ")" + suffix);
     }
 
     /** A statement over the given rows joined with the stored ones. */
     private RowStatement joined(String verb, List<Integer> extraFields, String rest) {
         Set<Integer> fields = withKey(extraFields);
-        return new RowStatement(
-                verb + Sql.VALUES, Sql.ROW, withRank(fields), endOfValues(namesWithRank(fields)) + joinByKey() + rest);
+        return overRows(verb, namesWithRank(fields), withRank(fields), joinByKey() + rest);
     }
 
     private RowStatement find(List<Integer> extraFields, String alsoSelected, String rest) {
@@ -242,12 +243,12 @@ public final class Statements {
         RowStatement.RowRenderer row = withRank(fields);
         List<String> names = namesWithRank(fields);
         names.add(0, "`row index`");
-        return new RowStatement(
-                "SELECT " + NEW + ".`row index`" + alsoSelected + " FROM " + Sql.VALUES,
-                Sql.ROW,
+        return overRows(
+                "SELECT " + NEW + ".`row index`" + alsoSelected + " FROM ",
+                names,
                 (index, change, out) ->
                         row.append(index, change, out.appendNumber(index).append(',')),
-                endOfValues(names) + rest);
+                rest);
     }
 
     private Set<Integer> withKey(List<Integer> extraFields) {
@@ -284,12 +285,13 @@ public final class Statements {
         return names;
     }
 
-    private String endOfValues(List<String> names) {
+    private RowStatement overRows(String start, List<String> names, RowStatement.RowRenderer row, String rest) {
+        DerivedTable rows = dialect.derivedTable(NEW, names);
         // MySQL makes constants of a single row, and then misreads the offset of an instant.
         boolean needsSecondRow = key.stream().anyMatch(this::isTimestamp);
         String lastRow =
-                needsSecondRow ? "," + Sql.ROW + String.join(",", Collections.nCopies(names.size(), "NULL")) + ")" : "";
-        return lastRow + Sql.endOfValues(NEW, names);
+                needsSecondRow ? rows.separator() + String.join(",", Collections.nCopies(names.size(), "NULL")) : "";
+        return new RowStatement(start + rows.opening(), rows.separator(), row, lastRow + rows.closing() + rest);
     }
 
     /** A scan would lock the rows of other lanes, however small the table. */

@@ -1,0 +1,71 @@
+package io.github.mysqlexactlyonce.mysql.dialect;
+
+import io.github.mysqlexactlyonce.mysql.Sql;
+import java.util.List;
+import java.util.Optional;
+
+/** MySQL 5.7. */
+final class MySql57 implements Dialect {
+    static final Dialect INSTANCE = new MySql57();
+
+    @Override
+    public DerivedTable derivedTable(String alias, List<String> columns) {
+        return DerivedTable.ofUnion(alias, columns);
+    }
+
+    @Override
+    public String onDuplicateKeyUpdate() {
+        return " ON DUPLICATE KEY UPDATE ";
+    }
+
+    @Override
+    public String inserted(String table, String column, boolean isTimestamp) {
+        return "VALUES(" + table + "." + column + ")";
+    }
+
+    @Override
+    public boolean readsOffsets() {
+        return false;
+    }
+
+    @Override
+    public boolean passesOnInstants() {
+        return false;
+    }
+
+    @Override
+    public boolean castsToFloat() {
+        return false;
+    }
+
+    @Override
+    public boolean hasModernDdl() {
+        return false;
+    }
+
+    @Override
+    public Optional<String> exactCollation() {
+        return Optional.empty();
+    }
+
+    @Override
+    public Optional<String> primaryKeyRequirement() {
+        return Optional.empty();
+    }
+
+    /** The server ignores {@link Sql#SORT_HINTS}. */
+    @Override
+    public List<String> sessionSettings(boolean isForWriting) {
+        return isForWriting ? List.of() : Sql.SORT_SETTINGS;
+    }
+
+    @Override
+    public String indexFields() {
+        return "TRUE, NULL";
+    }
+
+    @Override
+    public String hasComputedDefault() {
+        return "data_type IN ('datetime', 'timestamp') AND column_default LIKE 'CURRENT%'";
+    }
+}

@@ -1,0 +1,67 @@
+package io.github.mysqlexactlyonce.testing;
+
+import java.util.ArrayList;
+import java.util.List;
+
+/** The kinds of server that are set up and administered in different words. */
+public enum ServerKind {
+    /** Or later. */
+    MYSQL_8,
+    MYSQL_5_7,
+    MARIADB;
+
+    /** {@code version} is {@code mariadb}, or one of MySQL's, such as {@code 5.7}. */
+    static ServerKind of(String version) {
+        return version.equals("mariadb") ? MARIADB : version.startsWith("5.7") ? MYSQL_5_7 : MYSQL_8;
+    }
+
+    /** A binary log with GTIDs, which MariaDB always has. */
+    List<String> flags() {
+        List<String> flags = new ArrayList<>(sizeFlags());
+        flags.addAll(this == MYSQL_8 ? List.of("--mysqlx=OFF") : List.of("--log-bin=binlog", "--log-slave-updates"));
+        if (this != MARIADB) {
+            flags.addAll(List.of("--gtid-mode=ON", "--enforce-gtid-consistency=ON"));
+        }
+        return flags;
+    }
+
+    /** These keep a data folder small enough to copy. */
+    List<String> sizeFlags() {
+        return this == MYSQL_8 ? List.of() : List.of("--innodb-log-file-size=32M");
+    }
+
+    /** Follows everything that the source has done and will do. */
+    String[] startReplica(String host, int port) {
+        String source = String.format(
+                "%1$s_HOST='%2$s', %1$s_PORT=%3$d, %1$s_USER='root'",
+                this == MYSQL_8 ? "SOURCE" : "MASTER", host, port);
+        if (this == MYSQL_8) {
+            return new String[] {
+                "CHANGE REPLICATION SOURCE TO " + source + ", SOURCE_AUTO_POSITION=1, GET_SOURCE_PUBLIC_KEY=1",
+                "START REPLICA"
+            };
+        }
+        String position = this == MARIADB ? ", MASTER_USE_GTID=slave_pos" : ", MASTER_AUTO_POSITION=1";
+        return new String[] {"CHANGE MASTER TO " + source + position, "START SLAVE"};
+    }
+
+    String stopReplica() {
+        return this == MYSQL_8 ? "STOP REPLICA" : "STOP SLAVE";
+    }
+
+    /** A query for the transactions that the server has committed. */
+    String executed() {
+        return this == MARIADB ? "SELECT @@gtid_binlog_pos" : "SELECT @@GLOBAL.gtid_executed";
+    }
+
+    /** A query that waits a second for these transactions, and gives 0 once they are there. */
+    String waitFor(String executed) {
+        return String.format(
+                "SELECT %s('%s', 1)", this == MARIADB ? "MASTER_GTID_WAIT" : "WAIT_FOR_EXECUTED_GTID_SET", executed);
+    }
+
+    /** The right with which an account writes to a server that is read-only. */
+    public String rightToIgnoreReadOnly() {
+        return this == MYSQL_8 ? "CONNECTION_ADMIN" : this == MARIADB ? "READ_ONLY ADMIN" : "SUPER";
+    }
+}
