@@ -1,36 +1,41 @@
 package io.github.mysqlexactlyonce.catalog;
 
+import io.github.mysqlexactlyonce.catalog.procedures.Procedures;
 import io.github.mysqlexactlyonce.mysql.Access;
 import io.github.mysqlexactlyonce.mysql.ConnectionPool;
-import io.github.mysqlexactlyonce.mysql.Retry;
 import io.github.mysqlexactlyonce.mysql.schema.DefinitionReader;
 import io.github.mysqlexactlyonce.mysql.schema.Listings;
 import io.github.mysqlexactlyonce.mysql.schema.TableName;
+import io.github.mysqlexactlyonce.table.CatalogClient;
 import io.github.mysqlexactlyonce.table.CatalogLogin;
 import java.io.IOException;
-import java.time.Duration;
 import java.util.HashMap;
 import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Optional;
 import org.apache.flink.table.catalog.CatalogBaseTable;
 import org.apache.flink.table.catalog.CatalogDatabase;
 import org.apache.flink.table.catalog.CatalogDatabaseImpl;
 import org.apache.flink.table.catalog.ObjectPath;
 import org.apache.flink.table.catalog.exceptions.CatalogException;
 import org.apache.flink.table.catalog.exceptions.DatabaseNotExistException;
+import org.apache.flink.table.catalog.exceptions.ProcedureNotExistException;
 import org.apache.flink.table.catalog.exceptions.TableNotExistException;
+import org.apache.flink.table.procedures.Procedure;
 import org.jspecify.annotations.Nullable;
 
 /** Shows what the account can see in MySQL at the moment of each call. A view is a table without a key. */
 final class MySqlCatalog extends ReadOnlyCatalog {
-    /** Someone is waiting for the answer, so a failure is reported soon. */
-    private static final Duration RETRY_TIMEOUT = Duration.ofSeconds(2);
 
     private final CatalogLogin login;
-    private @Nullable ConnectionPool pool;
+    private final Map<String, Procedure> procedures;
+    private @Nullable CatalogClient client;
 
     MySqlCatalog(String name, String defaultDatabase, CatalogLogin login) {
         super(name, defaultDatabase);
         this.login = login;
+        this.procedures = Procedures.of(login, defaultDatabase);
     }
 
     @Override
@@ -54,9 +59,9 @@ final class MySqlCatalog extends ReadOnlyCatalog {
     @Override
     public synchronized void close() {
         login.close();
-        if (pool != null) {
-            pool.close();
-            pool = null;
+        if (client != null) {
+            client.close();
+            client = null;
         }
     }
 
@@ -103,6 +108,22 @@ final class MySqlCatalog extends ReadOnlyCatalog {
                 .orElseThrow(() -> new TableNotExistException(getName(), path));
     }
 
+    @Override
+    public List<String> listProcedures(String database) throws DatabaseNotExistException {
+        if (database.equals(Procedures.DATABASE)) {
+            return List.copyOf(procedures.keySet());
+        }
+        requireDatabase(database);
+        return List.of();
+    }
+
+    @Override
+    public Procedure getProcedure(ObjectPath path) throws ProcedureNotExistException {
+        return Optional.ofNullable(procedures.get(path.getObjectName().toLowerCase(Locale.ROOT)))
+                .filter(found -> path.getDatabaseName().equals(Procedures.DATABASE))
+                .orElseThrow(() -> new ProcedureNotExistException(getName(), path));
+    }
+
     private void requireDatabase(String database) throws DatabaseNotExistException {
         if (!databaseExists(database)) {
             throw new DatabaseNotExistException(getName(), database);
@@ -114,20 +135,13 @@ final class MySqlCatalog extends ReadOnlyCatalog {
     }
 
     private synchronized <T> T ask(ConnectionPool.Work<T> work) {
-        if (pool == null) {
-            pool = new ConnectionPool(login.connection(), Access.READ, 1);
+        if (client == null) {
+            client = new CatalogClient(login.connection(), Access.READ);
         }
-        ConnectionPool open = pool;
         try {
-            return new Retry(RETRY_TIMEOUT).call("read the catalog " + getName(), () -> open.withSession(work));
+            return client.ask(work);
         } catch (IOException e) {
-            Throwable reason = e.getCause() instanceof IOException ? e.getCause() : e;
-            throw new CatalogException("Cannot read the catalog " + getName() + ". " + inCatalogTerms(reason), reason);
+            throw CatalogClient.cannot("read the catalog " + getName(), e);
         }
-    }
-
-    /** Messages about a connection name a table's option. */
-    static String inCatalogTerms(Throwable failure) {
-        return String.valueOf(failure.getMessage()).replace("'url'", "'base-url'");
     }
 }

@@ -1,6 +1,7 @@
 package io.github.mysqlexactlyonce.catalog;
 
 import io.github.mysqlexactlyonce.mysql.Sql;
+import io.github.mysqlexactlyonce.table.CatalogClient;
 import io.github.mysqlexactlyonce.table.CatalogLogin;
 import io.github.mysqlexactlyonce.table.ConnectorOptions;
 import java.util.Set;
@@ -71,7 +72,7 @@ public final class MySqlCatalogFactory implements CatalogFactory {
                     ConnectorOptions.driverProperties(context.getOptions()),
                     options.get(ConnectorOptions.MAX_RETRY_TIMEOUT));
         } catch (IllegalArgumentException badUrl) {
-            throw new ValidationException(MySqlCatalog.inCatalogTerms(badUrl), badUrl);
+            throw new ValidationException(CatalogClient.inCatalogTerms(badUrl), badUrl);
         }
     }
 }

@@ -162,7 +162,8 @@ public final class ChangeCompactor {
         return changed ? later.withFields(fields, checked) : later;
     }
 
-    private static boolean isOlder(Literal version, Literal other) {
+    /** Whether a change with the first version leaves a row with the second as it is. */
+    public static boolean isOlder(Literal version, Literal other) {
         if (version.isNull() || other.isNull()) {
             // Only a removal may lack a version, and then it outranks all.
             return !version.isNull();

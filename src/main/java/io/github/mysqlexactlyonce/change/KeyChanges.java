@@ -11,6 +11,14 @@ public final class KeyChanges {
     /** The changes of many keys, which can be gone through again and again without all being in memory. */
     public interface Source {
         void forEach(ThrowingConsumer<KeyChanges, IOException> visitor) throws IOException;
+
+        static Source of(List<KeyChanges> keys) {
+            return visitor -> {
+                for (KeyChanges key : keys) {
+                    visitor.accept(key);
+                }
+            };
+        }
     }
 
     private final long ordinal;

@@ -42,6 +42,11 @@ public final class JournalFolder {
         this.restoredCheckpoint = restoredCheckpoint;
     }
 
+    /** Where the folders of a table's sinks are. {@code table} is as {@code database.table}. */
+    public static String tableFolder(String table) {
+        return table.replaceAll("[^\\w.-]", "_");
+    }
+
     public static List<JournalFolder> allIn(Journal journal, String tableFolder) throws IOException {
         return journal.namesIn(tableFolder).stream()
                 .flatMap(name -> at(journal, tableFolder + "/" + name).stream())

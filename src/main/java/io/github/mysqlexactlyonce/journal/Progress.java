@@ -2,20 +2,23 @@ package io.github.mysqlexactlyonce.journal;
 
 import io.github.mysqlexactlyonce.change.Change;
 import java.util.List;
+import java.util.Optional;
 import org.apache.flink.annotation.Internal;
+import org.jspecify.annotations.Nullable;
 
 /** What the applier tells its writers, and any later job that wonders whether this one is alive. */
 @Internal
 public final class Progress {
     static final StoredFormat<Progress> FORMAT = new StoredFormat<>("Progress", Progress.class, in -> Progress.CLOSED);
 
-    public static final Progress CLOSED = new Progress(0, 0, false, List.of(), Change.UNCHECKED);
+    public static final Progress CLOSED = new Progress(0, 0, false, List.of(), Change.UNCHECKED, null);
 
     private final long heartbeat;
     private final double workPerSecond;
     private final boolean isFull;
     private final List<Double> shares;
     private final long fingerprint;
+    private final @Nullable String obstacle;
 
     /**
      * Describes the applier at one moment.
@@ -23,7 +26,14 @@ public final class Progress {
      * @param workPerSecond the {@link Volume#work()} that all writers together may take; 0 for any amount
      * @param shares each writer's part of the last batch
      */
-    public Progress(long heartbeat, double workPerSecond, boolean isFull, List<Double> shares, long fingerprint) {
+    public Progress(
+            long heartbeat,
+            double workPerSecond,
+            boolean isFull,
+            List<Double> shares,
+            long fingerprint,
+            @Nullable String obstacle) {
+        this.obstacle = obstacle;
         this.heartbeat = heartbeat;
         this.workPerSecond = workPerSecond;
         this.isFull = isFull;
@@ -31,7 +41,12 @@ public final class Progress {
         this.fingerprint = fingerprint;
     }
 
-    /** Changes at least every second while the job has rows that MySQL lacks. It is 0 once the job has closed. */
+    /** The failure that the applier is trying to get past. */
+    public Optional<String> obstacle() {
+        return Optional.ofNullable(obstacle);
+    }
+
+    /** The job's clock. It changes at least every second while the job has rows that MySQL lacks, and else every ten. It is 0 once the job has closed. */
     public long heartbeat() {
         return heartbeat;
     }

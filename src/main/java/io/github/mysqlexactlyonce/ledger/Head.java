@@ -24,7 +24,6 @@ public final class Head {
 
     private Owner owner;
 
-    @SuppressWarnings("unused") // For whoever queries the ledger.
     private String committedAt = "";
 
     private BatchId applied = BatchId.ROOT;
@@ -80,6 +79,11 @@ public final class Head {
 
     public BatchId applied() {
         return applied;
+    }
+
+    /** When the last step ended. */
+    public Optional<Instant> committedAt() {
+        return Optional.of(committedAt).filter(time -> !time.isEmpty()).map(Instant::parse);
     }
 
     public long appliedChanges() {

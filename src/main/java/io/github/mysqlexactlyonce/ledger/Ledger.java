@@ -26,8 +26,13 @@ public final class Ledger {
     private final TreeMap<String, String> slots;
 
     public Ledger(Slots rows) throws IOException {
+        this(rows, rows.lockAll());
+    }
+
+    /** {@code stored} is all of the sink's slots. Unless they were locked, it is only for reading. */
+    public Ledger(Slots rows, Map<String, String> stored) {
         this.rows = rows;
-        this.stored = rows.lockAll();
+        this.stored = stored;
         this.slots = new TreeMap<>(stored);
     }
 

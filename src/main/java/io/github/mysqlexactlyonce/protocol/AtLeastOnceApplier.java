@@ -35,14 +35,7 @@ public final class AtLeastOnceApplier {
             deferred.addAll(ofSlice);
         }
         List<Change> waiting = new ArrayList<>();
-        applier.settle(
-                transaction,
-                visitor -> {
-                    for (KeyChanges key : deferred) {
-                        visitor.accept(key);
-                    }
-                },
-                waiting::add);
+        applier.settle(transaction, KeyChanges.Source.of(deferred), waiting::add);
         return waiting;
     }
 }

@@ -105,18 +105,12 @@ public final class DeadJobs {
 
     private static Optional<Predecessor> lastComplete(SinkState own, Head head, List<JournalFolder> folders)
             throws IOException {
-        List<Predecessor> found = new ArrayList<>();
-        for (JournalFolder folder : folders) {
-            folder.list()
-                    .completed()
-                    .filter(state -> state.table().equals(own.table()) && !head.hasSuperseded(folder.run()))
-                    .map(state -> new Predecessor(
-                            state.continuedIn(own.table(), own.journalRoots()), folder, folders, head.owner()))
-                    .ifPresent(found::add);
-        }
-        return found.stream()
-                .max(Comparator.comparingLong(
-                        predecessor -> predecessor.state.batch().sequence()));
+        return Unapplied.lastMark(head, folders, state -> state.table().equals(own.table()))
+                .map(mark -> new Predecessor(
+                        mark.getValue().continuedIn(own.table(), own.journalRoots()),
+                        mark.getKey(),
+                        folders,
+                        head.owner()));
     }
 
     /** Forgets the jobs that no failover is expected to undo any more, so that they cost no more statements. */

@@ -17,6 +17,9 @@ import io.github.mysqlexactlyonce.target.write.TableWriter;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Function;
 import org.apache.flink.annotation.Internal;
@@ -33,6 +36,7 @@ public final class MySqlDestination implements Destination, AutoCloseable {
     private final TableWatchers watchers;
     private final BulkLoader bulkLoader;
     private final AtomicLong countedReconnects = new AtomicLong();
+    private final Map<Thread, String> obstacles = new ConcurrentHashMap<>();
 
     public MySqlDestination(
             Target target, int connections, Function<TableName, ColumnHistory.Store> histories, ApplyMetrics metrics) {
@@ -57,7 +61,7 @@ public final class MySqlDestination implements Destination, AutoCloseable {
         long patience = Math.min(
                 LONGEST_WAIT_FOR_OTHER_ROWS.toNanos(),
                 target.connection().retryTimeout().toNanos() / 2);
-        return retry.call("write to " + target.table(), () -> {
+        return retrying("write to " + target.table(), () -> {
             boolean patient = System.nanoTime() - start < patience;
             try {
                 return pool.withSession(session -> attempt(session, work, patient));
@@ -70,10 +74,15 @@ public final class MySqlDestination implements Destination, AutoCloseable {
 
     @Override
     public void change(TableName table, TableChange change, Work<Boolean> isDue, Work<?> record) throws IOException {
-        retry.call(
+        retrying(
                 "change " + table,
                 () -> Ddl.inTurn(pool, table, (session, watcher) -> {
                     if (attempt(session, isDue, false)) {
+                        if (change.kind() == TableChange.Kind.TRUNCATE_TABLE
+                                || change.kind() == TableChange.Kind.DROP_TABLE) {
+                            target.forTable(target.tableFor(table)).supersedeLetters(session);
+                            session.commit();
+                        }
                         // Also if the reply is lost. The next try would find the table there, and take it for
                         // unchanged.
                         boolean mayHaveChanged = true;
@@ -88,6 +97,26 @@ public final class MySqlDestination implements Destination, AutoCloseable {
                     }
                     return true;
                 }));
+    }
+
+    /** The last failure of a transaction that is being tried again. */
+    public Optional<String> obstacle() {
+        return obstacles.values().stream().findFirst();
+    }
+
+    private <T> T retrying(String what, Retry.Attempt<T> attempt) throws IOException {
+        try {
+            return retry.call(what, () -> {
+                try {
+                    return attempt.run();
+                } catch (MySqlException failure) {
+                    obstacles.put(Thread.currentThread(), failure.getMessage());
+                    throw failure;
+                }
+            });
+        } finally {
+            obstacles.remove(Thread.currentThread());
+        }
     }
 
     /** Changes when writers should look at their tables again. */

@@ -11,6 +11,7 @@ import io.github.mysqlexactlyonce.mysql.schema.TableName;
 import io.github.mysqlexactlyonce.protocol.Transaction;
 import io.github.mysqlexactlyonce.protocol.WaitingRows;
 import io.github.mysqlexactlyonce.target.conflict.ConflictResolver;
+import io.github.mysqlexactlyonce.target.deadletter.LetterTracker;
 import io.github.mysqlexactlyonce.target.encoding.Binding;
 import io.github.mysqlexactlyonce.target.write.ChangeApplier;
 import io.github.mysqlexactlyonce.target.write.KeyChange;
@@ -22,6 +23,7 @@ import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import org.apache.flink.util.function.FunctionWithException;
 
 /** One try at one transaction. */
@@ -57,6 +59,7 @@ final class MySqlTransaction implements Transaction {
 
     @Override
     public void clearTable() throws IOException {
+        target.supersedeLetters(session);
         TableWriter.clear(session, watchers.of(target.table()).table());
     }
 
@@ -67,19 +70,27 @@ final class MySqlTransaction implements Transaction {
 
     @Override
     public boolean changeKey(TableName table, RowLayout layout, Change oldKey, Change newKey) throws IOException {
-        return KeyChange.apply(session, applier(table, layout).writer().binding(), oldKey, newKey);
+        return write(
+                table,
+                layout,
+                KeyChanges.Source.of(
+                        List.of(new KeyChanges(0, List.of(oldKey), false), new KeyChanges(1, List.of(newKey), false))),
+                applier -> KeyChange.apply(session, applier.writer().binding(), oldKey, newKey));
     }
 
     @Override
     public List<KeyChanges> apply(TableName table, RowLayout layout, List<KeyChanges> chains, boolean batchHasDeletes)
             throws IOException {
-        return applier(table, layout).apply(chains, batchHasDeletes);
+        return write(table, layout, KeyChanges.Source.of(chains), applier -> applier.apply(chains, batchHasDeletes));
     }
 
     @Override
     public void settle(TableName table, RowLayout layout, KeyChanges.Source deferred, WaitingRows waiting, int mostKeys)
             throws IOException {
-        new ConflictResolver(applier(table, layout), deferred, waiting, mostKeys).settle();
+        write(table, layout, deferred, applier -> {
+            new ConflictResolver(applier, deferred, waiting, mostKeys).settle();
+            return true;
+        });
     }
 
     void verifyDefinitions() throws MySqlException {
@@ -92,7 +103,33 @@ final class MySqlTransaction implements Transaction {
         return counts;
     }
 
-    private ChangeApplier applier(TableName table, RowLayout layout) throws IOException {
+    private <T> T write(
+            TableName table,
+            RowLayout layout,
+            KeyChanges.Source changes,
+            FunctionWithException<ChangeApplier, T, IOException> work)
+            throws IOException {
+        TableWatcher watcher = watchers.of(table);
+        TableWriter writer = writer(table, layout);
+        Binding binding = writer.binding();
+        Optional<LetterTracker> letters = watcher.target()
+                .deadLetters()
+                .map(deadLetters -> new LetterTracker(session, deadLetters, binding, () -> watcher.keysOf(binding)));
+        if (letters.isPresent()) {
+            letters.get().before(changes);
+        }
+        T result = work.apply(new ChangeApplier(
+                writer,
+                new Rejections(letters, watcher.target(), binding, patient),
+                counts,
+                target.foreignKeys() == ForeignKeys.TRUST));
+        if (letters.isPresent()) {
+            letters.get().after(changes);
+        }
+        return result;
+    }
+
+    private TableWriter writer(TableName table, RowLayout layout) throws IOException {
         TableWatcher watcher = watchers.of(table);
         TableWriter writer = writing.get(watcher);
         if (writer == null || !writer.binding().layout().equals(layout)) {
@@ -106,10 +143,6 @@ final class MySqlTransaction implements Transaction {
             writer = writers.apply(binding);
             writing.put(watcher, writer);
         }
-        return new ChangeApplier(
-                writer,
-                new Rejections(session, watcher.target(), writer.binding(), patient),
-                counts,
-                target.foreignKeys() == ForeignKeys.TRUST);
+        return writer;
     }
 }

@@ -170,6 +170,16 @@ public final class Preflight implements Inspector {
                 own.get().prepare(session);
             }
         }
+        if (target.hasDeadLetters()) {
+            try {
+                target.deadLetters().orElseThrow().retries().prepare(session);
+            } catch (MySqlException e) {
+                if (e.isTransient()) {
+                    throw e;
+                }
+                LOG.warn("The dead letters of {} cannot be retried. {}", target.table(), e.getMessage());
+            }
+        }
     }
 
     /** What one writer does for all: the account's rights, and a warning about rounding. */

@@ -12,6 +12,7 @@ import io.github.mysqlexactlyonce.mysql.Session;
 import io.github.mysqlexactlyonce.mysql.schema.Column;
 import io.github.mysqlexactlyonce.mysql.schema.DefinitionReader;
 import io.github.mysqlexactlyonce.mysql.schema.TableDefinition;
+import io.github.mysqlexactlyonce.target.deadletter.RowKeys;
 import io.github.mysqlexactlyonce.target.encoding.Binding;
 import io.github.mysqlexactlyonce.target.encoding.Mismatches;
 import java.io.IOException;
@@ -39,6 +40,7 @@ final class TableWatcher {
     private boolean stale = true;
     private ColumnHistory history = ColumnHistory.EMPTY;
     private @Nullable Binding binding;
+    private @Nullable RowKeys keys;
 
     TableWatcher(Target target, ColumnHistory.Store store, ApplyMetrics metrics, Runnable onChange) {
         this.target = target;
@@ -101,6 +103,15 @@ final class TableWatcher {
             binding = current;
         }
         return current;
+    }
+
+    /** Kept from one transaction to the next, since it has to learn the collations from the server. */
+    @SuppressWarnings("ReferenceEquality")
+    synchronized RowKeys keysOf(Binding used) {
+        if (keys == null || keys.binding() != used) {
+            keys = new RowKeys(used);
+        }
+        return keys;
     }
 
     synchronized TableDefinition table() {

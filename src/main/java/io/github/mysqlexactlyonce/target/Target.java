@@ -1,9 +1,12 @@
 package io.github.mysqlexactlyonce.target;
 
 import io.github.mysqlexactlyonce.mysql.ConnectionOptions;
+import io.github.mysqlexactlyonce.mysql.MySqlException;
+import io.github.mysqlexactlyonce.mysql.Session;
 import io.github.mysqlexactlyonce.mysql.schema.TableName;
 import io.github.mysqlexactlyonce.target.bookkeeping.DeadLetterTable;
 import io.github.mysqlexactlyonce.target.bookkeeping.LedgerTable;
+import io.github.mysqlexactlyonce.target.bookkeeping.RetryTable;
 import io.github.mysqlexactlyonce.target.encoding.ColumnMapping;
 import java.io.Serializable;
 import java.util.List;
@@ -65,7 +68,7 @@ public final class Target implements Serializable {
 
     /** Whatever the letter case, which some servers ignore. */
     public boolean isOwnTable(TableName other) {
-        return Stream.of(ledger, deadLetters)
+        return Stream.of(ledger, deadLetters, deadLetters == null ? null : RetryTable.beside(deadLetters))
                 .anyMatch(own -> own != null && own.quoted().equalsIgnoreCase(other.quoted()));
     }
 
@@ -83,6 +86,13 @@ public final class Target implements Serializable {
 
     Optional<DeadLetterTable> deadLetters() {
         return Optional.ofNullable(deadLetters).map(name -> new DeadLetterTable(name, table));
+    }
+
+    /** Call it before all rows of the table go. */
+    void supersedeLetters(Session session) throws MySqlException {
+        if (deadLetters != null) {
+            new RetryTable(deadLetters, table).supersedeAll(session);
+        }
     }
 
     /** If so, no change may be folded into another: either might turn out to be the bad one. */

@@ -1,5 +1,7 @@
 package io.github.mysqlexactlyonce.mysql.schema;
 
+import static java.util.stream.Collectors.joining;
+
 import io.github.mysqlexactlyonce.mysql.MySqlException;
 import io.github.mysqlexactlyonce.mysql.Session;
 import io.github.mysqlexactlyonce.mysql.Sql;
@@ -31,6 +33,18 @@ public final class Listings {
                 "table_name",
                 "tables",
                 (onlyViews ? "table_type <> 'BASE TABLE' AND " : "") + "table_schema = " + Sql.string(database));
+    }
+
+    /** The tables and views that have all these columns. */
+    public static List<String> tablesWith(Session session, String database, List<String> columns)
+            throws MySqlException {
+        return names(
+                session,
+                "table_name",
+                "columns",
+                "table_schema = " + Sql.string(database) + " AND column_name IN ("
+                        + columns.stream().map(Sql::string).collect(joining(", "))
+                        + ") GROUP BY table_name HAVING COUNT(*) = " + columns.size());
     }
 
     public static boolean hasTable(Session session, TableName table) throws MySqlException {

@@ -323,6 +323,14 @@ final class Applier implements AutoCloseable {
         return own == null ? 0 : own.waitingRows();
     }
 
+    @Nullable
+    String obstacle() {
+        return destinations.values().stream()
+                .flatMap(each -> each.obstacle().stream())
+                .findFirst()
+                .orElse(null);
+    }
+
     long fingerprint() {
         return destination.fingerprint();
     }

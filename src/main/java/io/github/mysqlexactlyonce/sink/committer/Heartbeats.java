@@ -9,17 +9,19 @@ import java.io.IOException;
 import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
+import org.apache.flink.annotation.Internal;
 import org.apache.flink.util.function.SupplierWithException;
 
 /** Tells a dead job from a live one by its progress files. It compares no clocks: it only watches for a change. */
-final class Heartbeats {
-    /** Many times the pause between two heartbeats, so that a long garbage collection is no death. */
+@Internal
+public final class Heartbeats {
+    /** Longer than the pause between two heartbeats of an idle job, and many times that of a busy one, so that a long garbage collection is no death. */
     private static final Duration SILENCE = Duration.ofSeconds(15);
 
     private Heartbeats() {}
 
     /** Returns false as soon as the job has no rows left, since the question then no longer matters. */
-    static boolean isDead(List<JournalFolder> folders, SupplierWithException<Boolean, IOException> hasRowsLeft)
+    public static boolean isDead(List<JournalFolder> folders, SupplierWithException<Boolean, IOException> hasRowsLeft)
             throws IOException {
         List<Optional<Long>> first = read(folders);
         if (first.stream().allMatch(Optional.of(Progress.CLOSED.heartbeat())::equals)) {

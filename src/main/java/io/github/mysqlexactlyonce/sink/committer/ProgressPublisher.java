@@ -9,6 +9,7 @@ import io.github.mysqlexactlyonce.protocol.Throughput;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.List;
+import java.util.concurrent.TimeUnit;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -17,6 +18,7 @@ final class ProgressPublisher {
     private static final Logger LOG = LoggerFactory.getLogger(ProgressPublisher.class);
 
     static final long MILLIS_BETWEEN_CALLS = 250;
+    private static final long NANOS_BETWEEN_IDLE_HEARTBEATS = TimeUnit.SECONDS.toNanos(10);
 
     private final JournalFolder folder;
     private final Applier applier;
@@ -24,6 +26,7 @@ final class ProgressPublisher {
     private final long mostBytes;
     private List<Double> shares = List.of();
     private long fingerprint = Change.UNCHECKED;
+    private long publishedAt = System.nanoTime();
     private boolean wasBusy;
     private boolean isIdlePublished;
     private boolean hasFailed;
@@ -48,14 +51,17 @@ final class ProgressPublisher {
         // A commit that ends before the next call is not worth a file.
         boolean isIdle = !(isBusy && wasBusy);
         wasBusy = isBusy;
-        if (!isIdle || !isIdlePublished || fingerprint != applier.fingerprint()) {
+        boolean isHeartbeatDue = System.nanoTime() - publishedAt >= NANOS_BETWEEN_IDLE_HEARTBEATS;
+        if (!isIdle || !isIdlePublished || isHeartbeatDue || fingerprint != applier.fingerprint()) {
             fingerprint = applier.fingerprint();
+            publishedAt = System.nanoTime();
             write(new Progress(
                     System.currentTimeMillis(),
                     workPerSecond,
                     !isIdle && backlog.bytes() > mostBytes,
                     shares,
-                    fingerprint));
+                    fingerprint,
+                    applier.obstacle()));
             isIdlePublished = isIdle && !hasFailed;
         }
     }

@@ -5,7 +5,6 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import io.github.mysqlexactlyonce.journal.Journal;
 import io.github.mysqlexactlyonce.journal.JournalFolder;
 import io.github.mysqlexactlyonce.ledger.Owner;
-import io.github.mysqlexactlyonce.mysql.schema.TableName;
 import io.github.mysqlexactlyonce.protocol.CommitSettings;
 import io.github.mysqlexactlyonce.sink.SinkOptions;
 import java.io.Serializable;
@@ -84,7 +83,7 @@ public final class JobSettings implements Serializable {
                         : 0);
         this.checkpointTimeout = Duration.ofMillis(checkpoints.getCheckpointTimeout());
         this.journalRoots = journalRoots(spec, config);
-        this.tableFolder = folderName(spec.target().table());
+        this.tableFolder = JournalFolder.tableFolder(spec.target().table().toString());
         this.refusal = checkpointed
                 ? checkpointProblem(checkpoints, config)
                 : bounded || batch
@@ -151,12 +150,13 @@ public final class JobSettings implements Serializable {
 
     public Owner owner(JobInfo job, TaskInfo task, OptionalLong restoredCheckpoint) {
         return new Owner(
-                run(job.getJobId()),
-                restoredCheckpoint.orElse(0),
-                task.getAttemptNumber(),
-                System.currentTimeMillis(),
-                job.getJobName(),
-                job.getJobId().toString());
+                        run(job.getJobId()),
+                        restoredCheckpoint.orElse(0),
+                        task.getAttemptNumber(),
+                        System.currentTimeMillis(),
+                        job.getJobName(),
+                        job.getJobId().toString())
+                .withJournal(journalRoots.stream().findFirst().orElse(""));
     }
 
     public CommitSettings commitSettings(SinkSpec spec) {
@@ -208,7 +208,8 @@ public final class JobSettings implements Serializable {
                 .orElse(List.of());
     }
 
-    private static Optional<String> defaultJournalDir(ReadableConfig config) {
+    /** Where the journal is unless a sink says otherwise. */
+    public static Optional<String> defaultJournalDir(ReadableConfig config) {
         boolean embedded = EMBEDDED_TARGETS.contains(
                 config.getOptional(DeploymentOptions.TARGET).orElse(""));
         Optional<String> temporary = Optional.of(
@@ -220,9 +221,5 @@ public final class JobSettings implements Serializable {
         return config.getOptional(CheckpointingOptions.CHECKPOINTS_DIRECTORY)
                 .map(checkpoints -> new Path(checkpoints, JOURNAL_FOLDER).toString())
                 .or(() -> temporary);
-    }
-
-    private static String folderName(TableName table) {
-        return table.toString().replaceAll("[^\\w.-]", "_");
     }
 }

@@ -7,8 +7,10 @@ import com.fasterxml.jackson.core.JsonGenerator;
 import io.github.mysqlexactlyonce.change.Change;
 import io.github.mysqlexactlyonce.change.Literal;
 import io.github.mysqlexactlyonce.change.RowLayout;
+import io.github.mysqlexactlyonce.mysql.MySqlException;
 import io.github.mysqlexactlyonce.mysql.Session;
 import io.github.mysqlexactlyonce.mysql.Sql;
+import io.github.mysqlexactlyonce.mysql.schema.Listings;
 import io.github.mysqlexactlyonce.mysql.schema.TableName;
 import java.io.IOException;
 import java.io.StringWriter;
@@ -36,16 +38,30 @@ public final class DeadLetterTable extends OwnTable {
                         "change_json JSON NOT NULL",
                         "error TEXT NOT NULL",
                         "failed_at TIMESTAMP(3) NOT NULL DEFAULT CURRENT_TIMESTAMP(3)"),
-                "id");
+                "PRIMARY KEY (id)");
         this.target = target;
     }
 
-    public void add(Session session, RowLayout layout, Change change, String error) throws IOException {
+    /** Whether such a table exists. */
+    public static boolean exists(Session session, TableName name) throws MySqlException {
+        return Listings.hasTable(session, name)
+                && new DeadLetterTable(name, name)
+                        .tablesLikeIt(session).stream()
+                                .anyMatch(found -> found.table().equalsIgnoreCase(name.table()));
+    }
+
+    public RetryTable retries() {
+        return new RetryTable(name, target);
+    }
+
+    /** Returns the letter's id. */
+    public long add(Session session, RowLayout layout, Change change, String error) throws IOException {
         String sql = insert(json(layout, change, Integer.MAX_VALUE), error);
         if (sql.getBytes(UTF_8).length >= session.maxPacketBytes() - 64) {
             sql = insert(json(layout, change, SHORTENED_VALUE), "Long values are cut short here. " + error);
         }
         session.execute(sql);
+        return session.queryOne("SELECT LAST_INSERT_ID()", row -> row.getLong(1));
     }
 
     private String insert(String json, String error) {
@@ -55,7 +71,7 @@ public final class DeadLetterTable extends OwnTable {
     }
 
     /** Such as {@code {"op": "UPSERT", "row": {"id": 7, "amount": 12.49}}}. */
-    private static String json(RowLayout layout, Change change, int longestValue) throws IOException {
+    public static String json(RowLayout layout, Change change, int longestValue) throws IOException {
         StringWriter text = new StringWriter();
         try (JsonGenerator out = JSON.createGenerator(text)) {
             out.writeStartObject();

@@ -4,6 +4,8 @@ import static java.util.stream.Collectors.toList;
 
 import io.github.mysqlexactlyonce.journal.Json;
 import io.github.mysqlexactlyonce.journal.StoredFormat;
+import io.github.mysqlexactlyonce.ledger.Head;
+import io.github.mysqlexactlyonce.ledger.Ledger;
 import io.github.mysqlexactlyonce.ledger.Slots;
 import io.github.mysqlexactlyonce.mysql.ErrorClass;
 import io.github.mysqlexactlyonce.mysql.MySqlException;
@@ -14,6 +16,7 @@ import io.github.mysqlexactlyonce.version1.Version1Ledger;
 import java.io.IOException;
 import java.util.Collection;
 import java.util.HashMap;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -24,6 +27,8 @@ import org.apache.flink.annotation.Internal;
 public final class LedgerTable extends OwnTable {
     private static final int FORMAT_VERSION = 2;
     private static final int SLOTS_PER_STATEMENT = 100;
+    private static final String WITHOUT_HISTORIES =
+            String.format("(slot < '%1$s/' OR slot >= '%1$s0')", LedgerHistory.SLOT);
 
     private final TableName target;
 
@@ -39,12 +44,39 @@ public final class LedgerTable extends OwnTable {
                         "target_table VARCHAR(130) NOT NULL",
                         "content MEDIUMTEXT NOT NULL",
                         "updated_at TIMESTAMP(3) NOT NULL DEFAULT CURRENT_TIMESTAMP(3) ON UPDATE CURRENT_TIMESTAMP(3)"),
-                "sink_id, slot");
+                "PRIMARY KEY (sink_id, slot)");
         this.target = target;
     }
 
     public Slots slots(Session session, String sinkId) {
         return new StoredSlots(session, sinkId);
+    }
+
+    /** The ledgers in a database, whatever their names. */
+    public static List<TableName> allIn(Session session, String database) throws MySqlException {
+        TableName any = new TableName(database, "");
+        return new LedgerTable(any, any).tablesLikeIt(session);
+    }
+
+    /** The table of each sink, as {@code database.table}, by the sink's id. */
+    public static Map<String, String> sinksIn(Session session, TableName ledger) throws MySqlException {
+        Map<String, String> tables = new LinkedHashMap<>();
+        session.query(
+                Sql.TAG + "SELECT sink_id, target_table FROM " + ledger.quoted() + " WHERE slot = "
+                        + Sql.string(Head.SLOT) + " ORDER BY 2, updated_at",
+                row -> tables.put(row.getString(1), row.getString(2)));
+        return tables;
+    }
+
+    /** One moment of a sink's slots. It waits for no lock, since a sink that is stuck may hold them. */
+    public Ledger peek(Session session, String sinkId) throws IOException {
+        StoredSlots slots = new StoredSlots(session, sinkId);
+        return new Ledger(slots, slots.select(WITHOUT_HISTORIES));
+    }
+
+    /** Deletes all of a sink's slots. */
+    public void forget(Session session, String sinkId) throws MySqlException {
+        session.execute(Sql.TAG + "DELETE FROM " + name.quoted() + " WHERE sink_id = " + Sql.string(sinkId));
     }
 
     List<String> sinksWith(Session session, String slot, String content) throws MySqlException {
@@ -67,7 +99,7 @@ public final class LedgerTable extends OwnTable {
         /** Only a locking read waits for a COMMIT whose reply was lost. The histories of many tables are left out. */
         @Override
         public Map<String, String> lockAll() throws IOException {
-            return select(String.format("(slot < '%1$s/' OR slot >= '%1$s0') FOR UPDATE", LedgerHistory.SLOT));
+            return select(WITHOUT_HISTORIES + " FOR UPDATE");
         }
 
         @Override

@@ -1,5 +1,7 @@
 package io.github.mysqlexactlyonce.target.encoding;
 
+import io.github.mysqlexactlyonce.change.Change;
+import io.github.mysqlexactlyonce.mysql.MySqlException;
 import java.io.IOException;
 import org.apache.flink.annotation.Internal;
 
@@ -21,9 +23,14 @@ public final class BadRow {
         this.remedyAfterCheckpoint = remedyAfterCheckpoint;
     }
 
-    /** A row that no change to the table would help. */
-    public static BadRow tooLarge(String problem) {
-        return new BadRow(problem, "Raise max_allowed_packet", "raise max_allowed_packet");
+    /** A change that MySQL has refused on its own. No change to the table helps one that is too large. */
+    public static BadRow refused(Binding binding, Change change, MySqlException refusal) {
+        String problem = String.format(
+                "MySQL refuses %s in %s: %s.",
+                binding.layout().identify(change), binding.table().name(), refusal.getMessage());
+        return refusal.isTooLarge()
+                ? new BadRow(problem, "Raise max_allowed_packet", "raise max_allowed_packet")
+                : new BadRow(problem, "Change the table or the query");
     }
 
     public String problem() {

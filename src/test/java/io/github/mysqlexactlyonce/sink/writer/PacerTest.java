@@ -63,7 +63,7 @@ class PacerTest {
     }
 
     private void publish(int rowsPerSecond, boolean isFull, List<Double> shares) {
-        published = new Progress(1, (double) rowsPerSecond * ROW, isFull, shares, Change.UNCHECKED);
+        published = new Progress(1, (double) rowsPerSecond * ROW, isFull, shares, Change.UNCHECKED, null);
     }
 
     private double secondsFor(int rows) {
