@@ -5,8 +5,8 @@ import static java.util.stream.Collectors.joining;
 import static java.util.stream.Collectors.toList;
 
 import com.mysql.cj.conf.PropertyKey;
-import io.github.mysqlexactlyonce.mysql.processlist.BlockingSessions;
 import io.github.mysqlexactlyonce.mysql.dialect.Dialect;
+import io.github.mysqlexactlyonce.mysql.processlist.BlockingSessions;
 import java.io.InputStream;
 import java.sql.Connection;
 import java.sql.ResultSet;

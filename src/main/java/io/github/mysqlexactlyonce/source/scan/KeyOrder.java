@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.US_ASCII;
 import static java.util.stream.Collectors.joining;
 import static java.util.stream.Collectors.toList;
 
+import io.github.mysqlexactlyonce.mysql.Collations;
 import io.github.mysqlexactlyonce.mysql.FloatSql;
 import io.github.mysqlexactlyonce.mysql.Sql;
 import io.github.mysqlexactlyonce.mysql.TimestampSql;
@@ -52,7 +53,7 @@ final class KeyOrder {
     }
 
     String orderBy() {
-        return " ORDER BY " + columns.stream().map(Column::quotedName).collect(joining(", "));
+        return " ORDER BY " + columns.stream().map(KeyOrder::unpadded).collect(joining(", "));
     }
 
     /** Differs if rows would come in another order. */
@@ -93,12 +94,12 @@ final class KeyOrder {
             return DateConditions.stored(column, operator, new String(cell, US_ASCII));
         }
         return operator.apply(
-                column.family() == TypeFamily.SET ? expression(column) : column.quotedName(), literal(column, cell));
+                column.family() == TypeFamily.SET ? expression(column) : unpadded(column), literal(column, cell));
     }
 
     /** Gives the column's value without loss, in a form that compares as it sorts. */
     private static String expression(Column column) {
-        String name = column.quotedName();
+        String name = unpadded(column);
         if (hasMembers(column) || column.family() == TypeFamily.BIT) {
             return "CAST(" + name + " AS UNSIGNED)";
         }
@@ -126,6 +127,13 @@ final class KeyOrder {
             default:
                 return new String(cell, US_ASCII);
         }
+    }
+
+    /** Where padding counts, it would sort a key behind one that goes on with a control character. */
+    private static String unpadded(Column column) {
+        boolean paddingCounts = column.isSeenPadded()
+                && !Collations.ignoresTrailingSpaces(column.collation().orElseThrow());
+        return paddingCounts ? "RTRIM(" + column.quotedName() + ")" : column.quotedName();
     }
 
     private static boolean hasMembers(Column column) {

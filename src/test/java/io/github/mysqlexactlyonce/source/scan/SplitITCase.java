@@ -79,7 +79,21 @@ class SplitITCase extends ReadFixture {
                 "SET sql_mode = '', time_zone = '+00:00'",
                 "INSERT INTO t WITH RECURSIVE numbers (n) AS (SELECT 0 UNION ALL SELECT n + 1 FROM numbers"
                         + " WHERE n < 23) SELECT n, " + values + " FROM numbers");
-        var scan = new Scan(read("n INT", BerlinZone.in(db.url())), null, 0, 1);
+        assertEachOnce(readRowByRow(BerlinZone.in(db.url())), 24);
+    }
+
+    @Test
+    void aReadGoesOnBehindAKeyThatIsSeenPadded() throws IOException {
+        db.execute(
+                "CREATE TABLE t (n INT, k CHAR(3) PRIMARY KEY)",
+                "INSERT INTO t VALUES (0, 'a'), (1, 'a\\t'), (2, 'a\\n'), (3, 'ab'), (4, '')");
+
+        assertEachOnce(readRowByRow(db.url() + "&sessionVariables=sql_mode=PAD_CHAR_TO_FULL_LENGTH"), 5);
+    }
+
+    /** Resumes from stored state behind each row. */
+    private List<Integer> readRowByRow(String url) throws IOException {
+        var scan = new Scan(read("n INT", url), null, 0, 1);
 
         List<Integer> numbers = new ArrayList<>();
         try (var client = new TableClient(scan.read())) {
@@ -91,7 +105,7 @@ class SplitITCase extends ReadFixture {
                 }
             }
         }
-        assertEachOnce(numbers, 24);
+        return numbers;
     }
 
     @ParameterizedTest
