@@ -74,6 +74,11 @@ public final class Literal {
         return to > from && data[from] == 'x';
     }
 
+    /** For a date and time: whether it ends with an offset. */
+    public boolean isInstant() {
+        return length() > 8 && data[to - 7] == '+';
+    }
+
     /** NaN and the infinities are kept so that they can be reported. They are not SQL. */
     public boolean isNotFinite() {
         return to > from && (data[to - 1] == 'N' || data[to - 1] == 'y');

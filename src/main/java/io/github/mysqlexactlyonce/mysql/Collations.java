@@ -7,15 +7,13 @@ import org.apache.flink.annotation.Internal;
 /** What is known of collations by their names. */
 @Internal
 public final class Collations {
-    /** Compares as Flink does. */
-    public static final String EXACT = "utf8mb4_0900_bin";
 
     private static final Pattern ASCII_IN_ORDER = Pattern.compile("latin1_swedish_ci|(ascii|latin1|gbk|utf[0-9mb]+)_"
-            + "(bin|general_ci|chinese_ci|unicode_ci|unicode_520_ci|0900_(bin|ai_ci|as_ci|as_cs))");
+            + "(bin|nopad_bin|general_ci|chinese_ci|unicode_ci|unicode_520_ci|0900_(bin|ai_ci|as_ci|as_cs))");
 
     /** Collations in which a character weighs the same whatever stands beside it, unlike Danish "aa" or Czech "ch". */
     private static final Pattern BY_CHARACTER = Pattern.compile(
-            "(?!utf|ucs|.*_(czech|thai)_).*|[a-z0-9]+_(bin|0900_bin|0900_a[is]_c[is]|(general|general_mysql500|unicode|unicode_520)_ci)");
+            "(?!utf|ucs|.*_(czech|thai)_).*|[a-z0-9]+_(bin|nopad_bin|0900_bin|0900_a[is]_c[is]|(general|general_mysql500|unicode|unicode_520)(_nopad)?_ci)");
 
     /** Where WEIGHT_STRING gives equal bytes for text that the collation tells apart. */
     private static final Map<String, String> WEIGHED_TOO_COARSELY = Map.of(
@@ -35,11 +33,11 @@ public final class Collations {
     }
 
     public static boolean ignoresTrailingSpaces(String collation) {
-        return !collation.contains("_0900_") && !collation.equals("binary");
+        return !collation.contains("_0900_") && !collation.contains("_nopad_") && !collation.equals("binary");
     }
 
     public static boolean comparesUtf8Bytes(String collation) {
-        return collation.matches("utf8mb[34](_0900)?_bin");
+        return collation.matches("utf8(mb[34])?(_0900|_nopad)?_bin");
     }
 
     /** Letters, accents and case are weighed one after the other, each for the whole string. */

@@ -1,5 +1,6 @@
 package io.github.mysqlexactlyonce.mysql;
 
+import io.github.mysqlexactlyonce.mysql.dialect.Dialect;
 import java.util.List;
 import org.apache.flink.annotation.Internal;
 
@@ -8,25 +9,31 @@ import org.apache.flink.annotation.Internal;
 public final class FloatSql {
     private FloatSql() {}
 
-    public static String asFloat(String value) {
-        return "CAST(" + value + " AS FLOAT)";
+    /** The nearest FLOAT. Without a CAST, the value is rounded to a multiple of the last of its 24 bits. */
+    public static String asFloat(String value, Dialect dialect) {
+        if (dialect.castsToFloat()) {
+            return "CAST(" + value + " AS FLOAT)";
+        }
+        String lastBit = "POW(2, FLOOR(LOG2(GREATEST(ABS(" + value + "), " + (double) Float.MIN_NORMAL + "))) - 23)";
+        return String.format("(ROUND(%1$s / %2$s) * %2$s)", value, lastBit);
     }
 
     /** The binary value in full: 123.99 gives 123.98999786376953. */
-    public static String asDouble(String column) {
-        return "CAST(" + column + " AS DOUBLE)";
+    public static String asDouble(String value) {
+        return "(" + value + " * 1E0)";
     }
 
     /** The shortest decimal that stands for the value: 123.99 gives 123.99, and 1.2345678 gives 1.2345678. */
-    public static String fewestDigits(String column) {
+    public static String fewestDigits(String column, Dialect dialect) {
         String value = asDouble(column);
-        String printed = asDouble("CONCAT(" + asFloat(value) + ")");
+        String printed = dialect.castsToFloat()
+                ? asDouble("CONCAT(" + asFloat(value, dialect) + ")")
+                : "IF(" + value + " = 0, " + value + ", " + rounded(value, 6) + ")";
         StringBuilder cases = new StringBuilder("CASE");
         for (String candidate : List.of(printed, rounded(value, 7), rounded(value, 8))) {
             // Rounding the largest FLOAT up gives a number that CAST refuses.
-            cases.append(String.format(
-                    " WHEN CAST(LEAST(ABS(%1$s), %3$s) AS FLOAT) = ABS(%2$s) THEN %1$s",
-                    candidate, value, (double) Float.MAX_VALUE));
+            String size = "LEAST(ABS(" + candidate + "), " + (double) Float.MAX_VALUE + ")";
+            cases.append(" WHEN " + asFloat(size, dialect) + " = ABS(" + value + ") THEN " + candidate);
         }
         return cases + " ELSE " + rounded(value, 9) + " END";
     }
@@ -34,6 +41,6 @@ public final class FloatSql {
     /** By way of text, since ROUND is not exact for very large and very small numbers. */
     private static String rounded(String value, int digits) {
         String exponent = "FLOOR(LOG10(ABS(" + value + "))) - " + (digits - 1);
-        return String.format("CAST(CONCAT(ROUND(%1$s / POW(10, %2$s)), 'e', %2$s) AS DOUBLE)", value, exponent);
+        return asDouble(String.format("CONCAT(ROUND(%1$s / POW(10, %2$s)), 'e', %2$s)", value, exponent));
     }
 }

@@ -162,6 +162,13 @@ final class HostFinder extends MysqlDataSource {
             return connection;
         } catch (SQLException failure) {
             connection.close();
+            if (connection.version.otherProduct().isPresent() && ErrorClass.of(failure) == ErrorClass.FATAL) {
+                throw new SQLException(
+                        "the server is " + connection.version + ", which refuses the connector's session: "
+                                + failure.getMessage(),
+                        failure.getSQLState(),
+                        failure.getErrorCode());
+            }
             throw failure;
         }
     }

@@ -2,6 +2,7 @@ package io.github.mysqlexactlyonce.mysql;
 
 import static java.util.stream.Collectors.joining;
 
+import io.github.mysqlexactlyonce.mysql.dialect.ServerVersion;
 import java.util.Collections;
 import java.util.List;
 import java.util.Objects;
@@ -44,6 +45,18 @@ public final class Server {
             }
         }
         session.rollback();
+    }
+
+    /** Exactly-once rests on how InnoDB commits and locks, which a product that only speaks MySQL's protocol may not share. */
+    public static void requireProvenCommits(Session session) throws MySqlException {
+        ServerVersion version = session.physical().version;
+        if (version.otherProduct().isPresent()) {
+            throw new MySqlException(
+                    ErrorClass.FATAL,
+                    "The server is " + version
+                            + ". Writing exactly once is not proved there: it needs rows and ledger to commit as one, and a locking read to wait for a COMMIT whose reply was lost."
+                            + " Set 'sink.delivery-guarantee' = 'at-least-once', or write to MySQL or MariaDB.");
+        }
     }
 
     public static boolean requiresPrimaryKeys(Session session) throws MySqlException {

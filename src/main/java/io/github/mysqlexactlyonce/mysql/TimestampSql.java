@@ -8,7 +8,15 @@ public final class TimestampSql {
     /** What {@link #secondsThroughView} gives where the instant is not known. */
     public static final String AMBIGUOUS = "-1";
 
+    /** Ends the literal of an instant. */
+    public static final String UTC = "+00:00";
+
     private TimestampSql() {}
+
+    /** The session's wall clock for the quoted text of one in UTC. */
+    public static String wallClockOfUtc(String literal) {
+        return "CONVERT_TZ(" + literal + ",'+00:00',@@time_zone)";
+    }
 
     /** Seconds since 1970, or 0 for the zero date. For a column of a base table this is the stored value itself. */
     public static String seconds(String timestamp) {
@@ -27,10 +35,26 @@ public final class TimestampSql {
 
     /** Seconds since 1970 of text that ends with an offset, or else is a wall clock in the session's zone. */
     public static String secondsOfText(String text) {
-        String utc = String.format("CONVERT_TZ(LEFT(%1$s, CHAR_LENGTH(%1$s) - 6), RIGHT(%1$s, 6), '+00:00')", text);
+
+        return String.format("IF(%s, %s, %s)", hasOffset(text), secondsInUtc(inZone(text, "'+00:00'")), seconds(text));
+    }
+
+    /** The session's wall clock for such text. */
+    public static String wallClockOfText(String text) {
+        return String.format("IF(%s, %s, %s)", hasOffset(text), inZone(text, "@@time_zone"), text);
+    }
+
+    /** Whether the wall clock of such text, cut or rounded to these digits, stands for another instant or for none. */
+    public static String isMovedByWallClock(String text, int digits) {
+        String stored = seconds("CAST(" + inZone(text, "@@time_zone") + " AS DATETIME(" + digits + "))");
+        return "IFNULL(ABS(" + stored + " - " + secondsOfText(text) + ") >= 1, TRUE)";
+    }
+
+    /** A TIMESTAMP column's value, or an error where its wall clock would not store the same instant again. */
+    public static String failingIfLost(String timestamp) {
+        String again = seconds("CAST(" + timestamp + " AS DATETIME(6))");
         return String.format(
-                "IF(%1$s LIKE '%%+__:__' OR %1$s LIKE '%%:%%-__:__', %2$s, %3$s)",
-                text, secondsInUtc(utc), seconds(text));
+                "IF(IF(%1$s <> %2$s, %3$s, 1), %4$s, %4$s)", seconds(timestamp), again, Sql.FAIL, timestamp);
     }
 
     /** A TIMESTAMP column's value as text that stores the same instant again, which its wall clock may not. */
@@ -72,6 +96,15 @@ public final class TimestampSql {
     /** Whether text with an offset names the one of two instants that its wall clock does not lead back to. */
     public static String isLostAsWallClock(String text) {
         return seconds("CAST(" + text + " AS DATETIME(6))") + " <> " + secondsOfText(text);
+    }
+
+    private static String hasOffset(String text) {
+        return String.format("%1$s LIKE '%%+__:__' OR %1$s LIKE '%%:%%-__:__'", text);
+    }
+
+    private static String inZone(String textWithOffset, String zone) {
+        return String.format(
+                "CONVERT_TZ(LEFT(%1$s, CHAR_LENGTH(%1$s) - 6), RIGHT(%1$s, 6), %2$s)", textWithOffset, zone);
     }
 
     /** By how many seconds the zone's offset changes within a day of an instant. */

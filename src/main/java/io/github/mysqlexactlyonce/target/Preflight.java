@@ -48,7 +48,14 @@ public final class Preflight implements Inspector {
     public <T> T ask(ConnectionPool.Work<T> question) throws IOException {
         try (ConnectionPool pool = new ConnectionPool(target.connection(), Access.WRITE, 1)) {
             return new Retry(target.connection().retryTimeout())
-                    .call("inspect " + target.table(), () -> pool.withSession(question));
+                    .call(
+                            "inspect " + target.table(),
+                            () -> pool.withSession(session -> {
+                                if (target.ledger().isPresent()) {
+                                    Server.requireProvenCommits(session);
+                                }
+                                return question.run(session);
+                            }));
         }
     }
 

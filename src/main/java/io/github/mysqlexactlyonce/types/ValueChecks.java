@@ -24,6 +24,9 @@ public final class ValueChecks {
 
     private static final Pattern OVER_838_HOURS = Pattern.compile("\\s*-?0*([1-9]\\d{3,}|9\\d\\d|8[4-9]\\d|839):");
 
+    private static final Literal FIRST_TIMESTAMP = Literal.of("'1970-01-01 00:00:01'");
+    private static final Literal AFTER_TIMESTAMPS = Literal.of("'2038-01-19 03:14:08'");
+
     private ValueChecks() {}
 
     public static ValueCheck of(RowLayout layout, int field, Column column) {
@@ -32,7 +35,16 @@ public final class ValueChecks {
         boolean takesNull = column.isAutoIncrement()
                 || (!exact && (column.isNullable() || !layout.rules().overwrites(field, Literal.NULL)));
         ValueCheck check = forValues(column, exact, !exact && layout.type(field) == RowLayout.FieldType.FLOATING);
+        // Out of range, the server would take the clock in UTC for that of the session's zone.
+        boolean checksRange = layout.type(field) == RowLayout.FieldType.INSTANT
+                && column.family() == TypeFamily.TIMESTAMP
+                && !column.dialect().readsOffsets();
         return value -> {
+            if (checksRange
+                    && value.isInstant()
+                    && (value.compareBytes(FIRST_TIMESTAMP) < 0 || value.compareBytes(AFTER_TIMESTAMPS) >= 0)) {
+                return Misfit.OUT_OF_RANGE;
+            }
             if (value.isNull()) {
                 return takesNull ? null : Misfit.NULL;
             }

@@ -58,12 +58,14 @@ public final class Column {
         defaultValue = row.getString(5);
         hasComputedDefault = row.getBoolean(16);
         extra = Objects.toString(row.getString(6), "").toLowerCase(Locale.ROOT);
-        length = row.getLong(7);
+        // MariaDB's UUID and INET types travel as text, but have none of its attributes.
+        boolean isOnlyShownAsText = family == TypeFamily.TEXT && row.getString(11) == null;
+        length = isOnlyShownAsText ? Long.MAX_VALUE : row.getLong(7);
         precision = row.getInt(8);
         boolean unscaledFloat = (family == TypeFamily.FLOAT || family == TypeFamily.DOUBLE) && row.getString(9) == null;
         scale = unscaledFloat ? -1 : row.getInt(9) + row.getInt(10);
-        characterSet = row.getString(11);
-        collation = row.getString(12);
+        characterSet = isOnlyShownAsText ? "utf8mb4" : row.getString(11);
+        collation = isOnlyShownAsText ? "utf8mb4_general_ci" : row.getString(12);
         generationExpression = Objects.toString(row.getString(13), "");
         comment = Objects.toString(row.getString(14), "");
         sqlModes = List.of(row.getString(15).split(",", -1));

@@ -32,7 +32,7 @@ public final class Listings {
                 session,
                 "table_name",
                 "tables",
-                (onlyViews ? "table_type <> 'BASE TABLE' AND " : "") + "table_schema = " + Sql.string(database));
+                (onlyViews ? "table_type LIKE '%VIEW' AND " : "") + "table_schema = " + Sql.string(database));
     }
 
     /** The tables and views that have all these columns. */

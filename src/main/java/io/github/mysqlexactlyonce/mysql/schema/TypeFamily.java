@@ -13,7 +13,7 @@ public enum TypeFamily {
     DOUBLE("double"),
     BIT("bit"),
     YEAR("year"),
-    TEXT("char", "varchar", "tinytext", "text", "mediumtext", "longtext"),
+    TEXT("char", "varchar", "tinytext", "text", "mediumtext", "longtext", "uuid", "inet4", "inet6"),
     ENUM("enum"),
     SET("set"),
     JSON("json"),

@@ -68,7 +68,9 @@ public final class Field {
                 if (kind == ValueKind.STRING && column.scale() >= 0) {
                     return name;
                 }
-                return kind == ValueKind.FLOAT ? FloatSql.asDouble(name) : FloatSql.fewestDigits(name);
+                return kind == ValueKind.FLOAT
+                        ? FloatSql.asDouble(name)
+                        : FloatSql.fewestDigits(name, column.dialect());
             case BIT:
                 int hexDigits = (column.bits() + 7) / 8 * 2;
                 return kind == ValueKind.BYTES

@@ -73,7 +73,9 @@ public final class Comparisons {
             case FLOAT:
                 boolean isBareFloat =
                         family == TypeFamily.FLOAT && field.column().scale() < 0;
-                return isBareFloat ? field.column().quotedName() : FloatSql.asFloat(text);
+                return isBareFloat
+                        ? field.column().quotedName()
+                        : FloatSql.asFloat(text, field.column().dialect());
             case DOUBLE:
                 boolean isBareDouble =
                         family == TypeFamily.DOUBLE && field.column().scale() < 0;

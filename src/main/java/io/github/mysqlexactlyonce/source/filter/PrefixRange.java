@@ -3,7 +3,6 @@ package io.github.mysqlexactlyonce.source.filter;
 import io.github.mysqlexactlyonce.mysql.Collations;
 import io.github.mysqlexactlyonce.mysql.Sql;
 import io.github.mysqlexactlyonce.mysql.schema.Column;
-import io.github.mysqlexactlyonce.mysql.schema.TypeFamily;
 import java.util.List;
 
 /**
@@ -18,7 +17,7 @@ final class PrefixRange {
     private PrefixRange() {}
 
     static String of(Column column, String prefix) {
-        if (column.family() != TypeFamily.TEXT
+        if (!column.dataType().matches(".*(char|text)")
                 || !Collations.keepsAsciiOrder(column.collation().orElse(""))) {
             return Conditions.TRUE;
         }

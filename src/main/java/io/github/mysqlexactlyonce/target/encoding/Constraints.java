@@ -76,8 +76,9 @@ public final class Constraints {
     public String checks(int field) {
         return table.ddl()
                 .lines()
-                .filter(line -> line.startsWith("  CONSTRAINT ") && line.contains("` CHECK ("))
-                .map(line -> line.substring(line.indexOf("` CHECK (") + 1))
+                // MariaDB keeps a column's own check on the column's line.
+                .filter(line -> line.contains(" CHECK ("))
+                .map(line -> line.substring(line.indexOf(" CHECK (")))
                 .filter(check -> check.contains(binding.column(field).quotedName()))
                 .collect(joining("\n"));
     }

@@ -60,6 +60,27 @@ public final class StoredForm {
         }
     }
 
+    /** Whether the server takes the field's instants only as wall clocks, and so cannot store every one. */
+    public boolean storesByWallClock() {
+        return type == FieldType.INSTANT
+                && family == TypeFamily.TIMESTAMP
+                && !column.dialect().readsOffsets();
+    }
+
+    /** Renders a value that goes straight into the column. */
+    public void appendStorable(Literal value, ByteBuilder out) {
+        if (storesByWallClock() && value.isInstant()) {
+            out.append(TimestampSql.wallClockOfUtc(value.toString().replace(TimestampSql.UTC, "")));
+        } else {
+            appendValue(value, out);
+        }
+    }
+
+    /** For assigning a rendered value to the column. */
+    public String storable(String value) {
+        return storesByWallClock() ? TimestampSql.wallClockOfText(value) : value;
+    }
+
     /** Whether a rendered key can be compared with the column as it is. */
     public boolean comparesDirectly() {
         boolean isUnicode = column.characterSet().orElse("").startsWith("utf8") && type != FieldType.BYTES;
@@ -72,7 +93,7 @@ public final class StoredForm {
     public String matches(String stored, String key) {
         String equal = ofColumn(stored) + " = " + comparable(key);
         // An index lookup keeps the offset of a bare string, but loses it in any expression.
-        return family == TypeFamily.TIMESTAMP ? stored + " = " + key + " AND " + equal : equal;
+        return family == TypeFamily.TIMESTAMP ? stored + " = " + storable(key) + " AND " + equal : equal;
     }
 
     /** Like {@link #matches}, for a key that stands in the condition itself, where MySQL drops an instant's offset. */
@@ -98,7 +119,8 @@ public final class StoredForm {
             case BIT:
                 return type == FieldType.BYTES ? "CAST(CONV(HEX(" + value + "), 16, 10) AS UNSIGNED)" : value;
             case JSON:
-                return "CAST(" + value + " AS JSON)";
+                // MariaDB's JSON is text.
+                return column.collation().isPresent() ? text(value) : "CAST(" + value + " AS JSON)";
             case TIME:
                 return "CAST(" + value + " AS TIME(6))";
             case DATE:
@@ -111,16 +133,22 @@ public final class StoredForm {
         }
     }
 
-    /** For assigning the column's value, or that of its like in ON DUPLICATE KEY UPDATE, to the column. */
+    /**
+     * For assigning the column's value, or that of its like in ON DUPLICATE KEY UPDATE, to the column. Where that would
+     * change an instant, it fails, and an UPDATE that leaves the column alone takes over.
+     */
     public String copyOf(String stored) {
-        return family == TypeFamily.TIMESTAMP ? TimestampSql.withOffset(stored) : stored;
+        if (family != TypeFamily.TIMESTAMP || column.dialect().passesOnInstants()) {
+            return stored;
+        }
+        return column.dialect().readsOffsets() ? TimestampSql.withOffset(stored) : TimestampSql.failingIfLost(stored);
     }
 
     Column column() {
         return column;
     }
 
-    boolean holds(Literal value) {
+    public boolean holds(Literal value) {
         return check.problem(value) == null;
     }
 

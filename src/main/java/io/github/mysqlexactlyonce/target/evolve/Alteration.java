@@ -74,8 +74,8 @@ final class Alteration {
                                 column,
                                 type.asSummaryString())));
         // Rows that are there already, and other writers, have no value for a new column.
-        added.forEach(column ->
-                clauses.add("ADD COLUMN " + column.definition(column.mySqlTypeIn(table, longestInline), true)));
+        added.forEach(column -> clauses.add(
+                "ADD COLUMN " + column.definition(column.mySqlTypeIn(table, longestInline), true, table.dialect())));
         return clauses.isEmpty()
                 ? Optional.empty()
                 : Optional.of("ALTER TABLE " + table.name().quoted() + " " + String.join(", ", clauses));

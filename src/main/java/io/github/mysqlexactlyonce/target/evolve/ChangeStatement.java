@@ -64,7 +64,8 @@ final class ChangeStatement {
                         : find(before).map(found -> " AFTER " + found.quotedName()))
                 .orElse("");
         return Optional.of("ADD COLUMN "
-                + column.definition(column.mySqlTypeIn(table, longestInline), column.type.isNullable()) + place);
+                + column.definition(column.mySqlTypeIn(table, longestInline), column.type.isNullable(), table.dialect())
+                + place);
     }
 
     /** The source has had to drop the column's foreign keys first, for which there is no event. */
@@ -78,7 +79,10 @@ final class ChangeStatement {
     private Optional<String> rename(String from, String to) {
         return find(from)
                 .filter(column -> !mapping.drops(to) && !column.name().equals(mapping.nameInMySql(to)))
-                .map(column -> "RENAME COLUMN " + column.quotedName() + " TO " + Sql.name(mapping.nameInMySql(to)));
+                .map(column -> table.dialect().hasModernDdl()
+                        ? "RENAME COLUMN " + column.quotedName() + " TO " + Sql.name(mapping.nameInMySql(to))
+                        : "CHANGE " + column.quotedName() + " "
+                                + ColumnLine.renamed(table, column, mapping.nameInMySql(to)));
     }
 
     private Optional<String> modify(Column column, DeclaredColumn declared, int longestInline, boolean keepsDefault) {

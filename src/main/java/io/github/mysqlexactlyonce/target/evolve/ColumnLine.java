@@ -1,5 +1,7 @@
 package io.github.mysqlexactlyonce.target.evolve;
 
+import io.github.mysqlexactlyonce.mysql.Sql;
+import io.github.mysqlexactlyonce.mysql.dialect.Dialect;
 import io.github.mysqlexactlyonce.mysql.schema.Column;
 import io.github.mysqlexactlyonce.mysql.schema.TableDefinition;
 import java.util.Optional;
@@ -12,7 +14,8 @@ final class ColumnLine {
 
     // Both also match strings, so as not to find their words in a comment or a default.
     private static final Pattern LITERAL_DEFAULT = Pattern.compile("DEFAULT (" + STRING + "|0x\\p{XDigit}+)|" + STRING);
-    private static final Pattern NOW = Pattern.compile("(DEFAULT|ON UPDATE) CURRENT_TIMESTAMP(?:\\(\\d\\))?|" + STRING);
+    private static final Pattern NOW =
+            Pattern.compile("(DEFAULT|ON UPDATE) (?i:CURRENT_TIMESTAMP)(?:\\(\\d?\\))?|" + STRING);
 
     private static final Pattern CHARACTERS = Pattern.compile("^( CHARACTER SET \\w+)?( COLLATE \\w+)?");
     private static final Pattern NULLABILITY = Pattern.compile("( DEFAULT NULL| NOT NULL| NULL)\\b|" + STRING);
@@ -29,12 +32,18 @@ final class ColumnLine {
                 characters.find() && type.matches("(?is)(\\w*(CHAR|TEXT)|ENUM|SET)\\b.*") ? characters.group() : "";
         String rest = replace(NULLABILITY, characters.replaceFirst(""), "");
         return column.quotedName() + " " + type + collation + (nullable ? " NULL" : " NOT NULL")
-                + (keepsDefault ? fitted(rest, type) : replace(ANY_DEFAULT, rest, ""));
+                + (keepsDefault ? fitted(rest, type, table.dialect()) : replace(ANY_DEFAULT, rest, ""));
     }
 
     /** Empty if the line does not start with the type that {@code information_schema} gives. */
     static Optional<String> withType(TableDefinition table, Column column, String type) {
-        return attributes(table, column).map(attributes -> column.quotedName() + " " + type + fitted(attributes, type));
+        return attributes(table, column)
+                .map(attributes -> column.quotedName() + " " + type + fitted(attributes, type, table.dialect()));
+    }
+
+    static String renamed(TableDefinition table, Column column, String name) {
+        return Sql.name(name) + " " + column.columnType()
+                + attributes(table, column).orElseThrow();
     }
 
     private static Optional<String> attributes(TableDefinition table, Column column) {
@@ -48,8 +57,8 @@ final class ColumnLine {
                 table.ddl().substring(from, table.ddl().indexOf('\n', from)).replaceFirst(",$", ""));
     }
 
-    private static String fitted(String attributes, String type) {
-        if (type.endsWith("TEXT") || type.endsWith("BLOB")) {
+    private static String fitted(String attributes, String type, Dialect dialect) {
+        if (dialect.hasModernDdl() && (type.endsWith("TEXT") || type.endsWith("BLOB"))) {
             // These take a default only as an expression.
             return replace(LITERAL_DEFAULT, attributes, "DEFAULT ($1)");
         }

@@ -2,10 +2,10 @@ package io.github.mysqlexactlyonce.target.evolve;
 
 import static java.util.stream.Collectors.toList;
 
-import io.github.mysqlexactlyonce.mysql.Collations;
 import io.github.mysqlexactlyonce.mysql.Server;
 import io.github.mysqlexactlyonce.mysql.Session;
 import io.github.mysqlexactlyonce.mysql.Sql;
+import io.github.mysqlexactlyonce.mysql.dialect.Dialect;
 import io.github.mysqlexactlyonce.mysql.schema.TableName;
 import io.github.mysqlexactlyonce.types.MySqlTypes;
 import java.io.IOException;
@@ -44,26 +44,27 @@ final class NewTable {
         Server.useExplicitDefaults(session);
         Ddl.runFitting(
                 (longestInline, keepsDefaults) ->
-                        Optional.of(statement(longestInline, keepsDefaults, serverRequiresKey)),
+                        Optional.of(statement(longestInline, keepsDefaults, serverRequiresKey, session.dialect())),
                 statement -> Server.createTable(session, name.database(), Sql.TAG + statement),
                 refused);
     }
 
-    private String statement(int longestInline, boolean keepsDefaults, boolean serverRequiresKey) {
-        Map<WantedColumn, String> keyTypes = stringKeyTypes();
+    private String statement(int longestInline, boolean keepsDefaults, boolean serverRequiresKey, Dialect dialect) {
+        Map<WantedColumn, String> keyTypes = stringKeyTypes(dialect);
         int inline = shortStringsOverfillAPage() ? 0 : longestInline;
         List<String> parts = new ArrayList<>();
         for (WantedColumn column : columns) {
             parts.add((keepsDefaults ? column : column.withoutDefault())
                     .definition(
                             keyTypes.getOrDefault(column, column.mySqlType(inline)),
-                            column.type.isNullable() && !column.isKey));
+                            column.type.isNullable() && !column.isKey,
+                            dialect));
         }
         if (!key.isEmpty()) {
             parts.add("PRIMARY KEY (" + Sql.names(key) + ")");
         } else if (serverRequiresKey) {
             parts.add(Sql.name(unused("my_row_id"))
-                    + " BIGINT UNSIGNED NOT NULL AUTO_INCREMENT /*!80023 INVISIBLE */ PRIMARY KEY");
+                    + " BIGINT UNSIGNED NOT NULL AUTO_INCREMENT /*!80023 INVISIBLE */ /*M! INVISIBLE */ PRIMARY KEY");
         }
         return "CREATE TABLE IF NOT EXISTS " + name.quoted() + " (" + String.join(", ", parts)
                 + ") ENGINE=InnoDB ROW_FORMAT=DYNAMIC DEFAULT CHARSET=utf8mb4"
@@ -83,7 +84,7 @@ final class NewTable {
     }
 
     /** Short strings get their declared length, and the others share what is left of the index. */
-    private Map<WantedColumn, String> stringKeyTypes() {
+    private Map<WantedColumn, String> stringKeyTypes(Dialect dialect) {
         List<WantedColumn> strings = columns.stream()
                 .filter(column -> column.isKey)
                 .filter(column -> MySqlTypes.isString(column.type)
@@ -100,7 +101,14 @@ final class NewTable {
             String type = length == MySqlTypes.length(column.type)
                     ? column.mySqlType(length)
                     : MySqlTypes.inline(bytes, length);
-            types.put(column, type + (bytes ? "" : " COLLATE " + Collations.EXACT));
+            // Any other collation would merge keys that differ in their trailing spaces.
+            types.put(
+                    column,
+                    bytes
+                            ? type
+                            : dialect.exactCollation()
+                                    .map(exact -> type + " COLLATE " + exact)
+                                    .orElse(MySqlTypes.inline(true, (long) length * unit)));
             bytesLeft -= length * unit;
         }
         return types;

@@ -3,6 +3,7 @@ package io.github.mysqlexactlyonce.target.evolve;
 import io.github.mysqlexactlyonce.change.DeclaredColumn;
 import io.github.mysqlexactlyonce.change.RowLayout;
 import io.github.mysqlexactlyonce.mysql.Sql;
+import io.github.mysqlexactlyonce.mysql.dialect.Dialect;
 import io.github.mysqlexactlyonce.mysql.schema.TableDefinition;
 import io.github.mysqlexactlyonce.target.encoding.ColumnMapping;
 import io.github.mysqlexactlyonce.types.CdcTypeMapping;
@@ -76,9 +77,11 @@ final class WantedColumn {
         return mySqlType(longestInline) + (needsCharacterSet ? " CHARACTER SET utf8mb4" : "");
     }
 
-    String definition(String mySqlType, boolean nullable) {
+    String definition(String mySqlType, boolean nullable, Dialect dialect) {
         // TEXT, BLOB and JSON take a default only as an expression.
-        String pattern = mySqlType.matches("(\\w*(TEXT|BLOB)|JSON)\\b.*") ? " DEFAULT (%s)" : " DEFAULT %s";
+        String pattern = dialect.hasModernDdl() && mySqlType.matches("(\\w*(TEXT|BLOB)|JSON)\\b.*")
+                ? " DEFAULT (%s)"
+                : " DEFAULT %s";
         return Sql.name(name) + " " + mySqlType + (nullable ? " NULL" : " NOT NULL")
                 + Optional.ofNullable(declared)
                         .flatMap(DeclaredColumn::defaultSql)

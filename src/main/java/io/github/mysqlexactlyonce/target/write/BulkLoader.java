@@ -128,8 +128,10 @@ public final class BulkLoader {
     /** LOAD DATA takes every field for a string, which not every literal and column mean the same by. */
     private static boolean readsAlike(Binding binding) {
         return binding.written().entrySet().stream()
-                .allMatch(pair -> readsAlike(
-                        binding.layout().type(pair.getKey()), pair.getValue().family()));
+                .allMatch(pair -> !binding.form(pair.getKey()).storesByWallClock()
+                        && readsAlike(
+                                binding.layout().type(pair.getKey()),
+                                pair.getValue().family()));
     }
 
     private static boolean readsAlike(FieldType type, TypeFamily family) {

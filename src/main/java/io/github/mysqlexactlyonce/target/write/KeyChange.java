@@ -7,6 +7,7 @@ import io.github.mysqlexactlyonce.mysql.Session;
 import io.github.mysqlexactlyonce.mysql.Sql;
 import io.github.mysqlexactlyonce.target.encoding.Binding;
 import java.util.StringJoiner;
+import java.util.stream.Stream;
 import org.apache.flink.annotation.Internal;
 
 /** Gives a stored row another key, so that MySQL runs its children's ON UPDATE actions in place of their ON DELETE ones. */
@@ -16,7 +17,9 @@ public final class KeyChange {
 
     /** Returns false, and changes nothing, if MySQL refuses: the row was then deleted, and another one inserted. */
     public static boolean apply(Session session, Binding binding, Change oldKey, Change newKey) throws MySqlException {
-        if (binding.check(oldKey).isPresent() || binding.check(newKey).isPresent()) {
+        if (binding.check(oldKey).isPresent()
+                || binding.check(newKey).isPresent()
+                || RepeatedHours.refusalOf(session, binding, Stream.of(newKey)).isPresent()) {
             return false;
         }
         StringJoiner assignments = new StringJoiner(", ");
@@ -26,7 +29,7 @@ public final class KeyChange {
             ByteBuilder from = new ByteBuilder();
             ByteBuilder to = new ByteBuilder();
             binding.form(field).appendKey(oldKey.field(field), from);
-            binding.form(field).appendValue(newKey.field(field), to);
+            binding.form(field).appendStorable(newKey.field(field), to);
             assignments.add(column + " = " + to);
             conditions.add(binding.form(field).matchesConstant(column, from.toString()));
         }

@@ -9,6 +9,7 @@ import java.util.Arrays;
 import java.util.Collection;
 import java.util.Collections;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 
 /** Renders some of a change's fields, with commas between them. */
 final class Projection {
@@ -27,7 +28,8 @@ final class Projection {
             isKey[i] = binding.layout().key().contains(fields[i]);
         }
         isWholeRow = Arrays.equals(
-                fields, IntStream.range(0, binding.layout().size()).toArray());
+                        fields, IntStream.range(0, binding.layout().size()).toArray())
+                && Stream.of(forms).noneMatch(StoredForm::storesByWallClock);
     }
 
     /** For values that are only stored. */
@@ -50,7 +52,9 @@ final class Projection {
             if (i > 0) {
                 out.append(',');
             }
-            if (findsRow && isKey[i]) {
+            if (!findsRow) {
+                forms[i].appendStorable(values[fields[i]], out);
+            } else if (isKey[i]) {
                 forms[i].appendKey(values[fields[i]], out);
             } else {
                 forms[i].appendValue(values[fields[i]], out);

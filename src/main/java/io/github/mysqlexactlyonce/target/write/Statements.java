@@ -99,7 +99,7 @@ public final class Statements {
     /** Sets these fields in the rows that exist. */
     RowStatement update(List<Integer> fields) {
         String assignments = fields.stream()
-                .map(field -> stored(field) + " = " + incoming(field))
+                .map(field -> stored(field) + " = " + binding.form(field).storable(incoming(field)))
                 .collect(joining(", "));
         return joined("UPDATE ", fields, " SET " + assignments + whereCurrent());
     }
@@ -131,7 +131,9 @@ public final class Statements {
      */
     RowStatement findUpdated() {
         List<Integer> instants = updatedFields().stream()
-                .filter(field -> isTimestamp(field) && binding.layout().type(field) != RowLayout.FieldType.OTHER)
+                .filter(field -> dialect.readsOffsets()
+                        && isTimestamp(field)
+                        && binding.layout().type(field) != RowLayout.FieldType.OTHER)
                 .collect(toList());
         String needsOwnUpdate = instants.stream()
                 .map(field -> " OR " + TimestampSql.isLostAsWallClock(incoming(field)))

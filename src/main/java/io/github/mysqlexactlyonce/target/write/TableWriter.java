@@ -12,6 +12,7 @@ import io.github.mysqlexactlyonce.mysql.MySqlException;
 import io.github.mysqlexactlyonce.mysql.Session;
 import io.github.mysqlexactlyonce.mysql.Sql;
 import io.github.mysqlexactlyonce.mysql.schema.TableDefinition;
+import io.github.mysqlexactlyonce.mysql.schema.TypeFamily;
 import io.github.mysqlexactlyonce.target.encoding.Binding;
 import java.util.ArrayList;
 import java.util.BitSet;
@@ -21,6 +22,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.apache.flink.annotation.Internal;
 import org.apache.flink.util.function.ThrowingRunnable;
 
@@ -45,7 +47,12 @@ public final class TableWriter {
         // ON DUPLICATE KEY UPDATE would use up an id for each row that it updates.
         this.needsLookup = binding.layout().rules().skipsAbsentRows()
                 || binding.table().columns().stream()
-                        .anyMatch(column -> column.isAutoIncrement() && !binding.isKey(column.name()));
+                        .anyMatch(column -> column.isAutoIncrement() && !binding.isKey(column.name()))
+                // Older servers put the present time for NULL, before the statement can see that it was NULL.
+                || (binding.layout().rules().ignoresNull()
+                        && updated.stream()
+                                .map(binding::column)
+                                .anyMatch(column -> column.family() == TypeFamily.TIMESTAMP && !column.isNullable()));
     }
 
     /** Not TRUNCATE, which would commit. */
@@ -75,6 +82,7 @@ public final class TableWriter {
      * builds the row that it would insert, and so may be refused over values that an update would not even store.
      */
     public void write(List<KeyChanges> keys, boolean lookUp) throws MySqlException {
+        requireStorable(keys.stream().flatMap(key -> key.changes().stream()));
         boolean separately = lookUp || needsLookup || anyNeedsLookup(keys);
         for (Round round : rounds(keys, separately)) {
             if (!round.deletes.isEmpty()) {
@@ -104,7 +112,15 @@ public final class TableWriter {
 
     /** Inserts the rows whose keys the table lacks, and leaves the others alone. */
     public void insertAbsent(List<Change> rows) throws MySqlException {
+        requireStorable(rows.stream());
         insert(select(rows, false));
+    }
+
+    private void requireStorable(Stream<Change> changes) throws MySqlException {
+        Optional<MySqlException> refusal = RepeatedHours.refusalOf(session, binding, changes);
+        if (refusal.isPresent()) {
+            throw refusal.get();
+        }
     }
 
     private List<Change> select(List<Change> rows, boolean stored) throws MySqlException {

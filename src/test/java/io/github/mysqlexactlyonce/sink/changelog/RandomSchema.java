@@ -4,6 +4,8 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.stream.Collectors.toList;
 
 import io.github.mysqlexactlyonce.source.BerlinZone;
+import io.github.mysqlexactlyonce.testing.MySqlServer;
+import io.github.mysqlexactlyonce.testing.ServerKind;
 import io.github.mysqlexactlyonce.testing.TestDatabase;
 import java.net.URLEncoder;
 import java.util.ArrayList;
@@ -60,11 +62,17 @@ public final class RandomSchema {
         if (keyType == KeyType.AUTO_INCREMENT) {
             modes.add("NO_AUTO_VALUE_ON_ZERO");
         }
+        // MySQL 5.7 always rounds, and MariaDB cuts unless it is told to round.
+        if (MySqlServer.chosenKind() != ServerKind.MYSQL_8
+                && !modes.remove("TIME_TRUNCATE_FRACTIONAL")
+                && MySqlServer.chosenKind() == ServerKind.MARIADB) {
+            modes.add("TIME_ROUND_FRACTIONAL");
+        }
         this.generated =
                 oneOf(List.of("DATETIME", "DATETIME AS (moment) STORED", "DATE AS (DATE(moment)) VIRTUAL"), random);
         // MySQL 8.4.2 crashes, whatever the client, when a key's new spelling cascades from a table with a virtual
         // index.
-        boolean crashesServer = keyType.column.contains("CHAR")
+        boolean crashesServer = keyType.column().contains("CHAR")
                 && (generated.contains("VIRTUAL") || kind == TableKind.UNIQUE_EXPRESSION);
         if (kind.key().equals(List.of("k")) && random.nextBoolean() && !crashesServer) {
             others.add(String.format(
@@ -93,7 +101,8 @@ public final class RandomSchema {
         }
         // A cascade fires no trigger.
         if (kind.reusesKeys()) {
-            others.add("CREATE TABLE totals (n BIGINT, a BIGINT) SELECT 0 n, 0 a");
+            others.add("CREATE TABLE totals (n BIGINT, a BIGINT)");
+            others.add("INSERT INTO totals VALUES (0, 0)");
             Map.of(
                             "INSERT",
                             "n = n + 1, a = a + IFNULL(NEW.a, 0)",
@@ -116,7 +125,7 @@ public final class RandomSchema {
                 "INSERT IGNORE INTO parent VALUES (0), (1), (2), (4), (5), (7)",
                 String.format(
                         "CREATE TABLE t (k %s NOT NULL, ver BIGINT, moment TIMESTAMP NULL, family INT, seen INT, day %s, KEY (day), own INT NOT NULL DEFAULT 0, %s) CHARSET utf8mb4",
-                        keyType.column, generated, kind.columns(isReference))));
+                        keyType.column(), generated, kind.columns(isReference))));
         statements.addAll(others);
         if (isReference) {
             statements.add("CREATE TABLE probe (k " + keyType.plainColumn() + " NULL) CHARSET utf8mb4");

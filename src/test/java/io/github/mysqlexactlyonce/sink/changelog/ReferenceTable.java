@@ -3,6 +3,9 @@ package io.github.mysqlexactlyonce.sink.changelog;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.stream.Collectors.joining;
 
+import io.github.mysqlexactlyonce.testing.MySqlServer;
+import io.github.mysqlexactlyonce.testing.ServerKind;
+import java.math.BigDecimal;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.sql.Statement;
@@ -35,6 +38,7 @@ final class ReferenceTable {
 
     void delete(Row row) throws SQLException {
         if (!rules.ignoresDeletes && holds(row)) {
+            requireStorable(row.getField(0));
             statement.execute("DELETE FROM t WHERE " + sameKey(row) + notOlder(version(row)));
         }
     }
@@ -44,6 +48,8 @@ final class ReferenceTable {
         if (!holds(row)) {
             throw new SQLException("The column cannot hold the key.", "22000");
         }
+        requireStorable(row.getField(0));
+        requireStorable(row.getField(RandomSchema.COLUMNS.indexOf("moment")));
         List<String> columns = new ArrayList<>(RandomSchema.COLUMNS);
         if (schema.kind == TableKind.GENERATED_COLUMN) {
             columns.remove("b");
@@ -94,6 +100,17 @@ final class ReferenceTable {
         }
     }
 
+    /** A server without offsets in its literals cannot be told one of the two instants in a repeated hour. */
+    private void requireStorable(Object value) throws SQLException {
+        if (value instanceof Instant && MySqlServer.chosenKind() != ServerKind.MYSQL_8) {
+            try (ResultSet stored = statement.executeQuery("SELECT FLOOR(UNIX_TIMESTAMP(" + literal(value) + "))")) {
+                if (stored.next() && stored.getLong(1) != ((Instant) value).getEpochSecond()) {
+                    throw new SQLException("The server cannot store the instant.", "22000");
+                }
+            }
+        }
+    }
+
     /** An index could compare otherwise than the column does, so none is used. */
     private String sameKey(Row row) {
         String identity = schema.keyType.identity();
@@ -115,6 +132,9 @@ final class ReferenceTable {
     private static String literal(Object value) {
         if (value instanceof String) {
             return "_utf8mb4 x'" + StringUtils.byteToHexString(((String) value).getBytes(UTF_8)) + "'";
+        }
+        if (value instanceof Instant && MySqlServer.chosenKind() != ServerKind.MYSQL_8) {
+            return "FROM_UNIXTIME(" + BigDecimal.valueOf(((Instant) value).toEpochMilli(), 3) + ")";
         }
         if (value instanceof Instant) {
             return "'" + value.toString().replace("T", " ").replace("Z", "+00:00") + "'";

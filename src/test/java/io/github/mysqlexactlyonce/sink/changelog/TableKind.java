@@ -1,5 +1,7 @@
 package io.github.mysqlexactlyonce.sink.changelog;
 
+import io.github.mysqlexactlyonce.testing.MySqlServer;
+import io.github.mysqlexactlyonce.testing.ServerKind;
 import java.util.List;
 
 /** Tables that people really have, by their constraints on the key {@code k} and the values {@code a} and {@code b}. */
@@ -47,7 +49,11 @@ public enum TableKind {
     }
 
     String columns(boolean isReference) {
-        return String.format(columns, isReference ? "" : "ON DELETE CASCADE");
+        // Only MySQL 8 has an index on an expression.
+        String known = MySqlServer.chosenKind() == ServerKind.MYSQL_8
+                ? columns
+                : columns.replace("UNIQUE ((UPPER(b)))", "upper_b VARCHAR(9) AS (UPPER(b)) VIRTUAL, UNIQUE (upper_b)");
+        return String.format(known, isReference ? "" : "ON DELETE CASCADE");
     }
 
     public List<String> key() {
