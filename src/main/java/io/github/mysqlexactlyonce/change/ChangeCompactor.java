@@ -115,11 +115,25 @@ public final class ChangeCompactor {
             return earlier;
         }
         if (later.kind().isRemoval()) {
-            return keepsUpsertBeforeDelete && earlier.kind() == Kind.UPSERT ? null : inheritRank(earlier, later);
+            // A delete that only clears a row does not undo its insertion.
+            boolean keepsBoth = earlier.kind() == Kind.UPSERT && (keepsUpsertBeforeDelete || rules.clearsOnDelete());
+            return keepsBoth ? null : inheritRank(earlier, later);
         }
         Change folded =
                 rules.keepsStoredValues() || autoIncrement != NO_AUTO_INCREMENT ? combine(earlier, later) : later;
         return folded == null ? null : inheritRank(earlier, inheritRank(later, folded));
+    }
+
+    /**
+     * Two changes with the effect of an upsert and the delete that clears its row, of which the first holds none of the
+     * values that are cleared, and so cannot clash over them.
+     */
+    public List<Change> withoutClearedValues(Change upsert, Change delete, List<Integer> clearedFields) {
+        Literal[] fields = upsert.fields(layout.size());
+        clearedFields.forEach(field -> fields[field] = Literal.NULL);
+        Change blank = upsert.withFields(fields, upsert.checkedAgainst());
+        return List.of(
+                rules.hasVersion() ? blank.withRank(layout, upsert.rank(layout)) : blank, inheritRank(upsert, delete));
     }
 
     /** Where {@code earlier} would have taken effect, so must {@code heir}, whatever its own version. */

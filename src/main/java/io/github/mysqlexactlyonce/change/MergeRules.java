@@ -1,5 +1,6 @@
 package io.github.mysqlexactlyonce.change;
 
+import com.fasterxml.jackson.annotation.JsonInclude;
 import java.io.Serializable;
 import java.util.LinkedHashSet;
 import java.util.List;
@@ -20,6 +21,10 @@ public final class MergeRules implements Serializable {
     private final int version;
     private boolean skipsAbsentRows;
 
+    /** Left out of a manifest unless it is set, so that a build without this rule can still read the others. */
+    @JsonInclude(JsonInclude.Include.NON_DEFAULT)
+    private boolean clearsOnDelete;
+
     /** {@code insertOnly} holds the columns that only a new row takes. */
     public MergeRules(Set<Integer> insertOnly, boolean ignoresNull, int version) {
         this.insertOnly = new LinkedHashSet<>(new TreeSet<>(insertOnly));
@@ -27,15 +32,30 @@ public final class MergeRules implements Serializable {
         this.version = version;
     }
 
-    /** For an UPDATE statement, which must not bring back a row that was deleted after its scan. */
-    public MergeRules skippingAbsentRows() {
+    /**
+     * The same rules for values, with these for whole rows.
+     *
+     * @param skipsAbsentRows whether an upsert only updates
+     * @param clearsOnDelete whether a delete keeps the row, and sets the columns that an update sets to NULL
+     */
+    public MergeRules forRows(boolean skipsAbsentRows, boolean clearsOnDelete) {
         MergeRules rules = new MergeRules(insertOnly, ignoresNull, version);
-        rules.skipsAbsentRows = true;
+        rules.skipsAbsentRows = skipsAbsentRows;
+        rules.clearsOnDelete = clearsOnDelete;
         return rules;
     }
 
     public boolean skipsAbsentRows() {
         return skipsAbsentRows;
+    }
+
+    public boolean clearsOnDelete() {
+        return clearsOnDelete;
+    }
+
+    /** Whether the change is a delete that takes its row out of the table. */
+    public boolean removesRow(Change change) {
+        return change.kind() == Change.Kind.DELETE && !clearsOnDelete;
     }
 
     /** Whether an update may leave some of the stored values. */
@@ -65,6 +85,6 @@ public final class MergeRules implements Serializable {
     }
 
     List<Object> parts() {
-        return List.of(insertOnly, ignoresNull, version, skipsAbsentRows);
+        return List.of(insertOnly, ignoresNull, version, skipsAbsentRows, clearsOnDelete);
     }
 }

@@ -34,6 +34,8 @@ public final class MySqlDataSinkFactory implements DataSinkFactory {
             SinkOptions.BUFFER_FLUSH_MAX_ROWS,
             SinkOptions.MAX_RETRIES,
             SinkOptions.BIT_BYTE_ORDER,
+            SinkOptions.UPDATE_ONLY,
+            SinkOptions.CLEAR_ON_DELETE,
             SinkOptions.OPERATOR_IDS);
 
     @Override

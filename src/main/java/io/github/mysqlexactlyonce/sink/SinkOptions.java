@@ -95,6 +95,16 @@ public final class SinkOptions {
             .booleanType()
             .defaultValue(false)
             .withDescription("Never delete a row.");
+    public static final ConfigOption<Boolean> UPDATE_ONLY = ConfigOptions.key("sink.update-only")
+            .booleanType()
+            .defaultValue(false)
+            .withDescription("Never insert a row: skip a change whose key the table lacks.");
+
+    public static final ConfigOption<Boolean> CLEAR_ON_DELETE = ConfigOptions.key("sink.clear-on-delete")
+            .booleanType()
+            .defaultValue(false)
+            .withDescription("A delete keeps the row, and sets the columns that this sink updates to NULL.");
+
     public static final ConfigOption<String> VERSION_COLUMN = ConfigOptions.key("sink.version-column")
             .stringType()
             .noDefaultValue()
@@ -133,6 +143,8 @@ public final class SinkOptions {
             UPDATE_COLUMNS,
             IGNORE_NULL_WHEN_UPDATE,
             IGNORE_DELETE,
+            UPDATE_ONLY,
+            CLEAR_ON_DELETE,
             VERSION_COLUMN,
             BUFFER_FLUSH_MAX_ROWS,
             BUFFER_FLUSH_INTERVAL,

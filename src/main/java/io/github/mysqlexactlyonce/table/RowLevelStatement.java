@@ -5,7 +5,6 @@ import static java.util.stream.Collectors.toList;
 import io.github.mysqlexactlyonce.mysql.Sql;
 import io.github.mysqlexactlyonce.mysql.schema.TableName;
 import io.github.mysqlexactlyonce.sink.SinkOptions;
-import io.github.mysqlexactlyonce.sink.config.LayoutOptions;
 import java.util.List;
 import java.util.Optional;
 import org.apache.flink.configuration.ConfigOption;
@@ -28,6 +27,7 @@ final class RowLevelStatement implements RowLevelUpdateInfo, RowLevelDeleteInfo 
             SinkOptions.UPDATE_COLUMNS,
             SinkOptions.IGNORE_NULL_WHEN_UPDATE,
             SinkOptions.IGNORE_DELETE,
+            SinkOptions.CLEAR_ON_DELETE,
             SinkOptions.VERSION_COLUMN,
             SinkOptions.DEAD_LETTER_TABLE);
 
@@ -85,7 +85,8 @@ final class RowLevelStatement implements RowLevelUpdateInfo, RowLevelDeleteInfo 
         Configuration options = Configuration.fromMap(tableOptions.toMap());
         ONLY_FOR_INSERT.forEach(options::removeConfig);
         options.set(SinkOptions.ATOMIC_CHECKPOINTS, true);
-        options.set(LayoutOptions.EXISTING_ROWS_ONLY, true);
+        // A row that was deleted after the scan must not come back.
+        options.set(SinkOptions.UPDATE_ONLY, true);
         // The rows come from this connector's own scan.
         options.set(SinkOptions.BIT_BYTE_ORDER, "big-endian");
         if (!deletes()) {

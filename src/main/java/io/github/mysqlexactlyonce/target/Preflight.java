@@ -200,7 +200,10 @@ public final class Preflight implements Inspector {
     }
 
     private void requireRights(Session session, Binding binding, boolean deletes) throws MySqlException {
-        String rights = "INSERT" + (layout.key().isEmpty() ? "" : ", SELECT, UPDATE") + (deletes ? ", DELETE" : "");
+        String forRows = layout.key().isEmpty()
+                ? "INSERT"
+                : layout.rules().skipsAbsentRows() ? "SELECT, UPDATE" : "INSERT, SELECT, UPDATE";
+        String rights = forRows + (deletes && !layout.rules().clearsOnDelete() ? ", DELETE" : "");
         String table = target.table().quoted();
         try {
             Server.probe(

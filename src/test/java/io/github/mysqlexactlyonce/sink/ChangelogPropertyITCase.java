@@ -1,5 +1,9 @@
 package io.github.mysqlexactlyonce.sink;
 
+import static io.github.mysqlexactlyonce.sink.changelog.Rules.CLEARS;
+import static io.github.mysqlexactlyonce.sink.changelog.Rules.COMBINATIONS;
+import static io.github.mysqlexactlyonce.sink.changelog.Rules.DEAD_LETTERS;
+import static io.github.mysqlexactlyonce.sink.changelog.Rules.UPDATES_ONLY;
 import static java.util.stream.Collectors.joining;
 import static java.util.stream.Collectors.toList;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -56,8 +60,7 @@ import org.junit.jupiter.api.Assumptions;
         edgeCases = EdgeCasesMode.NONE,
         afterFailure = AfterFailureMode.PREVIOUS_SEED)
 class ChangelogPropertyITCase {
-    private static final int COMBINATIONS_OF_RULES = 32;
-    private static final int DEAD_LETTERS = 16;
+
     private static final int MOST_FAILURES = 10;
 
     private static TestDatabase actual;
@@ -90,8 +93,21 @@ class ChangelogPropertyITCase {
     @Property(tries = 1, seed = "2")
     void everyCombinationOfMergeRules(@ForAll("seeds") long seed) throws Exception {
         Random random = new Random(seed);
-        for (int rules = 1; rules < COMBINATIONS_OF_RULES; rules++) {
+        for (int rules = 1; rules < UPDATES_ONLY; rules++) {
             check(anyKind(rules, random), rules, random.nextLong());
+        }
+    }
+
+    @Property(tries = 1, seed = "3")
+    void everyKindOfTableWhenOnlyUpdatingOrClearing(@ForAll("seeds") long seed) throws Exception {
+        Random random = new Random(seed);
+        for (TableKind kind : TableKind.values()) {
+            for (int rule : List.of(UPDATES_ONLY, CLEARS)) {
+                int rules = rule | random.nextInt(CLEARS);
+                if (new Rules(rules).suit(kind)) {
+                    check(kind, rules, random.nextLong());
+                }
+            }
         }
     }
 
@@ -115,7 +131,8 @@ class ChangelogPropertyITCase {
         for (long end = System.nanoTime() + time.toNanos();
                 System.nanoTime() < end && failures.errorsCollected().size() < MOST_FAILURES;
                 seeds++) {
-            int rules = random.nextInt(COMBINATIONS_OF_RULES) & (random.nextBoolean() ? DEAD_LETTERS : -1);
+            int rules =
+                    random.nextInt(COMBINATIONS) & (random.nextBoolean() ? DEAD_LETTERS | UPDATES_ONLY | CLEARS : -1);
             checkSoftly(failures, anyKind(rules, random), rules, random.nextLong());
         }
         System.out.printf(
@@ -130,9 +147,8 @@ class ChangelogPropertyITCase {
     }
 
     private static TableKind anyKind(int rules, Random random) {
-        List<TableKind> kinds = Arrays.stream(TableKind.values())
-                .filter(kind -> (rules & ~DEAD_LETTERS) == 0 || !kind.key().isEmpty())
-                .collect(toList());
+        List<TableKind> kinds =
+                Arrays.stream(TableKind.values()).filter(new Rules(rules)::suit).collect(toList());
         return kinds.get(random.nextInt(kinds.size()));
     }
 
@@ -141,8 +157,7 @@ class ChangelogPropertyITCase {
     }
 
     private static void check(TableKind kind, int bits, long seed) {
-        Rules rules =
-                new Rules((bits & 1) > 0, (bits & 2) > 0, (bits & 4) > 0, (bits & 8) > 0, (bits & DEAD_LETTERS) > 0);
+        Rules rules = new Rules(bits);
         Random random = new Random(seed);
         RandomSchema schema = new RandomSchema(kind, random);
         List<String> log = new ArrayList<>();
@@ -184,6 +199,7 @@ class ChangelogPropertyITCase {
             ChangelogSource source = new ChangelogSource(client, schema, rules, random);
             long deadLetters = 0;
             for (int checkpoint = 0; checkpoint < 5; checkpoint++) {
+                source.insertRowsToUpdate(actual.name());
                 log.clear();
                 log.add("before: " + content(client, schema, expected));
                 source.startCheckpoint();

@@ -22,17 +22,28 @@ class MergeRulesITCase extends SinkCase {
     @ValueSource(strings = {"exactly-once", "at-least-once"})
     void eachRuleDecidesWhatAStoredRowTakes(String guarantee) throws Exception {
         Map<String, Map<String, String>> rules = Map.of(
-                "plain", Map.of(),
-                "some_columns", Map.of("sink.update-columns", "`STOCK`"),
-                "no_nulls", Map.of("sink.ignore-null-when-update", "true"),
-                "no_deletes", Map.of("sink.ignore-delete", "true"),
-                "versioned", Map.of("sink.version-column", "stock"),
+                "plain",
+                Map.of(),
+                "some_columns",
+                Map.of("sink.update-columns", "`STOCK`"),
+                "no_nulls",
+                Map.of("sink.ignore-null-when-update", "true"),
+                "no_deletes",
+                Map.of("sink.ignore-delete", "true"),
+                "versioned",
+                Map.of("sink.version-column", "stock"),
+                "only_updated",
+                Map.of("sink.update-only", "true"),
+                "cleared",
+                Map.of("sink.clear-on-delete", "true"),
+                "label_cleared",
+                Map.of("sink.clear-on-delete", "true", "sink.update-columns", "label"),
                 "combined",
-                        Map.of(
-                                "sink.update-columns", "label",
-                                "sink.ignore-null-when-update", "true",
-                                "sink.ignore-delete", "true",
-                                "sink.version-column", "stock"));
+                Map.of(
+                        "sink.update-columns", "label",
+                        "sink.ignore-null-when-update", "true",
+                        "sink.ignore-delete", "true",
+                        "sink.version-column", "stock"));
         List<Row> changes = List.of(
                 Row.of(1, null, 6, "u"),
                 Row.of(2, "stale", 4, "UPDATE"),
@@ -58,7 +69,26 @@ class MergeRulesITCase extends SinkCase {
         assertThat(content("no_nulls")).isEqualTo("1|old|6 2|stale|4 5|second|1");
         assertThat(content("no_deletes")).isEqualTo("1|NULL|6 2|stale|4 3|old|5 4|old|5 5|second|1");
         assertThat(content("versioned")).isEqualTo("1|NULL|6 2|old|5 3|old|5 5|first|2");
+        assertThat(content("only_updated")).isEqualTo("1|NULL|6 2|stale|4");
+        assertThat(content("cleared")).isEqualTo("1|NULL|6 2|stale|4 3|NULL|NULL 4|NULL|NULL 5|second|1");
+        assertThat(content("label_cleared")).isEqualTo("1|NULL|5 2|stale|5 3|NULL|5 4|NULL|5 5|second|2");
         assertThat(content("combined")).isEqualTo("1|old|6 2|old|5 3|old|5 4|old|5 5|first|2");
+    }
+
+    @Test
+    void aSinkThatOnlyUpdatesAndClearsNeedsNoRightToInsertOrDelete() throws Exception {
+        new SqlCase(
+                        "",
+                        "CREATE TABLE t (id INT AUTO_INCREMENT PRIMARY KEY, v TEXT, other INT NOT NULL)",
+                        "SET sql_mode = 'NO_AUTO_VALUE_ON_ZERO'",
+                        "INSERT INTO t VALUES (0, 'old', 7), (1, 'old', 8)",
+                        "REVOKE INSERT, DELETE ON $DB.* FROM $USER")
+                .option(GUARANTEE, "at-least-once")
+                .option("sink.update-only", "true")
+                .option("sink.clear-on-delete", "true")
+                .changes("+I 0|new", "-D 1|old", "+I 2|absent")
+                .leaves("0|new|7", "1|NULL|8")
+                .run();
     }
 
     @Test

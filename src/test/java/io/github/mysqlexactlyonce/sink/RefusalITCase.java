@@ -65,6 +65,10 @@ class RefusalITCase {
                 new SqlCase("a type that cannot fit", "CREATE TABLE t (id DATE PRIMARY KEY, v TEXT)")
                         .fails("id DATE", "INT", "CAST")
                         .leaves(),
+                new SqlCase("a column that cannot be cleared", "CREATE TABLE t (id INT PRIMARY KEY, v TEXT NOT NULL)")
+                        .option("sink.clear-on-delete", "true")
+                        .fails("v TEXT is NOT NULL", "'sink.clear-on-delete'")
+                        .leaves(),
                 new SqlCase("no transactions", TABLE + " ENGINE=MyISAM")
                         .fails("MyISAM", "ENGINE=InnoDB")
                         .leaves(),

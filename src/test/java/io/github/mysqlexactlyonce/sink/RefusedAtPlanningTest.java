@@ -5,6 +5,7 @@ import static org.apache.flink.table.api.DataTypes.FIELD;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.github.mysqlexactlyonce.testing.FlinkJob;
+import java.net.URL;
 import java.util.HashMap;
 import java.util.Map;
 import org.apache.flink.configuration.CoreOptions;
@@ -37,6 +38,7 @@ class RefusedAtPlanningTest {
                 "sink.version-column=typo | names typo, but the columns are [id, v, n]",
                 "sink.version-column=id | part of the key",
                 "sink.version-column=v | must be an integer, DECIMAL, DATE or timestamp",
+                "sink.clear-on-delete=true sink.ignore-delete=true | Set only one of them",
                 "sink.column-mapping=v | Write old:new",
                 "sink.column-mapping=id: | drops `id`, by which the sink finds rows",
                 "sink.column-mapping=n: sink.version-column=n | drops `n`, by which the sink finds rows",
@@ -47,7 +49,13 @@ class RefusedAtPlanningTest {
     }
 
     @ParameterizedTest
-    @CsvSource({"sink.update-columns=v", "sink.ignore-null-when-update=true", "sink.version-column=n"})
+    @CsvSource({
+        "sink.update-columns=v",
+        "sink.ignore-null-when-update=true",
+        "sink.version-column=n",
+        "sink.update-only=true",
+        "sink.clear-on-delete=true"
+    })
     void mergeRulesWithoutAKey(String option) {
         assertRefused(FlinkJob.streaming(), "id INT, v STRING, n INT", option, INSERT, "needs a key to find rows by");
     }
@@ -65,6 +73,17 @@ class RefusedAtPlanningTest {
             })
     void statementsThatCannotWork(String columns, String options, String statement, String reason) {
         assertRefused(FlinkJob.streaming(), columns, options, statement, reason);
+    }
+
+    @ParameterizedTest
+    @CsvSource({"sink.update-only", "sink.clear-on-delete"})
+    void anOverwriteOfRowsThatOthersMake(String option) {
+        assertRefused(
+                FlinkJob.batch(),
+                KEYED,
+                option + "=true",
+                "INSERT OVERWRITE t VALUES (1, 'a', 2)",
+                "does not go with '" + option);
     }
 
     @Test

@@ -17,23 +17,21 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
 import java.util.stream.IntStream;
-import org.apache.flink.annotation.Internal;
 import org.apache.flink.configuration.ConfigOption;
-import org.apache.flink.configuration.ConfigOptions;
 import org.apache.flink.configuration.Configuration;
 import org.apache.flink.table.api.ValidationException;
 import org.apache.flink.table.types.logical.LogicalType;
 import org.apache.flink.table.types.logical.LogicalTypeFamily;
 
 /** Reads the key and the merge rules. */
-@Internal
-public final class LayoutOptions {
-    /** Not for users: it is set for an UPDATE or DELETE statement. */
-    public static final ConfigOption<Boolean> EXISTING_ROWS_ONLY =
-            ConfigOptions.key("existing-rows-only").booleanType().defaultValue(false);
+final class LayoutOptions {
 
-    private static final List<ConfigOption<?>> NEED_A_KEY =
-            List.of(SinkOptions.UPDATE_COLUMNS, SinkOptions.IGNORE_NULL_WHEN_UPDATE, SinkOptions.VERSION_COLUMN);
+    private static final List<ConfigOption<?>> NEED_A_KEY = List.of(
+            SinkOptions.UPDATE_COLUMNS,
+            SinkOptions.IGNORE_NULL_WHEN_UPDATE,
+            SinkOptions.VERSION_COLUMN,
+            SinkOptions.UPDATE_ONLY,
+            SinkOptions.CLEAR_ON_DELETE);
 
     private LayoutOptions() {}
 
@@ -71,7 +69,9 @@ public final class LayoutOptions {
                     .forEach(insertOnly::add);
         });
         MergeRules rules = new MergeRules(insertOnly, options.get(SinkOptions.IGNORE_NULL_WHEN_UPDATE), version);
-        return input.fields.layout(key, options.get(EXISTING_ROWS_ONLY) ? rules.skippingAbsentRows() : rules);
+        requireRulesThatAgree(input, options);
+        return input.fields.layout(
+                key, rules.forRows(options.get(SinkOptions.UPDATE_ONLY), options.get(SinkOptions.CLEAR_ON_DELETE)));
     }
 
     static void requireWorkable(ColumnMapping mapping, RowLayout layout) {
@@ -90,6 +90,18 @@ public final class LayoutOptions {
                         "'sink.column-mapping' sends both %s and %s to the column %s. Drop one of them, as in '%s:'.",
                         Sql.name(other), Sql.name(name), Sql.name(mapping.nameInMySql(name)), other));
             }
+        }
+    }
+
+    private static void requireRulesThatAgree(SinkInput input, Configuration options) {
+        require(
+                !options.get(SinkOptions.CLEAR_ON_DELETE) || !options.get(SinkOptions.IGNORE_DELETE),
+                "'sink.clear-on-delete' and 'sink.ignore-delete' each say what a delete does. Set only one of them.");
+        for (ConfigOption<Boolean> option : List.of(SinkOptions.UPDATE_ONLY, SinkOptions.CLEAR_ON_DELETE)) {
+            require(
+                    !input.overwrites || !options.get(option),
+                    "INSERT OVERWRITE deletes all rows and inserts new ones, so it does not go with '" + option.key()
+                            + "'. Use INSERT INTO.");
         }
     }
 

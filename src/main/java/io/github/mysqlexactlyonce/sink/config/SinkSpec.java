@@ -73,7 +73,7 @@ public final class SinkSpec implements Serializable {
 
     public SinkSpec(ConnectionOptions connection, TableName table, ReadableConfig given, SinkInput input) {
         SinkOptions.ALL.forEach(option -> copy(option, given));
-        copy(LayoutOptions.EXISTING_ROWS_ONLY, given);
+
         this.input = options.contains(SinkOptions.BIT_BYTE_ORDER)
                 ? input.withBitOrder(choice(SinkOptions.BIT_BYTE_ORDER, BitByteOrder.values()))
                 : input;

@@ -43,7 +43,8 @@ final class Lifetime {
         }
         if (afterLastDelete <= end) {
             end = changes.size();
-        } else if (binding.table().selfReferences().isEmpty()) {
+        } else if (binding.table().selfReferences().isEmpty()
+                || binding.layout().rules().clearsOnDelete()) {
             start = changes.size();
             end = start;
         }

@@ -56,7 +56,7 @@ final class SelfReferenceBreaker {
         for (int field : references.keySet()) {
             List<Change> leaving = keys.stream()
                     .flatMap(key -> key.changes().stream())
-                    .filter(change -> change.kind() == Kind.DELETE
+                    .filter(change -> binding.layout().rules().removesRow(change)
                             || (change.kind() == Kind.UPSERT
                                     && fieldsSet(change).contains(field)))
                     .collect(toList());

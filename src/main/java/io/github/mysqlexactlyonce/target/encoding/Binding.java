@@ -133,6 +133,15 @@ public final class Binding {
         return fieldOf(columnName).filter(layout.key()::contains).isPresent();
     }
 
+    /** The fields that a delete sets to NULL, if it keeps the row. */
+    public List<Integer> clearedFields() {
+        return written.keySet().stream()
+                .filter(field ->
+                        layout.rules().clearsOnDelete() && layout.rules().updates(field))
+                .filter(field -> !layout.key().contains(field) && !column(field).isAutoIncrement())
+                .collect(toList());
+    }
+
     public Constraints constraints() {
         return constraints;
     }
@@ -183,7 +192,8 @@ public final class Binding {
 
     @Nullable
     Misfit problem(Change.Kind kind, int field, Literal value) {
-        if (!kind.isRemoval()) {
+        boolean onlyFindsRow = layout.rules().skipsAbsentRows() && layout.key().contains(field);
+        if (!kind.isRemoval() && !onlyFindsRow) {
             return checks[field].problem(value);
         }
         if (field == layout.rules().version()) {
@@ -192,7 +202,7 @@ public final class Binding {
             Misfit misfit = value.isNull() ? null : checks[field].problem(value);
             return misfit == Misfit.OUT_OF_RANGE ? null : misfit;
         }
-        // A key that the column cannot hold matches no row, which is what a delete wants.
+        // A key that the column cannot hold matches no row, which is what a delete or a mere update wants.
         return compared[field] && value.isNull() ? checks[field].problem(value) : null;
     }
 }

@@ -27,6 +27,7 @@ public final class Mismatches {
         return engine(binding.table())
                 .or(() -> inComparedColumns(binding))
                 .or(() -> key(binding))
+                .or(() -> uncleared(binding))
                 .or(() -> binding.layout().rules().skipsAbsentRows() ? Optional.empty() : required(binding));
     }
 
@@ -125,6 +126,16 @@ public final class Mismatches {
                         : found.stream().map(UniqueKey::toString).collect(joining(" and ")),
                 binding.table().name().quoted(),
                 Sql.names(key)));
+    }
+
+    private static Optional<String> uncleared(Binding binding) {
+        return binding.clearedFields().stream()
+                .map(binding::column)
+                .filter(column -> !column.isNullable())
+                .findFirst()
+                .map(column -> String.format(
+                        "The column %s.%s is NOT NULL, so 'sink.clear-on-delete' cannot set it to NULL. Make it nullable, or leave it out of 'sink.update-columns'.",
+                        binding.table().name(), column));
     }
 
     private static Optional<String> required(Binding binding) {

@@ -59,6 +59,7 @@ public final class RowEncoder {
         this.sortKeys = sortKeys;
         this.assignedKey = binding.autoIncrementField()
                 .filter(field -> layout.key().isEmpty() || layout.key().contains(field))
+                .filter(field -> !layout.rules().skipsAbsentRows())
                 .orElse(-1);
         this.ends = new int[layout.size()];
     }

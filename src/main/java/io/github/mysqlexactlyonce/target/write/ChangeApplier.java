@@ -78,6 +78,7 @@ public final class ChangeApplier {
     public Optional<ChangeApplier> forReplacedRows() throws MySqlException {
         TableName table = binding.table().name();
         boolean isSafe = bypass == null
+                && !binding.layout().rules().clearsOnDelete()
                 && DefinitionReader.incomingKeys(writer.session(), table).stream()
                         .allMatch(key -> key.onDelete() != ForeignKey.Action.RESTRICT
                                 || key.parentColumns().stream().allMatch(binding::isKey))
@@ -221,10 +222,20 @@ public final class ChangeApplier {
             if (clashing != null) {
 
                 List<Change> folded = binding.compactorOfRefused().fold(List.of(clashing, change));
-                if (folded.size() > 1 || !writer.haveSameKey(clashing, change)) {
+                boolean clears = binding.layout().rules().clearsOnDelete()
+                        && clashing.kind() == Change.Kind.UPSERT
+                        && change.kind() == Change.Kind.DELETE;
+                if ((folded.size() > 1 && !clears) || !writer.haveSameKey(clashing, change)) {
                     break;
                 }
-                attempt = folded.get(0);
+                if (folded.size() > 1) {
+                    // The row must still come to exist.
+                    folded = compactor.withoutClearedValues(clashing, change, binding.clearedFields());
+                    if (write(folded.get(0)).isPresent()) {
+                        break;
+                    }
+                }
+                attempt = folded.get(folded.size() - 1);
                 counts.addFolded(1);
                 if (Objects.equals(attempt, clashing)) {
                     continue;

@@ -67,7 +67,7 @@ final class ForeignKeyBypass {
             for (Change change : keys.get(0).changes()) {
                 change(
                         change,
-                        change.kind() == Change.Kind.DELETE,
+                        writer.binding().layout().rules().removesRow(change),
                         () -> writer.write(List.of(keys.get(0).with(List.of(change))), lookUp));
             }
         }

@@ -88,7 +88,7 @@ public final class StoredRows {
         }
         for (ForeignKey foreignKey : binding.table().incomingKeys()) {
             if (!foreignKey.isSelfReference() && foreignKey.onDelete() == ForeignKey.Action.RESTRICT) {
-                blocked.addAll(matching(keys, StoredRows::firstDelete, List.of(), hasChildren(foreignKey)));
+                blocked.addAll(matching(keys, this::firstDelete, List.of(), hasChildren(foreignKey)));
             }
         }
         return List.copyOf(blocked);
@@ -129,10 +129,10 @@ public final class StoredRows {
                 .findFirst();
     }
 
-    private static Optional<Change> firstDelete(KeyChanges key) {
+    private Optional<Change> firstDelete(KeyChanges key) {
         return key.changes().stream()
                 .limit(1)
-                .filter(change -> change.kind() == Change.Kind.DELETE)
+                .filter(binding.layout().rules()::removesRow)
                 .findFirst();
     }
 
@@ -145,6 +145,9 @@ public final class StoredRows {
                     .matches(
                             "related." + Sql.name(foreignKey.parentColumns().get(i)),
                             statements.incoming(fields.get(i))));
+        }
+        if (binding.layout().rules().skipsAbsentRows()) {
+            condition.add(statements.stored(binding.layout().key().get(0)) + " IS NOT NULL");
         }
         if (!binding.layout().key().isEmpty()) {
             // An update is checked only if it names another parent.

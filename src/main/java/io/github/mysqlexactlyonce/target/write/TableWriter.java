@@ -87,7 +87,7 @@ public final class TableWriter {
         for (Round round : rounds(keys, separately)) {
             if (!round.deletes.isEmpty()) {
                 // A key that is no date at all fails a DELETE, but only matches nothing in a SELECT.
-                statements.delete().execute(session, lookUp ? select(round.deletes, true) : round.deletes);
+                delete(lookUp ? select(round.deletes, true) : round.deletes);
             }
             if (!round.upserts.isEmpty()) {
                 if (separately) {
@@ -129,6 +129,17 @@ public final class TableWriter {
                 .filter(i -> existing.get(i) == stored)
                 .mapToObj(rows::get)
                 .collect(toList());
+    }
+
+    private void delete(List<Change> rows) throws MySqlException {
+        String clearing = binding.clearedFields().stream()
+                .map(field -> statements.stored(field) + " = NULL")
+                .collect(joining(", "));
+        if (!binding.layout().rules().clearsOnDelete()) {
+            statements.delete().execute(session, rows);
+        } else if (!clearing.isEmpty()) {
+            statements.assign(clearing, List.of(), "TRUE").execute(session, rows);
+        }
     }
 
     private void insert(List<Change> rows) throws MySqlException {
@@ -188,7 +199,14 @@ public final class TableWriter {
         }
         // Once a table with a BEFORE trigger has refused anyone's NULL, it refuses each UPDATE with a join until the
         // next INSERT.
-        session.execute(statements.insertNothing());
+        try {
+            session.execute(statements.insertNothing());
+        } catch (MySqlException e) {
+            // A sink that only updates needs no right to insert.
+            if (!e.isDenied()) {
+                throw e;
+            }
+        }
         return SqlSavepoint.refusalOf(session, "before_rows", writes);
     }
 

@@ -71,6 +71,27 @@ public final class ChangelogSource {
         this.partitionsBySpelling = kind.key().size() == 1 && !rules.ignoresDeletes && random.nextBoolean();
     }
 
+    /** Where the sink only updates, inserts some rows as the application would, here and in the sink's database. */
+    public void insertRowsToUpdate(String sinksDatabase) throws SQLException {
+        for (int family = 0; rules.updatesOnly && family < families; family++) {
+            Row row = randomRow(family);
+            if (random.nextInt(4) > 0 && reference.holds(row) && !reference.has(row) && takes(row)) {
+                reference.insert(sinksDatabase + ".t", row);
+            }
+        }
+        connection.commit();
+    }
+
+    private boolean takes(Row row) {
+        try {
+            reference.insert("t", row);
+            return true;
+        } catch (SQLException refused) {
+            assertThat(refused.getSQLState()).as(refused.toString()).doesNotStartWith("42");
+            return false;
+        }
+    }
+
     public void startCheckpoint() throws SQLException {
         Stream.of(seen, changed, finished, respelled, endInAClash).forEach(Set::clear);
         seen.addAll(reference.families("TRUE"));
@@ -151,7 +172,7 @@ public final class ChangelogSource {
         Row last = rows.get(rows.size() - 1);
         boolean isUpdate = rows.size() == 2
                 && first.getKind() == RowKind.UPDATE_BEFORE
-                && (!isRespelling(rows) || reference.has(last));
+                && (!isRespelling(rows) || reference.hasAsOne(first, last));
         if (first.getKind() != RowKind.INSERT && !isUpdate) {
             reference.delete(first);
         }
@@ -221,8 +242,8 @@ public final class ChangelogSource {
     }
 
     private Row randomRow(int family) {
-        // The sink refuses a value that cannot fit even in a change that is too old to count.
-        boolean mayMisfit = !rules.versioned;
+        // The sink refuses a value that cannot fit even in a change that is too old to count, or finds no row.
+        boolean mayMisfit = !rules.versioned && !rules.updatesOnly;
         boolean hasNulls = mayMisfit || rules.ignoresNull || !kind.hasRequiredValues();
         Integer a = hasNulls && random.nextInt(5) == 0 ? null : random.nextInt(kind.isTree() ? families : 10);
         boolean bIsKey = kind.key().contains("b");

@@ -15,6 +15,7 @@ import java.time.LocalDateTime;
 import java.time.format.DateTimeFormatter;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Optional;
 import org.apache.flink.types.Row;
 import org.apache.flink.util.StringUtils;
 
@@ -36,34 +37,75 @@ final class ReferenceTable {
                 && !families(sameKey(row)).isEmpty();
     }
 
+    /** Whether both keys name one stored row. */
+    boolean hasAsOne(Row first, Row second) throws SQLException {
+        return has(first) && storedKey(first).equals(storedKey(second));
+    }
+
+    private Optional<String> storedKey(Row row) throws SQLException {
+        if (!holds(row)) {
+            return Optional.empty();
+        }
+        try (ResultSet result =
+                statement.executeQuery("SELECT " + schema.keyType.spelling() + " FROM t WHERE " + sameKey(row))) {
+            return result.next() ? Optional.of(result.getString(1)) : Optional.empty();
+        }
+    }
+
     void delete(Row row) throws SQLException {
         if (!rules.ignoresDeletes && holds(row)) {
             requireStorable(row.getField(0));
-            statement.execute("DELETE FROM t WHERE " + sameKey(row) + notOlder(version(row)));
+            String clearing = updatedColumns().stream()
+                    .filter(column -> !schema.kind.key().contains(column))
+                    .map(column -> column + " = NULL")
+                    .collect(joining(", "));
+            statement.execute((rules.clears ? "UPDATE t SET " + clearing : "DELETE FROM t") + " WHERE " + sameKey(row)
+                    + notOlder(version(row)));
         }
     }
 
     /** The row counts as having the {@code rank} where versions are compared. */
     void upsert(Row row, long rank) throws SQLException {
         if (!holds(row)) {
+            if (rules.updatesOnly) {
+                return;
+            }
             throw new SQLException("The column cannot hold the key.", "22000");
         }
         requireStorable(row.getField(0));
         requireStorable(row.getField(RandomSchema.COLUMNS.indexOf("moment")));
-        List<String> columns = new ArrayList<>(RandomSchema.COLUMNS);
-        if (schema.kind == TableKind.GENERATED_COLUMN) {
-            columns.remove("b");
-        }
         if (schema.kind.key().isEmpty() || families(sameKey(row)).isEmpty()) {
-            statement.execute("INSERT INTO t SET " + assignments(row, columns));
+            if (!rules.updatesOnly) {
+                insert("t", row);
+            }
             return;
         }
-        columns.removeIf(
-                column -> rules.updatesOnlyA && !column.equals("a") && !(rules.versioned && column.equals("ver")));
+        List<String> columns = updatedColumns();
         columns.removeIf(column -> rules.ignoresNull && row.getField(RandomSchema.COLUMNS.indexOf(column)) == null);
         if (!columns.isEmpty()) {
             statement.execute("UPDATE t SET " + assignments(row, columns) + " WHERE " + sameKey(row) + notOlder(rank));
         }
+    }
+
+    void insert(String table, Row row) throws SQLException {
+        requireStorable(row.getField(0));
+        requireStorable(row.getField(RandomSchema.COLUMNS.indexOf("moment")));
+        statement.execute("INSERT INTO " + table + " SET " + assignments(row, writtenColumns()));
+    }
+
+    private List<String> writtenColumns() {
+        List<String> columns = new ArrayList<>(RandomSchema.COLUMNS);
+        if (schema.kind == TableKind.GENERATED_COLUMN) {
+            columns.remove("b");
+        }
+        return columns;
+    }
+
+    private List<String> updatedColumns() {
+        List<String> columns = writtenColumns();
+        columns.removeIf(
+                column -> rules.updatesOnlyA && !column.equals("a") && !(rules.versioned && column.equals("ver")));
+        return columns;
     }
 
     /** The families of the other rows that may hold a unique value that a refused row wanted. */
@@ -91,7 +133,7 @@ final class ReferenceTable {
     }
 
     /** Stores the key in a column of the key's type, since a key is what MySQL stores for it. */
-    private boolean holds(Row row) {
+    boolean holds(Row row) {
         try {
             statement.execute("UPDATE probe SET k = " + literal(row.getField(0)));
             return statement.getWarnings() == null;
@@ -119,7 +161,7 @@ final class ReferenceTable {
     }
 
     private String notOlder(long rank) {
-        return rules.versioned ? " AND ver <= " + rank : "";
+        return rules.versioned ? " AND IFNULL(ver, 0) <= " + rank : "";
     }
 
     private static String assignments(Row row, List<String> columns) {

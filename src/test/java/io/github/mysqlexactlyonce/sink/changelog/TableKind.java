@@ -3,6 +3,7 @@ package io.github.mysqlexactlyonce.sink.changelog;
 import io.github.mysqlexactlyonce.testing.MySqlServer;
 import io.github.mysqlexactlyonce.testing.ServerKind;
 import java.util.List;
+import java.util.regex.Pattern;
 
 /** Tables that people really have, by their constraints on the key {@code k} and the values {@code a} and {@code b}. */
 public enum TableKind {
@@ -75,6 +76,12 @@ public enum TableKind {
     /** Whether a value can fail to fit its column, whatever the stored row. */
     boolean hasRequiredValues() {
         return columns.contains("NOT NULL");
+    }
+
+    boolean requires(String column) {
+        return Pattern.compile("\\b" + column + " \\S+ NOT NULL")
+                .matcher(columns)
+                .find();
     }
 
     boolean isTree() {
