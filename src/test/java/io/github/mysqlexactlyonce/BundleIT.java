@@ -136,6 +136,8 @@ class BundleIT {
             db.execute("CREATE TABLE t (id BIGINT PRIMARY KEY, pair JSON)");
             Map<String, String> options = db.options("t");
             options.put("driver", "com.mysql.cj.jdbc.Driver");
+            options.put("url", db.url() + "&logger=com.mysql.cj.log.NullLogger");
+            options.put("properties.socketFactory", "com.mysql.cj.protocol.StandardSocketFactory");
             job.declare("t", "id BIGINT PRIMARY KEY NOT ENFORCED, pair ARRAY<BIGINT>", options);
             job.declareNumbers("numbers", 10_000, 0);
             job.run("INSERT INTO t SELECT n, ARRAY[n, n + 1] FROM numbers");

@@ -1,5 +1,6 @@
 package io.github.mysqlexactlyonce.catalog;
 
+import io.github.mysqlexactlyonce.mysql.ZeroDates;
 import io.github.mysqlexactlyonce.mysql.schema.Column;
 import io.github.mysqlexactlyonce.mysql.schema.TableDefinition;
 import io.github.mysqlexactlyonce.mysql.schema.UniqueKey;
@@ -32,8 +33,11 @@ final class CatalogTables {
             }
             DataType type = FlinkTypes.of(column, login.connection().tinyInt1IsBoolean());
             // Flink lets an INSERT leave out only a nullable column. A view's NOT NULL cannot be relied on.
-            boolean notNull =
-                    key.contains(column.name()) || (!isView && (column.isRequired() || isBusinessKey(table, column)));
+            boolean mayBeNull = isView
+                    || table.replacesNull(column)
+                    || (column.family().hasDate() && login.connection().zeroDates() == ZeroDates.NULL);
+            boolean notNull = key.contains(column.name())
+                    || (!mayBeNull && (column.isRequired() || isBusinessKey(table, column)));
             schema.column(column.name(), notNull ? type.notNull() : type);
             if (!column.comment().isEmpty()) {
                 schema.withComment(column.comment());

@@ -3,6 +3,7 @@ package io.github.mysqlexactlyonce.mysql;
 import static java.util.stream.Collectors.joining;
 import static java.util.stream.Collectors.toList;
 
+import com.mysql.cj.MysqlType;
 import com.mysql.cj.conf.ConnectionUrl;
 import com.mysql.cj.conf.HostInfo;
 import com.mysql.cj.conf.PropertyDefinitions;
@@ -10,10 +11,12 @@ import com.mysql.cj.exceptions.CJException;
 import java.io.Serializable;
 import java.time.Duration;
 import java.util.List;
+import java.util.Locale;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.Properties;
+import java.util.regex.Pattern;
 import org.apache.flink.annotation.Internal;
 import org.jspecify.annotations.Nullable;
 
@@ -83,6 +86,7 @@ public final class ConnectionOptions implements Serializable {
         Map<String, String> given = hosts().get(0).getHostProperties();
         tinyInt1IsBoolean = isOn(given.getOrDefault("tinyInt1isBit", "true"));
         DEFAULTS.forEach((name, value) -> properties.put(name, given.getOrDefault(name, value)));
+        given.forEach(this::nameOwnDriverClasses);
         properties.putAll(REQUIRED);
     }
 
@@ -133,6 +137,17 @@ public final class ConnectionOptions implements Serializable {
         return properties.containsKey(TABLE) ? properties.getProperty(TABLE) : addresses();
     }
 
+    /** The bundle has the driver in another package. Its usual one is spelt in pieces, or shading would move that too. */
+    private void nameOwnDriverClasses(String property, @Nullable String value) {
+        String usual = String.join(".", "com", "mysql", "cj", "");
+        if (value != null
+                && value.contains(usual)
+                && !property.toLowerCase(Locale.ROOT).contains("password")) {
+            String own = MysqlType.class.getPackageName() + ".";
+            properties.put(property, value.replaceAll("(?<![\\w.])" + Pattern.quote(usual), own));
+        }
+    }
+
     private ConnectionOptions with(Map<String, String> otherProperties) {
         return new ConnectionOptions(this, otherProperties, passwordFile);
     }
@@ -161,10 +176,8 @@ public final class ConnectionOptions implements Serializable {
         return tinyInt1IsBoolean;
     }
 
-    /** The driver takes both CONVERT_TO_NULL and convertToNull. */
-    public boolean readsZeroDatesAsNull() {
-        String behavior = hosts().get(0).getProperty("zeroDateTimeBehavior");
-        return behavior != null && behavior.replace("_", "").equalsIgnoreCase("convertToNull");
+    public ZeroDates zeroDates() {
+        return ZeroDates.of(hosts().get(0).getProperty("zeroDateTimeBehavior"));
     }
 
     /** Equal where one's connections can serve the other, given its {@link #database()}. It holds the password. */

@@ -8,6 +8,7 @@ import java.net.SocketTimeoutException;
 import java.security.GeneralSecurityException;
 import java.sql.SQLException;
 import java.sql.SQLTransientConnectionException;
+import java.time.DateTimeException;
 import java.util.Objects;
 import java.util.Set;
 import java.util.stream.Stream;
@@ -228,7 +229,8 @@ public enum ErrorClass {
         for (Throwable cause = error; cause != null; cause = cause.getCause()) {
             if (cause instanceof GeneralSecurityException
                     || cause instanceof UnableToConnectException
-                    || cause instanceof SSLParamsException) {
+                    || cause instanceof SSLParamsException
+                    || cause instanceof DateTimeException) {
                 return true;
             }
         }

@@ -8,6 +8,7 @@ import java.sql.Connection;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.sql.Statement;
+import java.time.DateTimeException;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -201,6 +202,9 @@ final class HostFinder extends MysqlDataSource {
         Throwable root = failure;
         while (root.getCause() != null) {
             root = root.getCause();
+        }
+        if (root instanceof DateTimeException) {
+            return root.getMessage() + " (in a URL, the + of a time zone is written %2B)";
         }
         return root instanceof IOException ? root.toString() : String.valueOf(root.getMessage());
     }

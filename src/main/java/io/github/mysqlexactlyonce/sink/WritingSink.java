@@ -3,6 +3,8 @@ package io.github.mysqlexactlyonce.sink;
 import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.toList;
 
+import io.github.mysqlexactlyonce.mysql.SubmissionCheck;
+import io.github.mysqlexactlyonce.sink.config.FlinkRelease;
 import io.github.mysqlexactlyonce.sink.config.JobSettings;
 import io.github.mysqlexactlyonce.sink.config.SinkSpec;
 import io.github.mysqlexactlyonce.sink.writer.DirectWriter;
@@ -33,6 +35,9 @@ class WritingSink<T> extends MySqlSink<T> implements SupportsPreWriteTopology<T>
     /** Set while the job graph is made, which is before Flink serializes the sink. */
     private @Nullable JobSettings job;
 
+    @SuppressWarnings("UnusedVariable") // It acts when the sink is serialized.
+    private @Nullable SubmissionCheck check;
+
     WritingSink(SinkSpec spec, Router.Factory<T> routing) {
         super(spec, routing);
     }
@@ -41,7 +46,8 @@ class WritingSink<T> extends MySqlSink<T> implements SupportsPreWriteTopology<T>
     @Override
     public DataStream<T> addPreWriteTopology(DataStream<T> input) {
         List<SinkTransformation<?, ?>> sinks = sinksOf(input);
-        join(input);
+        JobSettings settings = join(input);
+        check = new SubmissionCheck(() -> settings.checkSubmission(spec));
         for (SinkTransformation<?, ?> sink : sinks) {
             if (sink.getSink() == this && sink.getUid() == null && spec.hasOperatorIdsByTable()) {
                 String table = spec.tableNames().get(0);
@@ -104,7 +110,7 @@ class WritingSink<T> extends MySqlSink<T> implements SupportsPreWriteTopology<T>
         if (!spec.isExactlyOnce()) {
             return new DirectWriter<>(spec, job(), routing, context, state);
         }
-        job().requireSafe();
+        FlinkRelease.requireSupported();
         return new JournalWriter<>(spec, job(), routing, context, state);
     }
 

@@ -1,6 +1,7 @@
 package io.github.mysqlexactlyonce.source;
 
 import static java.util.stream.Collectors.joining;
+import static java.util.stream.Collectors.toList;
 
 import io.github.mysqlexactlyonce.mysql.Session;
 import io.github.mysqlexactlyonce.mysql.Sql;
@@ -16,10 +17,14 @@ import java.util.List;
 import org.apache.flink.annotation.Internal;
 import org.apache.flink.table.types.logical.LogicalType;
 import org.apache.flink.table.types.logical.RowType;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /** A {@link TableRead} matched with the table as MySQL has it now. */
 @Internal
 public final class BoundTable {
+
+    private static final Logger LOG = LoggerFactory.getLogger(BoundTable.class);
 
     private final TableRead read;
     private final TableDefinition definition;
@@ -42,17 +47,34 @@ public final class BoundTable {
         return fields;
     }
 
+    void warnOfCutFractions() throws IOException {
+        List<Column> cut = producedFields().stream()
+                .filter(Field::cutsFractions)
+                .map(Field::column)
+                .collect(toList());
+        if (!cut.isEmpty()) {
+            LOG.warn(
+                    "Fractions of a second are cut to the precision that Flink declares for these columns of {}: {}",
+                    read.table(),
+                    cut);
+        }
+    }
+
     /** By its name in Flink. */
     public Field field(String name) throws IOException {
         RowType declared = read.declared();
-        return field(
+        return new Field(
+                definition,
                 column(name, "Correct its name in the Flink table."),
                 declared.getTypeAt(declared.getFieldIndex(name)),
-                read.flinkZone());
+                read.flinkZone(),
+                read.connection().zeroDates(),
+                read.key().contains(name));
     }
 
+    /** For a column that is read with all its digits. */
     public Field field(Column column, LogicalType type, ZoneId zone) throws IOException {
-        return new Field(definition, column, type, zone, read.connection().readsZeroDatesAsNull());
+        return new Field(definition, column, type, zone, read.connection().zeroDates(), true);
     }
 
     public Column column(String name, String remedy) throws IOException {

@@ -55,6 +55,7 @@ public final class TableClient implements AutoCloseable {
     public BoundTable table(Session session) throws IOException {
         if (table == null) {
             table = new BoundTable(session, read);
+            table.warnOfCutFractions();
         }
         return table;
     }

@@ -5,6 +5,7 @@ import static java.util.stream.Collectors.toList;
 import io.github.mysqlexactlyonce.mysql.Access;
 import io.github.mysqlexactlyonce.mysql.ConnectionOptions;
 import io.github.mysqlexactlyonce.mysql.Session;
+import io.github.mysqlexactlyonce.mysql.SubmissionCheck;
 import io.github.mysqlexactlyonce.mysql.schema.TableName;
 import io.github.mysqlexactlyonce.source.filter.Filter;
 import java.io.IOException;
@@ -24,13 +25,16 @@ public final class TableRead implements Serializable {
     private final TableName table;
     private final ZoneId flinkZone;
     private final RowType declared;
+    private final List<String> key;
     private final RowType produced;
     private final Filter filter;
     private final boolean hasOperation;
     private final Access access;
 
     /** All declared columns of all rows. */
-    public TableRead(ConnectionOptions connection, TableName table, ZoneId flinkZone, RowType declared) {
+    public TableRead(
+            ConnectionOptions connection, TableName table, ZoneId flinkZone, RowType declared, List<String> key) {
+        this.key = List.copyOf(key);
         this.connection = connection.forTable(table.toString());
         this.table = table;
         this.flinkZone = flinkZone;
@@ -46,6 +50,7 @@ public final class TableRead implements Serializable {
         this.table = base.table;
         this.flinkZone = base.flinkZone;
         this.declared = base.declared;
+        this.key = base.key;
         this.produced = produced;
         this.filter = filter;
         this.hasOperation = hasOperation;
@@ -93,6 +98,16 @@ public final class TableRead implements Serializable {
 
     public RowType declared() {
         return declared;
+    }
+
+    /** The primary key that is declared in Flink, if any. */
+    List<String> key() {
+        return key;
+    }
+
+    /** Refuses a table or a column that is missing, or that cannot be read as it is declared. */
+    public void checkIfReachable() {
+        SubmissionCheck.ifReachable(connection, access, session -> new BoundTable(session, this).producedFields());
     }
 
     public ConnectionOptions connection() {

@@ -38,6 +38,11 @@ public final class ConnectorOptions {
             .stringType()
             .noDefaultValue()
             .withDescription("Has no effect: the connector brings its own driver.");
+    public static final ConfigOption<String> COMPATIBLE_MODE = ConfigOptions.key("compatible-mode")
+            .stringType()
+            .noDefaultValue()
+            .withDescription("Has no effect: the connector asks the server what it is.");
+
     public static final ConfigOption<Duration> MAX_RETRY_TIMEOUT = ConfigOptions.key("connection.max-retry-timeout")
             .durationType()
             .defaultValue(ConnectionOptions.DEFAULT_RETRY_TIMEOUT)
@@ -45,7 +50,7 @@ public final class ConnectorOptions {
 
     static final Set<ConfigOption<?>> REQUIRED = Set.of(URL, TABLE_NAME);
     static final Set<ConfigOption<?>> OPTIONAL =
-            Set.of(USERNAME, PASSWORD, PASSWORD_FILE, DRIVER, MAX_RETRY_TIMEOUT, CatalogLogin.OPTION);
+            Set.of(USERNAME, PASSWORD, PASSWORD_FILE, DRIVER, COMPATIBLE_MODE, MAX_RETRY_TIMEOUT, CatalogLogin.OPTION);
 
     private ConnectorOptions() {}
 

@@ -1,15 +1,18 @@
 package io.github.mysqlexactlyonce.table;
 
 import io.github.mysqlexactlyonce.mysql.ConnectionOptions;
+import io.github.mysqlexactlyonce.mysql.SubmissionCheck;
 import io.github.mysqlexactlyonce.sink.SinkOptions;
 import io.github.mysqlexactlyonce.source.TableRead;
 import java.time.ZoneId;
 import java.util.HashSet;
+import java.util.List;
 import java.util.Set;
 import org.apache.flink.annotation.Internal;
 import org.apache.flink.configuration.ConfigOption;
 import org.apache.flink.configuration.ReadableConfig;
 import org.apache.flink.table.api.config.TableConfigOptions;
+import org.apache.flink.table.catalog.UniqueConstraint;
 import org.apache.flink.table.connector.sink.DynamicTableSink;
 import org.apache.flink.table.connector.source.DynamicTableSource;
 import org.apache.flink.table.factories.DynamicTableSinkFactory;
@@ -66,14 +69,20 @@ public final class MySqlTableFactory implements DynamicTableSinkFactory, Dynamic
     @Override
     public DynamicTableSource createDynamicTableSource(Context context) {
         ReadableConfig options = validatedOptions(context);
-        return MySqlTableSource.create(options, tableRead(context, options));
+        return MySqlTableSource.create(
+                options, tableRead(context, options), SubmissionCheck.mayRestore(context.getConfiguration()));
     }
 
     private static TableRead tableRead(Context context, ReadableConfig options) {
         ConnectionOptions connection =
                 ConnectorOptions.connection(options, context.getCatalogTable().getOptions());
         RowType columns = (RowType) context.getPhysicalRowDataType().getLogicalType();
-        return new TableRead(connection, ConnectorOptions.table(options, connection), localZone(context), columns);
+        List<String> key = context.getCatalogTable()
+                .getResolvedSchema()
+                .getPrimaryKey()
+                .map(UniqueConstraint::getColumns)
+                .orElse(List.of());
+        return new TableRead(connection, ConnectorOptions.table(options, connection), localZone(context), columns, key);
     }
 
     private static ZoneId localZone(Context context) {

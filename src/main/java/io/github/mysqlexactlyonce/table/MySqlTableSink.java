@@ -157,8 +157,12 @@ final class MySqlTableSink
     }
 
     private TableRead wholeTable() {
-        return new TableRead(connection, table, zone, (RowType)
-                schema.toPhysicalRowDataType().getLogicalType());
+        return new TableRead(
+                connection,
+                table,
+                zone,
+                (RowType) schema.toPhysicalRowDataType().getLogicalType(),
+                key());
     }
 
     @Override

@@ -1,6 +1,7 @@
 package io.github.mysqlexactlyonce.table;
 
 import io.github.mysqlexactlyonce.mysql.ConnectionOptions;
+import io.github.mysqlexactlyonce.mysql.SubmissionCheck;
 import io.github.mysqlexactlyonce.source.TableRead;
 import io.github.mysqlexactlyonce.source.filter.Filter;
 import io.github.mysqlexactlyonce.source.filter.FilterTranslator;
@@ -38,18 +39,20 @@ class MySqlTableSource
                 SupportsReadingMetadata,
                 SupportsRowLevelModificationScan {
     private final ReadableConfig options;
+    private final boolean mayRestore;
     private TableRead read;
     private long limit = Scan.NO_LIMIT;
 
-    private MySqlTableSource(ReadableConfig options, TableRead read) {
+    private MySqlTableSource(ReadableConfig options, TableRead read, boolean mayRestore) {
+        this.mayRestore = mayRestore;
         this.options = options;
         this.read = read;
     }
 
-    static MySqlTableSource create(ReadableConfig options, TableRead read) {
+    static MySqlTableSource create(ReadableConfig options, TableRead read, boolean mayRestore) {
         return SourceOptions.pushesFilters(options)
-                ? new Filtering(options, read)
-                : new MySqlTableSource(options, read);
+                ? new Filtering(options, read, mayRestore)
+                : new MySqlTableSource(options, read, mayRestore);
     }
 
     @Override
@@ -59,9 +62,16 @@ class MySqlTableSource
 
     @Override
     public ScanRuntimeProvider getScanRuntimeProvider(ScanContext context) {
+        // A restored scan may have finished, and its table be gone.
+        SubmissionCheck check = new SubmissionCheck(mayRestore ? () -> {} : read::checkIfReachable);
         return SourceProvider.of(
-                new MySqlSource(new Scan(
-                        read, SourceOptions.partitioning(options), options.get(SourceOptions.FETCH_SIZE), limit)),
+                new MySqlSource(
+                        new Scan(
+                                read,
+                                SourceOptions.partitioning(options),
+                                options.get(SourceOptions.FETCH_SIZE),
+                                limit),
+                        check),
                 SourceOptions.atLeast(1, options, FactoryUtil.SOURCE_PARALLELISM));
     }
 
@@ -108,7 +118,7 @@ class MySqlTableSource
 
     @Override
     public DynamicTableSource copy() {
-        MySqlTableSource copy = create(options, read);
+        MySqlTableSource copy = create(options, read, mayRestore);
         copy.limit = limit;
         return copy;
     }
@@ -135,8 +145,8 @@ class MySqlTableSource
 
     /** A class of its own, since Flink rewrites the conditions of any source that has this ability. */
     private static final class Filtering extends MySqlTableSource implements SupportsFilterPushDown {
-        Filtering(ReadableConfig options, TableRead read) {
-            super(options, read);
+        Filtering(ReadableConfig options, TableRead read, boolean mayRestore) {
+            super(options, read, mayRestore);
         }
 
         @Override

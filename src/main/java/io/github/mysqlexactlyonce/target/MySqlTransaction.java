@@ -138,7 +138,7 @@ final class MySqlTransaction implements Transaction {
             }
             expect(List.of(table));
             used.put(watcher, watcher.table());
-            Binding binding = watcher.bind(layout);
+            Binding binding = watcher.bind(session, layout);
             used.put(watcher, binding.table());
             writer = writers.apply(binding);
             writing.put(watcher, writer);

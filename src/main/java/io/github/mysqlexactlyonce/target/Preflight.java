@@ -10,6 +10,7 @@ import io.github.mysqlexactlyonce.mysql.MySqlException;
 import io.github.mysqlexactlyonce.mysql.Retry;
 import io.github.mysqlexactlyonce.mysql.Server;
 import io.github.mysqlexactlyonce.mysql.Session;
+import io.github.mysqlexactlyonce.mysql.SubmissionCheck;
 import io.github.mysqlexactlyonce.mysql.schema.Column;
 import io.github.mysqlexactlyonce.mysql.schema.DefinitionReader;
 import io.github.mysqlexactlyonce.mysql.schema.TableDefinition;
@@ -85,6 +86,14 @@ public final class Preflight implements Inspector {
         return target.schemaChange() == SchemaChange.EVOLVE;
     }
 
+    /** In the client. The table that 'evolve' is yet to make, and those that rows will name, are left to the job. */
+    public void checkIfReachable(boolean mayRestore) {
+        if (!evolves() && !target.hasManyTables()) {
+            SubmissionCheck.ifReachable(
+                    target.connection(), Access.READ_FOR_UPDATE, mayRestore ? this::bindLeniently : this::bindStrictly);
+        }
+    }
+
     /** For a job that has written nothing yet, to which any difference between the two sides is a mistake. */
     public Binding bindStrictly(Session session) throws MySqlException {
         Binding binding = new Binding(layout, DefinitionReader.require(session, target.table()), target.mapping());
@@ -93,7 +102,7 @@ public final class Preflight implements Inspector {
                     .findFirst()
                     .map(column -> Mismatches.unknownColumn(column, binding.table())));
         }
-        refuse(Mismatches.inStructure(binding));
+        refuse(Mismatches.inStructure(session, binding));
         refuse(Mismatches.inTypes(binding, input));
         return binding;
     }

@@ -87,11 +87,11 @@ final class TableWatcher {
     }
 
     /** Fails, in a way that is retried, while the table is in a state that only its owner can fix. */
-    synchronized Binding bind(RowLayout layout) throws IOException {
+    synchronized Binding bind(Session session, RowLayout layout) throws IOException {
         Binding current = binding;
         if (current == null || !current.layout().equals(layout)) {
             current = new Binding(layout, requireNonNull(table), target.mapping());
-            requireUsable(current);
+            requireUsable(session, current);
             if (!current.missing().isEmpty()) {
                 LOG.warn(
                         "{} no longer has the columns {}, so their values are not written.",
@@ -145,7 +145,7 @@ final class TableWatcher {
         stale = true;
     }
 
-    private void requireUsable(Binding candidate) throws IOException {
+    private void requireUsable(Session session, Binding candidate) throws IOException {
         for (String column : candidate.missing()) {
             // The sink may have seen it only under the name that a mapping gave it.
             String seenAs = Stream.of(target.mapping().nameInMySql(column), column)
@@ -167,7 +167,7 @@ final class TableWatcher {
                         column, target.table(), String.join(", ", successors), successors.get(0)));
             }
         }
-        Optional<String> mismatch = Mismatches.inStructure(candidate);
+        Optional<String> mismatch = Mismatches.inStructure(session, candidate);
         if (mismatch.isPresent()) {
             throw waitFor(mismatch.get());
         }

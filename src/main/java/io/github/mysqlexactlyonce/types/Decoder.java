@@ -5,6 +5,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import java.nio.ByteBuffer;
 import java.nio.charset.CharacterCodingException;
 import java.time.ZoneId;
+import java.util.Arrays;
 import org.apache.flink.annotation.Internal;
 import org.apache.flink.table.data.StringData;
 import org.apache.flink.table.types.logical.LogicalType;
@@ -15,7 +16,7 @@ import org.apache.flink.table.types.logical.utils.LogicalTypeChecks;
 public interface Decoder {
     Object decode(byte[] text);
 
-    /** For any type but a nested one. An instant is read from a wall clock in {@code zone}. */
+    /** For any type but a nested one. An instant is read from a wall clock in {@code zone}. As elsewhere in Flink, a string may be longer than its type says. */
     static Decoder of(LogicalType type, ZoneId zone) {
         switch (ValueKind.of(type)) {
             case EXACT:
@@ -27,9 +28,9 @@ public interface Decoder {
             case BOOLEAN:
                 return NumberText::toBoolean;
             case STRING:
-                return string(LogicalTypeChecks.getLength(type));
+                return StringData::fromBytes;
             case BYTES:
-                return bytes(LogicalTypeChecks.getLength(type));
+                return bytes -> bytes;
             case DATE:
                 return TimeText::toDate;
             case TIME:
@@ -55,21 +56,17 @@ public interface Decoder {
         };
     }
 
-    private static Decoder string(int maxCharacters) {
+    /** For a time or a count of seconds, of whose fraction only this many digits are read. */
+    default Decoder cuttingFractionTo(int digits) {
         return text -> {
-            if (text.length > maxCharacters && ValueChecks.characters(text, text.length) > maxCharacters) {
-                throw new MisfitException(Misfit.TOO_LONG);
+            int point = text.length - 1;
+            while (point >= 0 && text[point] != '.') {
+                point--;
             }
-            return StringData.fromBytes(text);
-        };
-    }
-
-    private static Decoder bytes(int maxLength) {
-        return bytes -> {
-            if (bytes.length > maxLength) {
-                throw new MisfitException(Misfit.TOO_LONG);
-            }
-            return bytes;
+            return decode(
+                    point < 0
+                            ? text
+                            : Arrays.copyOf(text, Math.min(text.length, digits == 0 ? point : point + 1 + digits)));
         };
     }
 }

@@ -47,12 +47,21 @@ public interface FieldEncoder {
             BitByteOrder order = family == TypeFamily.BIT ? bitOrder : BitByteOrder.BIG_ENDIAN;
             return (row, out) -> out.appendHex(order.toBigEndian(row.getBinary(index)));
         }
+        if (SetMembers.areListedBy(type, family)) {
+            return SetMembers.encoder(type, index);
+        }
         if (kind == ValueKind.NESTED || family == TypeFamily.JSON) {
             JsonEncoder json = new JsonEncoder(type);
             return (row, out) -> out.appendQuoted(json.encode(getter.getFieldOrNull(row)));
         }
         if (!kind.own().isNumeric()) {
             return quoted(TimeEncoders.of(type, index, family == TypeFamily.TIMESTAMP, zone));
+        }
+        if (family.hasDate()) {
+            return (row, out) -> {
+                String number = String.valueOf(getter.getFieldOrNull(row));
+                out.append(TimeEncoders.dateOfNumber(number).map(Sql::string).orElse(number));
+            };
         }
         FieldEncoder digits = digits(type, index, getter);
         if (!family.isNumeric()) {

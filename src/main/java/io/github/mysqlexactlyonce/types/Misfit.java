@@ -8,6 +8,7 @@ public enum Misfit {
     NULL("the column needs a value", "Make the column nullable, supply a value in the query"),
     NOT_FINITE("MySQL has no such number", "Replace the value in the query"),
     NOT_A_NUMBER("it is not a number", "Change the column's type, convert the value in the query"),
+    NOT_A_DATE("a number stands for a date only as YYYYMMDD or YYYYMMDDhhmmss", "Convert the value in the query"),
     NOT_A_MEMBER("it is not one of the column's members", "Add the member, replace the value in the query"),
     NOT_IN_CHARACTER_SET("the character set utf8mb3 lacks one of its characters", "Convert the column to utf8mb4"),
     OUT_OF_RANGE("it is out of range", "Widen the column, filter in the query"),

@@ -4,6 +4,9 @@ import io.github.mysqlexactlyonce.mysql.ByteBuilder;
 import java.time.LocalDate;
 import java.time.LocalDateTime;
 import java.time.ZoneId;
+import java.util.Optional;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 import org.apache.flink.table.data.TimestampData;
 import org.apache.flink.table.types.logical.LogicalType;
 import org.apache.flink.table.types.logical.LogicalTypeRoot;
@@ -14,7 +17,17 @@ final class TimeEncoders {
     private static final int NANO_DIGITS = 9;
     private static final int LAST_YEAR = 9999;
 
+    private static final Pattern DATE_NUMBER = Pattern.compile("(\\d{4})(\\d\\d)(\\d\\d)(?:(\\d\\d)(\\d\\d)(\\d\\d))?");
+
     private TimeEncoders() {}
+
+    /** Spells out 20240501, 20240501120000 or MySQL's zero date 0. Empty for any other number. */
+    static Optional<String> dateOfNumber(String digits) {
+        Matcher date = DATE_NUMBER.matcher(digits.equals("0") ? "00000000" : digits);
+        return date.matches()
+                ? Optional.of(date.replaceFirst(date.group(4) == null ? "$1-$2-$3" : "$1-$2-$3 $4:$5:$6"))
+                : Optional.empty();
+    }
 
     /** An instant is written with its offset if the column {@code holdsInstants}, else as the clock in {@code zone}. */
     static FieldEncoder of(LogicalType type, int index, boolean holdsInstants, ZoneId zone) {

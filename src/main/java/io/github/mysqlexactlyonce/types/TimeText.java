@@ -18,7 +18,8 @@ public final class TimeText {
     private static final long NANOS_PER_MILLI = 1_000_000;
     private static final long MILLIS_PER_DAY = 86_400_000;
 
-    private static final String ZERO_DATE_REMEDY = " (zeroDateTimeBehavior=CONVERT_TO_NULL in 'url' reads it as NULL)";
+    private static final String ZERO_DATE_REMEDY =
+            " (zeroDateTimeBehavior=CONVERT_TO_NULL in 'url' reads it as NULL, and ROUND as 0001-01-01)";
 
     private TimeText() {}
 

@@ -3,6 +3,7 @@ package io.github.mysqlexactlyonce.types;
 import io.github.mysqlexactlyonce.change.Literal;
 import io.github.mysqlexactlyonce.change.RowLayout;
 import io.github.mysqlexactlyonce.mysql.schema.Column;
+import io.github.mysqlexactlyonce.mysql.schema.TableDefinition;
 import io.github.mysqlexactlyonce.mysql.schema.TypeFamily;
 import java.util.Set;
 import java.util.regex.Matcher;
@@ -29,11 +30,14 @@ public final class ValueChecks {
 
     private ValueChecks() {}
 
-    public static ValueCheck of(RowLayout layout, int field, Column column) {
+    public static ValueCheck of(RowLayout layout, int field, TableDefinition table, Column column) {
         boolean exact = layout.isCompared(field);
         // A NULL that an existing row would not take is only wrong for a new row, as MySQL will say.
         boolean takesNull = column.isAutoIncrement()
-                || (!exact && (column.isNullable() || !layout.rules().overwrites(field, Literal.NULL)));
+                || (!exact
+                        && (column.isNullable()
+                                || table.replacesNull(column)
+                                || !layout.rules().overwrites(field, Literal.NULL)));
         ValueCheck check = forValues(column, exact, !exact && layout.type(field) == RowLayout.FieldType.FLOATING);
         // Out of range, the server would take the clock in UTC for that of the session's zone.
         boolean checksRange = layout.type(field) == RowLayout.FieldType.INSTANT
@@ -67,12 +71,12 @@ public final class ValueChecks {
             case SET:
                 return value -> member(column, value);
             case DATE:
-                return ValueChecks::date;
+                return value -> isOtherNumber(value) ? Misfit.NOT_A_DATE : date(value);
             case TIME:
                 return value -> time(column, value, exact);
             case DATETIME:
             case TIMESTAMP:
-                return value -> exact ? fraction(column, value) : null;
+                return value -> isOtherNumber(value) ? Misfit.NOT_A_DATE : exact ? fraction(column, value) : null;
             default:
                 return value -> null;
         }
@@ -102,7 +106,7 @@ public final class ValueChecks {
         return (countsBytes ? end : characters(utf8, end)) <= column.length() ? null : Misfit.TOO_LONG;
     }
 
-    static long characters(byte[] utf8, int end) {
+    private static long characters(byte[] utf8, int end) {
         return IntStream.range(0, end).filter(i -> (utf8[i] & 0xc0) != 0x80).count();
     }
 
@@ -113,6 +117,13 @@ public final class ValueChecks {
             return null;
         }
         return value.isText() && column.columnType().contains(value.toString()) ? null : Misfit.NOT_A_MEMBER;
+    }
+
+    /** MySQL would make some date of many a count of days or seconds. */
+    private static boolean isOtherNumber(Literal value) {
+        return !value.isText()
+                && !value.isBytes()
+                && TimeEncoders.dateOfNumber(value.asString()).isEmpty();
     }
 
     private static @Nullable Misfit date(Literal value) {

@@ -29,7 +29,7 @@ import org.apache.flink.table.types.logical.LogicalTypeFamily;
 @SuppressWarnings("ImmutableEnumChecker") // The predicates have no state.
 public enum ValueKind {
     /** Integers, decimals and intervals. A decimal gets a DECIMAL. */
-    EXACT(TypeFamily.INTEGER, orAsText(TypeFamily::isNumeric)),
+    EXACT(TypeFamily.INTEGER, orAsText(family -> family.isNumeric() || family.hasDate())),
     FLOAT(TypeFamily.FLOAT, orAsText(TypeFamily::isNumeric)),
     DOUBLE(TypeFamily.DOUBLE, orAsText(TypeFamily::isNumeric)),
     BOOLEAN(TypeFamily.INTEGER, orAsText(TypeFamily::isNumeric)),

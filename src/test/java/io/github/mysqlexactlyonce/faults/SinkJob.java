@@ -338,7 +338,9 @@ final class SinkJob implements AutoCloseable {
 
     private SinkJob submit(SavepointRestoreSettings state) throws Exception {
         int own = number;
-        var env = new StreamExecutionEnvironment(Configuration.fromMap(settings));
+        Configuration configuration = Configuration.fromMap(settings);
+        SavepointRestoreSettings.toConfiguration(state, configuration);
+        var env = new StreamExecutionEnvironment(configuration);
         DataStream<Long> positions = env.fromSource(new FeedSource(own), WatermarkStrategy.noWatermarks(), "feed")
                 .setParallelism(1);
         if (!chained) {
@@ -360,7 +362,7 @@ final class SinkJob implements AutoCloseable {
                     .sinkTo(sink.build());
         }
         JobGraph graph = env.getStreamGraph().getJobGraph();
-        graph.setSavepointRestoreSettings(state);
+
         jars.forEach(graph::addJar);
         read = -1;
         id = FLINK.submitJob(graph).get(2, MINUTES).getJobID();

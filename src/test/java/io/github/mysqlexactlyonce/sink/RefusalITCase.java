@@ -53,6 +53,9 @@ class RefusalITCase {
                         .option("table-name", "T")
                         .fails("did you mean", ".t?")
                         .leaves(),
+                new SqlCase("a dot in the table's name", "CREATE TABLE `shop.t` (id INT PRIMARY KEY, v TEXT)")
+                        .option("table-name", "shop.t")
+                        .fails("in backticks: `shop.t`"),
                 new SqlCase("no column", "CREATE TABLE t (id INT PRIMARY KEY, vv TEXT)")
                         .fails("no column `v`", "id, vv")
                         .leaves(),
@@ -62,8 +65,8 @@ class RefusalITCase {
                 new SqlCase("a required column", "CREATE TABLE t (id INT PRIMARY KEY, v TEXT, email TEXT NOT NULL)")
                         .fails("email", "SET DEFAULT")
                         .leaves(),
-                new SqlCase("a type that cannot fit", "CREATE TABLE t (id DATE PRIMARY KEY, v TEXT)")
-                        .fails("id DATE", "INT", "CAST")
+                new SqlCase("a type that cannot fit", "CREATE TABLE t (id TIME PRIMARY KEY, v TEXT)")
+                        .fails("id TIME", "INT", "CAST")
                         .leaves(),
                 new SqlCase("a column that cannot be cleared", "CREATE TABLE t (id INT PRIMARY KEY, v TEXT NOT NULL)")
                         .option("sink.clear-on-delete", "true")
@@ -89,6 +92,11 @@ class RefusalITCase {
                         .option("password", "wrong")
                         .option("connection.max-retry-timeout", "1 h")
                         .fails("Access denied", "'password'")
+                        .leaves(),
+                new SqlCase("a plus that the URL reads as a space", TABLE)
+                        .option("url", "$URL&serverTimezone=GMT+8")
+                        .option("connection.max-retry-timeout", "1 h")
+                        .fails("GMT 8", "%2B")
                         .leaves(),
                 new SqlCase("no right to delete", TABLE, "REVOKE DELETE ON $DB.* FROM $USER")
                         .fails("GRANT INSERT, SELECT, UPDATE, DELETE ON")

@@ -21,7 +21,7 @@ import org.junit.jupiter.params.provider.MethodSource;
 /** Random filters over awkward values give the same rows whether MySQL or Flink evaluates them. */
 class FilterPropertyITCase extends ReadFixture {
     private static final int ROWS = 60;
-    private static final int FILTERS = 64;
+    private static final int FILTERS = 72;
 
     /** No other is as long as the padded one: Flink trims a list of equally long texts before it offers the filter. */
     private static final String TEXTS = "'a';'A';'a  ';'';'ä';'ab';'Ab';'ß';'ss';'1';'01';'?';'%';'it''s'";
@@ -29,6 +29,9 @@ class FilterPropertyITCase extends ReadFixture {
     private static final String TIMES = "'2024-10-27 00:30:00';'2024-10-27 01:30:00';'2024-10-27 02:30:00';"
             + "'2024-10-27 03:00:00';'2024-03-31 01:30:00';'2024-03-31 02:30:00';'2024-03-31 03:15:00';"
             + "'2024-03-31 03:30:00.5';'1999-01-01 00:00:00'";
+    private static final String FRACTIONS =
+            "'2024-10-27 00:29:59.999999';'2024-10-27 00:30:00';'2024-10-27 00:30:00.5';"
+                    + "'2024-10-27 00:30:00.999999';'2024-10-27 00:30:01';'2024-10-27 01:30:00.5'";
     private static final String WALL_CLOCKS =
             prefixed("TIMESTAMP ", TIMES + ";'0001-01-01 00:00:00';'9999-12-31 23:59:59'");
     private static final String INSTANTS = Stream.of(1729989000, 1729992600, 1729994400, 1711848600, 1711847700, 0)
@@ -61,7 +64,19 @@ class FilterPropertyITCase extends ReadFixture {
             new Kind("DATETIME(3)", "TIMESTAMP(3)", TIMES + ";0", WALL_CLOCKS),
             new Kind("TIMESTAMP(3) NULL", "TIMESTAMP(3)", TIMES + ";0", WALL_CLOCKS),
             new Kind("TIMESTAMP(3) NULL", "TIMESTAMP_LTZ(3)", TIMES + ";0", INSTANTS),
-            new Kind("DATETIME(3)", "TIMESTAMP_LTZ(3)", TIMES, INSTANTS));
+            new Kind("DATETIME(3)", "TIMESTAMP_LTZ(3)", TIMES, INSTANTS),
+            new Kind(
+                    "DATETIME(6)",
+                    "TIMESTAMP(0)",
+                    FRACTIONS + ";0",
+                    prefixed("TIMESTAMP ", FRACTIONS + ";'0001-01-01 00:00:00';'9999-12-31 23:59:59'")),
+            new Kind("TIMESTAMP(6) NULL", "TIMESTAMP_LTZ(0)", FRACTIONS + ";0", INSTANTS),
+            new Kind(
+                    "TIME(6)",
+                    "TIME(3)",
+                    "'12:00:00';'12:00:00.000999';'11:59:59.999999'",
+                    "TIME '12:00:00';TIME '11:59:59'"),
+            new Kind("DATE", "INT", "0;'2024-02-29';'2024-03-01'", "0;240229;20240229;20240230"));
 
     static LongStream seeds() {
         return LongStream.rangeClosed(1, Long.getLong("seeds", 2));
@@ -92,7 +107,8 @@ class FilterPropertyITCase extends ReadFixture {
 
         try (var job = FlinkJob.batch(Map.of("parallelism.default", "1", "table.local-time-zone", "Europe/Berlin"))) {
             String columns = "id INT, " + eachColumn(i -> "c" + i + " " + KINDS.get(i).flink);
-            String url = BerlinZone.in(db.url()) + "&zeroDateTimeBehavior=CONVERT_TO_NULL";
+            String url =
+                    BerlinZone.in(db.url()) + "&zeroDateTimeBehavior=" + (seed % 2 == 0 ? "ROUND" : "CONVERT_TO_NULL");
             job.declare("pushed", columns, options("url", url));
             job.declare("kept", columns, options("url", url, "filter.handling.policy", "never"));
             List<String> rows = matches(job, "pushed", filters);
@@ -133,7 +149,7 @@ class FilterPropertyITCase extends ReadFixture {
         int second = random.nextInt(KINDS.size());
         String one = leaf(random, first);
         // Flink makes an IN of two comparisons with one column.
-        String other = leaf(random, first == second && KINDS.get(first).flink.equals("BYTES") ? 0 : second);
+        String other = leaf(random, first == second && KINDS.get(first).defeatsFlinksIn() ? 0 : second);
         return String.format(pick(random, "(%s OR %s);(NOT (%s) OR %s);NOT (%s AND %s);NOT (%s OR %s)"), one, other);
     }
 
@@ -146,8 +162,7 @@ class FilterPropertyITCase extends ReadFixture {
             case 0:
                 return name + pick(random, " IS NULL; IS NOT NULL");
             case 1:
-                // Flink's own IN finds no byte string in a list of several.
-                String more = kind.flink.equals("BYTES") ? "" : ", " + pick(random, kind.literals);
+                String more = kind.defeatsFlinksIn() ? "" : ", " + pick(random, kind.literals);
                 return name + pick(random, " IN (; NOT IN (") + value + more + ")";
             case 2:
             case 3:
@@ -185,6 +200,11 @@ class FilterPropertyITCase extends ReadFixture {
             this.flink = flink;
             this.stored = stored;
             this.literals = literals;
+        }
+
+        /** In a list of several, Flink's own IN finds no byte string, and unlike its = does not take -0 for 0. */
+        boolean defeatsFlinksIn() {
+            return flink.equals("BYTES") || stored.contains("-0e0");
         }
     }
 }

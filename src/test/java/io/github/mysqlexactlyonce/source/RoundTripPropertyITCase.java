@@ -40,6 +40,7 @@ class RoundTripPropertyITCase extends ReadFixture {
             new Kind("TINYINT", "TINYINT", random -> (byte) random.nextInt()),
             new Kind("SMALLINT", "SMALLINT", random -> (short) random.nextInt()),
             new Kind("INT", "MEDIUMINT", random -> random.nextInt() >> 8),
+            new Kind("INT", "DATE", random -> 20240101 + 100 * random.nextInt(12) + random.nextInt(28)),
             new Kind("INT", "YEAR", random -> 1901 + random.nextInt(255)),
             new Kind("INT", "VARCHAR(20)", Random::nextInt),
             new Kind("BIGINT", "INT UNSIGNED", random -> random.nextLong() >>> 32),

@@ -2,6 +2,7 @@ package io.github.mysqlexactlyonce.source;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.github.mysqlexactlyonce.mysql.SubmissionCheck;
 import io.github.mysqlexactlyonce.source.scan.MySqlSource;
 import io.github.mysqlexactlyonce.source.scan.ReadFixture;
 import io.github.mysqlexactlyonce.source.scan.Scan;
@@ -117,7 +118,8 @@ class ScanITCase extends ReadFixture {
     @Test
     void lineageNamesTheTable() {
         var source = new MySqlSource(
-                new Scan(read("id INT", "jdbc:mysql://127.0.0.1:3307/db?password=x"), null, 0, Scan.NO_LIMIT));
+                new Scan(read("id INT", "jdbc:mysql://127.0.0.1:3307/db?password=x"), null, 0, Scan.NO_LIMIT),
+                new SubmissionCheck(() -> {}));
         LineageDataset dataset = source.getLineageVertex().datasets().get(0);
         assertThat(dataset.namespace()).isEqualTo("mysql://127.0.0.1:3307");
         assertThat(dataset.name()).isEqualTo(db.name() + ".t");

@@ -43,6 +43,14 @@ class ValuesITCase extends ReadFixture {
                 "YEAR | 1971 | DATE | 365",
                 "VARCHAR(9) CHARSET latin1 | 'é€' | VARCHAR(2) | é€",
                 "BLOB | 'é' | STRING | é",
+                "TEXT | 'abc' | VARCHAR(2) | abc",
+                "BLOB | 'abc' | BINARY(2) | 616263",
+                "DATE | '2024-05-06' | INT | 20240506",
+                "DATETIME | '2024-05-06 07:08:09' | BIGINT | 20240506070809",
+                "TIME(6) | '00:00:01.999999' | TIME(3) | 1999",
+                "DATETIME(6) | '1969-12-31 23:59:59.999999' | TIMESTAMP(3) | 1969-12-31T23:59:59.999",
+                "DATETIME(6) | '2024-01-01 00:00:01.9' | TIMESTAMP(0) | 2024-01-01T00:00:01",
+                "TIMESTAMP(6) | '2024-01-01 00:00:01.123999' | TIMESTAMP_LTZ(3) | 2024-01-01T00:00:01.123",
                 "POINT | POINT(0, 0) | BYTES | 00000000010100000000000000000000000000000000000000",
                 "TIME | '-838:59:59' | STRING | -838:59:59",
                 "TIME(6) | '00:00:01.5' | TIME(3) | 1500",
@@ -79,19 +87,18 @@ class ValuesITCase extends ReadFixture {
                 "TINYINT(1) | 7 | BOOLEAN | neither 0 nor 1",
                 "TEXT | '1e999999999' | INT | out of range",
                 "TEXT | 'seven' | INT | not a number",
-                "TEXT | 'abc' | VARCHAR(2) | too long",
                 "BLOB | X'FF' | STRING | not UTF-8",
                 "INT | NULL | INT NOT NULL | Cannot read NULL",
                 "TIME | '24:00:00' | TIME(0) | not a time of day",
-                "TIME(6) | '00:00:00.000001' | TIME(3) | no more than milliseconds",
+                "TEXT | '00:00:00.000001' | TIME(3) | no more than milliseconds",
                 "DATETIME | '2024-01-01 00:00:01' | DATE | time of day would be lost",
-                "DATETIME(6) | '2024-01-01 00:00:00.0001' | TIMESTAMP(3) | fraction of a second",
+                "TEXT | '2024-01-01 00:00:00.0001' | TIMESTAMP(3) | fraction of a second",
                 "TIMESTAMP | 0 | TIMESTAMP(0) | CONVERT_TO_NULL",
                 "TIMESTAMP | 0 | TIMESTAMP_LTZ(0) | CONVERT_TO_NULL",
                 "JSON | '[1.5]' | ARRAY<INT> | digits would be lost",
                 "JSON | '{}' | ARRAY<INT> | where the type has an array",
                 "TEXT | '[1' | ARRAY<INT> | not JSON",
-                "DATE | '2024-01-01' | INT | Declare the column as DATE"
+                "DATE | '2024-01-01' | DOUBLE | Declare the column as DATE"
             })
     void aValueThatDoesNotFitIsAnError(String mysqlType, String stored, String flinkType, String message) {
         store(mysqlType, stored);
@@ -117,9 +124,16 @@ class ValuesITCase extends ReadFixture {
     }
 
     @Test
-    void aZeroDateIsNullWhereTheUrlSaysSo() throws IOException {
+    void aZeroDateIsWhatTheUrlSays() throws IOException {
         store("DATETIME", "0");
         assertThat(value("TIMESTAMP(0)", "&zeroDateTimeBehavior=convertToNull")).isEqualTo("null");
+        assertThat(value("TIMESTAMP(0)", "&zeroDateTimeBehavior=round")).isEqualTo("0001-01-01T00:00");
+    }
+
+    @Test
+    void aKeyLosesNoFractionOfASecond() {
+        store("DATETIME(6)", "'2024-01-01 00:00:00.0001'");
+        assertFails(() -> select("v TIMESTAMP(3) PRIMARY KEY NOT ENFORCED", "SELECT v FROM t"), "fraction of a second");
     }
 
     @Test

@@ -19,7 +19,7 @@ import org.jspecify.annotations.Nullable;
 public final class Column {
     private static final String FIELDS = "column_name, data_type, column_type, is_nullable, column_default, extra,"
             + " character_maximum_length, numeric_precision, numeric_scale, datetime_precision, character_set_name,"
-            + " collation_name, generation_expression, column_comment, @@sql_mode";
+            + " collation_name, generation_expression, column_comment, @@sql_mode, @@explicit_defaults_for_timestamp";
 
     private static final Pattern PLAIN_TYPE = Pattern.compile("(\\w+)(?:\\((\\d+)(?:,(\\d+))?\\))?");
 
@@ -42,6 +42,8 @@ public final class Column {
     /** Of the session that read the definition. */
     private final List<String> sqlModes;
 
+    private final boolean hasExplicitDefaults;
+
     private final Dialect dialect;
 
     /** Reads a row of {@link #fields}, for a table with this definition. */
@@ -56,7 +58,7 @@ public final class Column {
         family = TypeFamily.of(dataType);
         nullable = "YES".equals(row.getString(4));
         defaultValue = row.getString(5);
-        hasComputedDefault = row.getBoolean(16);
+        hasComputedDefault = row.getBoolean(17);
         extra = Objects.toString(row.getString(6), "").toLowerCase(Locale.ROOT);
         // MariaDB's UUID and INET types travel as text, but have none of its attributes.
         boolean isOnlyShownAsText = family == TypeFamily.TEXT && row.getString(11) == null;
@@ -69,6 +71,7 @@ public final class Column {
         generationExpression = Objects.toString(row.getString(13), "");
         comment = Objects.toString(row.getString(14), "");
         sqlModes = List.of(row.getString(15).split(",", -1));
+        hasExplicitDefaults = row.getBoolean(16);
     }
 
     private Column(String name, Matcher type, boolean nullable, @Nullable Column predecessor) {
@@ -97,6 +100,7 @@ public final class Column {
                 : null;
         this.generationExpression = "";
         this.sqlModes = List.of();
+        this.hasExplicitDefaults = true;
         this.comment = "";
     }
 
@@ -144,6 +148,11 @@ public final class Column {
 
     public boolean isNullable() {
         return nullable;
+    }
+
+    /** Whether NULL stands for the current time, as it does without {@code explicit_defaults_for_timestamp}. */
+    boolean takesNullForNow() {
+        return family == TypeFamily.TIMESTAMP && !nullable && !hasExplicitDefaults;
     }
 
     public boolean isAutoIncrement() {

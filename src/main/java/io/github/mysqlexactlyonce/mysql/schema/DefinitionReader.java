@@ -55,7 +55,7 @@ public final class DefinitionReader {
             throw e.ifDenied(
                     "The account has no rights on " + name + ", or there is no such table",
                     () -> "Check 'table-name', or GRANT SELECT, and for writing INSERT, UPDATE, DELETE, ON "
-                            + name.quoted() + ".");
+                            + name.quoted() + "." + ifNameHoldsADot(session, name));
         }
         List<String> alike = session.query(
                 "SELECT CONCAT(table_schema, '.', table_name) FROM information_schema.tables WHERE LOWER(table_schema) = LOWER("
@@ -65,7 +65,22 @@ public final class DefinitionReader {
         String remedy = alike.isEmpty()
                 ? "Create it, or correct 'table-name'."
                 : "Letter case matters on this server: did you mean " + String.join(" or ", alike) + "?";
-        throw new MySqlException(ErrorClass.FATAL, "The table " + name + " does not exist in MySQL. " + remedy);
+        throw new MySqlException(
+                ErrorClass.FATAL,
+                "The table " + name + " does not exist in MySQL. " + remedy + ifNameHoldsADot(session, name));
+    }
+
+    /** flink-connector-jdbc takes all of 'table-name' for the table's name. */
+    private static String ifNameHoldsADot(Session session, TableName name) throws MySqlException {
+        return session
+                .query(
+                        "SELECT table_name FROM information_schema.tables WHERE table_schema = DATABASE() AND table_name = "
+                                + Sql.string(name.toString()),
+                        row -> " For the table whose own name holds the dot, write the name in backticks: "
+                                + Sql.name(row.getString(1)) + ".")
+                .stream()
+                .findFirst()
+                .orElse("");
     }
 
     /** One quick query, whose result equals {@link TableDefinition#ddl()} while nothing has changed. */
@@ -106,6 +121,7 @@ public final class DefinitionReader {
                 ? foreignKeys(session, "constraint_schema", "table_name", name)
                 : List.of();
         List<ForeignKey> incoming = incomingKeys(session, name);
+        Triggers triggers = Triggers.read(session, name);
         return session
                 .query(
                         "SELECT engine, table_comment FROM information_schema.tables" + where,
@@ -117,7 +133,8 @@ public final class DefinitionReader {
                                 columns,
                                 indexes,
                                 outgoing,
-                                incoming))
+                                incoming,
+                                triggers))
                 .stream()
                 .findFirst();
     }

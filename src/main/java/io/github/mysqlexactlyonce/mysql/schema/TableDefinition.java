@@ -28,6 +28,7 @@ public final class TableDefinition {
     private final List<Index> indexes;
     private final List<ForeignKey> outgoingKeys;
     private final List<ForeignKey> incomingKeys;
+    private final Triggers triggers;
 
     TableDefinition(
             TableName name,
@@ -37,7 +38,9 @@ public final class TableDefinition {
             List<Column> columns,
             List<Index> indexes,
             List<ForeignKey> outgoingKeys,
-            List<ForeignKey> incomingKeys) {
+            List<ForeignKey> incomingKeys,
+            Triggers triggers) {
+        this.triggers = triggers;
         this.name = name;
         this.ddl = ddl;
         this.engine = engine;
@@ -67,7 +70,8 @@ public final class TableDefinition {
                         : List.of(
                                 new UniqueKey(key.stream().map(Index.Part::new).collect(toList()))),
                 present.map(TableDefinition::outgoingKeys).orElse(List.of()),
-                present.map(TableDefinition::incomingKeys).orElse(List.of()));
+                present.map(TableDefinition::incomingKeys).orElse(List.of()),
+                present.map(TableDefinition::triggers).orElse(Triggers.NONE));
     }
 
     public TableName name() {
@@ -133,6 +137,15 @@ public final class TableDefinition {
      */
     public List<ForeignKey> incomingKeys() {
         return incomingKeys;
+    }
+
+    public Triggers triggers() {
+        return triggers;
+    }
+
+    /** Whether MySQL may put a value of its own in place of a NULL that is inserted into the column. */
+    public boolean replacesNull(Column column) {
+        return column.takesNullForNow() || triggers.set(column);
     }
 
     /** Whether deleting a row changes or deletes its children in this same table. */

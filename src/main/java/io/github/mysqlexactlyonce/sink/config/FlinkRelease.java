@@ -1,12 +1,14 @@
 package io.github.mysqlexactlyonce.sink.config;
 
+import org.apache.flink.annotation.Internal;
 import org.apache.flink.runtime.util.EnvironmentInformation;
 
 /** Refuses the one release of Flink on which the sink would fail obscurely. */
-final class FlinkRelease {
+@Internal
+public final class FlinkRelease {
     private FlinkRelease() {}
 
-    static void requireSupported() {
+    public static void requireSupported() {
         String version = EnvironmentInformation.getVersion();
         // Vendors add a suffix, as in 1.20.0-acme-1.
         if (version.split("-", 2)[0].equals("1.20.0")) {

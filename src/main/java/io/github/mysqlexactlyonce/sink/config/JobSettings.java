@@ -5,6 +5,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import io.github.mysqlexactlyonce.journal.Journal;
 import io.github.mysqlexactlyonce.journal.JournalFolder;
 import io.github.mysqlexactlyonce.ledger.Owner;
+import io.github.mysqlexactlyonce.mysql.SubmissionCheck;
 import io.github.mysqlexactlyonce.protocol.CommitSettings;
 import io.github.mysqlexactlyonce.sink.SinkOptions;
 import java.io.Serializable;
@@ -32,6 +33,7 @@ import org.apache.flink.streaming.api.environment.CheckpointConfig;
 import org.apache.flink.streaming.api.operators.InputFormatOperatorFactory;
 import org.apache.flink.streaming.api.transformations.LegacySourceTransformation;
 import org.apache.flink.streaming.api.transformations.WithBoundedness;
+import org.apache.flink.table.api.ValidationException;
 import org.jspecify.annotations.Nullable;
 
 /** What the sink learns of its job while the graph is made. Its operators get no configuration later. */
@@ -48,6 +50,7 @@ public final class JobSettings implements Serializable {
     private final String graphId;
     private final int sinkNumber;
     private final boolean batch;
+    private final boolean mayRestore;
     private final boolean splitsUpdates;
 
     private final boolean checkpointed;
@@ -73,6 +76,7 @@ public final class JobSettings implements Serializable {
         this.batch = mode == RuntimeExecutionMode.BATCH
                 || (mode == RuntimeExecutionMode.AUTOMATIC
                         && isBounded(stream.getExecutionEnvironment().getTransformations()));
+        this.mayRestore = SubmissionCheck.mayRestore(config);
         this.checkpointed = checkpoints.isCheckpointingEnabled() && !batch;
         this.splitsUpdates = checkpointed
                 && (checkpoints.isUnalignedCheckpointsEnabled()
@@ -92,12 +96,12 @@ public final class JobSettings implements Serializable {
                                 + " write a row. Set execution.checkpointing.interval, or 'sink.delivery-guarantee' = 'at-least-once'.";
     }
 
-    /** Called when the job runs, so that EXPLAIN works with any settings. */
-    public void requireSafe() {
-        FlinkRelease.requireSupported();
-        if (refusal != null) {
-            throw Refusals.nonRecoverable(refusal);
+    /** Called as the job is submitted, so that EXPLAIN works with any settings. */
+    public void checkSubmission(SinkSpec spec) {
+        if (refusal != null && spec.isExactlyOnce()) {
+            throw new ValidationException(refusal);
         }
+        spec.preflight().checkIfReachable(mayRestore);
     }
 
     public boolean isCheckpointed() {

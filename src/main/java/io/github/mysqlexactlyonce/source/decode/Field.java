@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.github.mysqlexactlyonce.mysql.FloatSql;
 import io.github.mysqlexactlyonce.mysql.TimestampSql;
+import io.github.mysqlexactlyonce.mysql.ZeroDates;
 import io.github.mysqlexactlyonce.mysql.schema.Column;
 import io.github.mysqlexactlyonce.mysql.schema.TableDefinition;
 import io.github.mysqlexactlyonce.mysql.schema.TableName;
@@ -13,6 +14,7 @@ import io.github.mysqlexactlyonce.types.FlinkTypes;
 import io.github.mysqlexactlyonce.types.JsonDecoder;
 import io.github.mysqlexactlyonce.types.MisfitException;
 import io.github.mysqlexactlyonce.types.NumberText;
+import io.github.mysqlexactlyonce.types.SetMembers;
 import io.github.mysqlexactlyonce.types.TimeText;
 import io.github.mysqlexactlyonce.types.ValueKind;
 import java.io.IOException;
@@ -29,6 +31,8 @@ import org.jspecify.annotations.Nullable;
 @Internal
 public final class Field {
     private static final int SHOWN_BYTES = 60;
+    private static final int MILLI_DIGITS = 3;
+    private static final byte[] FIRST_DAY = "0001-01-01".getBytes(UTF_8);
     private static final byte[] AMBIGUOUS = TimestampSql.AMBIGUOUS.getBytes(UTF_8);
 
     private final TableName table;
@@ -36,17 +40,26 @@ public final class Field {
     private final LogicalType type;
     private final ValueKind kind;
     private final ZoneId zone;
-    private final boolean zeroDateIsNull;
+    private final ZeroDates zeroDates;
+    private final boolean cutsFractions;
     private final String expression;
     private final Function<byte[], @Nullable Object> decoder;
 
-    public Field(TableDefinition definition, Column column, LogicalType type, ZoneId flinkZone, boolean zeroDateIsNull)
+    /** A field that {@code isKey} never loses a fraction of a second, which could give two rows one key. */
+    public Field(
+            TableDefinition definition,
+            Column column,
+            LogicalType type,
+            ZoneId flinkZone,
+            ZeroDates zeroDates,
+            boolean isKey)
             throws IOException {
         this.table = definition.name();
         this.column = column;
         this.type = type;
         this.kind = ValueKind.of(type);
-        if (!kind.reads(column.family())) {
+        boolean listsMembers = SetMembers.areListedBy(type, column.family());
+        if (!kind.reads(column.family()) && !listsMembers) {
             throw new IOException(String.format(
                     "Cannot read %s.%s as %s. Declare the column as %s.",
                     table,
@@ -55,14 +68,23 @@ public final class Field {
                     FlinkTypes.of(column, false).nullable()));
         }
         this.zone = column.family() == TypeFamily.JSON ? ZoneOffset.UTC : flinkZone;
-        this.zeroDateIsNull =
-                zeroDateIsNull && kind.hasDate() && column.family().hasDate();
+        this.zeroDates = kind.hasDate() && column.family().hasDate() ? zeroDates : ZeroDates.REFUSED;
+        this.cutsFractions =
+                !isKey && kind.own().hasSeconds() && column.family().hasSeconds() && column.scale() > secondDigits();
         this.expression = expression(column, kind, definition.engine().isEmpty());
-        this.decoder = kind == ValueKind.NESTED ? new JsonDecoder(type)::decode : decoder(column, type, zone)::decode;
+        if (kind == ValueKind.NESTED) {
+            this.decoder = listsMembers ? SetMembers::decode : new JsonDecoder(type)::decode;
+        } else {
+            Decoder whole = decoder(column, type, zone);
+            this.decoder = (cutsFractions ? whole.cuttingFractionTo(secondDigits()) : whole)::decode;
+        }
     }
 
     private static String expression(Column column, ValueKind kind, boolean isView) {
         String name = column.quotedName();
+        if (kind == ValueKind.EXACT && column.family().hasDate()) {
+            return name + " + 0";
+        }
         switch (column.family()) {
             case FLOAT:
                 if (kind == ValueKind.STRING && column.scale() >= 0) {
@@ -142,13 +164,32 @@ public final class Field {
         return zone;
     }
 
-    public boolean zeroDateIsNull() {
-        return zeroDateIsNull;
+    public ZeroDates zeroDates() {
+        return zeroDates;
+    }
+
+    /** What a zero date is read as if it is rounded, in Flink's internal form. */
+    public Object firstDay() {
+        return Decoder.of(type, zone).decode(FIRST_DAY);
+    }
+
+    /** Whether the column has more digits of a second than {@link #secondDigits()}, which are cut off as by a CAST. */
+    public boolean cutsFractions() {
+        return cutsFractions;
+    }
+
+    /** For a time or a timestamp. Flink holds any TIME in milliseconds, whatever its type says. */
+    public int secondDigits() {
+        return kind == ValueKind.TIME ? MILLI_DIGITS : LogicalTypeChecks.getPrecision(type);
     }
 
     @Nullable
     Object decode(byte @Nullable [] text) throws IOException {
-        if (text == null || (zeroDateIsNull && TimeText.isZeroDate(text))) {
+        boolean isZeroDate = text != null && zeroDates != ZeroDates.REFUSED && TimeText.isZeroDate(text);
+        if (isZeroDate && zeroDates == ZeroDates.ROUNDED) {
+            return firstDay();
+        }
+        if (text == null || isZeroDate) {
             if (!type.isNullable()) {
                 throw new IOException(String.format(
                         "Cannot read NULL from %s.%s as %s. Declare the column without NOT NULL and outside the"

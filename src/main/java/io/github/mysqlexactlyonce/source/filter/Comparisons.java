@@ -9,6 +9,7 @@ import static java.util.stream.Collectors.toList;
 
 import io.github.mysqlexactlyonce.mysql.FloatSql;
 import io.github.mysqlexactlyonce.mysql.Sql;
+import io.github.mysqlexactlyonce.mysql.ZeroDates;
 import io.github.mysqlexactlyonce.mysql.schema.Column;
 import io.github.mysqlexactlyonce.mysql.schema.TypeFamily;
 import io.github.mysqlexactlyonce.source.decode.Field;
@@ -22,7 +23,9 @@ import java.time.LocalDateTime;
 import java.time.LocalTime;
 import java.time.ZoneOffset;
 import java.time.format.DateTimeFormatter;
+import java.time.temporal.ChronoField;
 import java.time.temporal.ChronoUnit;
+import java.time.temporal.Temporal;
 import java.time.zone.ZoneOffsetTransition;
 import java.time.zone.ZoneRules;
 import java.util.ArrayList;
@@ -39,6 +42,7 @@ import org.apache.flink.table.types.logical.DecimalType;
 @Internal
 public final class Comparisons {
     private static final Pattern WHOLE_NUMBER = Pattern.compile("-?\\d{1,20}");
+    private static final int NANO_DIGITS = 9;
     private static final Duration DAY = Duration.ofDays(1);
 
     private static final LocalDateTime LATEST = LocalDateTime.of(9999, 12, 31, 23, 59, 59, 999_999_000);
@@ -115,14 +119,48 @@ public final class Comparisons {
 
     public String isNull() {
         // IS NULL is also true of a zero date in a NOT NULL column.
-        return any(name + " <=> NULL", field.zeroDateIsNull() ? name + " = 0" : FALSE);
+        return any(name + " <=> NULL", field.zeroDates() == ZeroDates.NULL ? name + " = 0" : FALSE);
     }
 
     String isNotNull() {
-        return all("NOT (" + name + " <=> NULL)", notZeroDate());
+        return all("NOT (" + name + " <=> NULL)", field.zeroDates() == ZeroDates.NULL ? notZeroDate() : TRUE);
     }
 
     public String compare(Operator operator, Object value) {
+        String condition =
+                field.cutsFractions() ? compareCut(operator, (Temporal) value) : compareStored(operator, value);
+        boolean holdsForZeroDate = field.zeroDates() == ZeroDates.ROUNDED
+                && operator.holdsFor(
+                        inUtc(field.kind().comparable(field.firstDay())).compareTo(inUtc(value)));
+        return holdsForZeroDate ? any(condition, name + " = 0") : condition;
+    }
+
+    private static LocalDateTime inUtc(Object time) {
+        if (time instanceof Instant) {
+            return LocalDateTime.ofInstant((Instant) time, ZoneOffset.UTC);
+        }
+        return time instanceof LocalDate ? ((LocalDate) time).atStartOfDay() : (LocalDateTime) time;
+    }
+
+    /** All the stored values from {@code first} to {@code last} are read as {@code first}. */
+    private String compareCut(Operator operator, Temporal value) {
+        long tickNanos = (long) Math.pow(10, NANO_DIGITS - field.secondDigits());
+        Temporal first = value.minus(value.get(ChronoField.NANO_OF_SECOND) % tickNanos, ChronoUnit.NANOS);
+        Temporal last = first.plus(tickNanos, ChronoUnit.NANOS).minus(1, ChronoUnit.MICROS);
+        boolean holdsWithin = operator.holdsFor(first.equals(value) ? 0 : -1);
+        boolean holdsBefore = operator.holdsFor(-1);
+        boolean holdsAfter = operator.holdsFor(1);
+        if (holdsWithin) {
+            return all(
+                    holdsBefore ? isNotNull() : compareStored(Operator.AT_LEAST, first),
+                    holdsAfter ? TRUE : compareStored(Operator.AT_MOST, last));
+        }
+        return any(
+                holdsBefore ? compareStored(Operator.LESS, first) : FALSE,
+                holdsAfter ? compareStored(Operator.GREATER, last) : FALSE);
+    }
+
+    private String compareStored(Operator operator, Object value) {
         if (value instanceof Boolean) {
             boolean wanted = (Boolean) value == (operator == Operator.EQUAL);
             return operand + (wanted ? " <> 0" : " = 0");
@@ -140,7 +178,7 @@ public final class Comparisons {
     }
 
     public String isOneOf(List<Object> values) {
-        if (field.kind().hasDate() || field.kind() == ValueKind.BOOLEAN) {
+        if (field.kind().hasDate() || field.cutsFractions() || field.kind() == ValueKind.BOOLEAN) {
             return any(
                     values.stream().map(value -> compare(Operator.EQUAL, value)).collect(toList()));
         }
@@ -215,7 +253,7 @@ public final class Comparisons {
     }
 
     private String notZeroDate() {
-        return field.zeroDateIsNull() ? name + " <> 0" : TRUE;
+        return field.zeroDates() == ZeroDates.REFUSED ? TRUE : name + " <> 0";
     }
 
     private static String literal(Object value) {

@@ -34,6 +34,11 @@ public enum Operator {
         return left + " " + symbol + " " + right;
     }
 
+    /** For the outcome of a {@code compareTo}. */
+    boolean holdsFor(int order) {
+        return order < 0 ? ifLess : order == 0 ? ifEqual : ifGreater;
+    }
+
     boolean boundsBelow() {
         return !ifLess;
     }

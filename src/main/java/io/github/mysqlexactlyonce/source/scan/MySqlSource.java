@@ -1,5 +1,6 @@
 package io.github.mysqlexactlyonce.source.scan;
 
+import io.github.mysqlexactlyonce.mysql.SubmissionCheck;
 import io.github.mysqlexactlyonce.mysql.schema.TableDataset;
 import io.github.mysqlexactlyonce.source.TableClient;
 import java.io.IOException;
@@ -33,7 +34,11 @@ public final class MySqlSource
 
     private final Scan scan;
 
-    public MySqlSource(Scan scan) {
+    @SuppressWarnings("UnusedVariable") // It acts when the source is serialized.
+    private final SubmissionCheck check;
+
+    public MySqlSource(Scan scan, SubmissionCheck check) {
+        this.check = check;
         this.scan = scan;
     }
 

@@ -82,8 +82,8 @@ final class Arrangement {
         if (doomed.isEmpty()) {
             return clashing;
         }
-        // What still clashes may need the values of the rows that go.
-        leaveParents(clashing);
+        // What still clashes may need the values of the rows that go. A row that a cascade took would fire no trigger.
+        leaveParents(binding.table().cascadesToItself() ? either(clashing, doomed) : clashing);
         BitSet referenced = write(doomed, rowGoes, false, false);
         leaveParents(referenced);
         BitSet undeletable = writeWhileItHelps(referenced, rowGoes);

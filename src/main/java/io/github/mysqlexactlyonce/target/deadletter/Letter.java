@@ -43,7 +43,7 @@ final class Letter {
         StringJoiner mapping = new StringJoiner(",");
         for (int field = 0; field < binding.layout().size(); field++) {
             mapping.add(Sql.name(binding.layout().names().get(field)) + ":"
-                    + (binding.written().containsKey(field)
+                    + (binding.columns().containsKey(field)
                             ? binding.column(field).quotedName()
                             : ""));
         }

@@ -101,7 +101,7 @@ public final class LetterRetry {
         Optional<Binding> found = DefinitionReader.read(session, first.table()).map(first::bind);
         Optional<String> mismatch = found.isEmpty()
                 ? Optional.of("The table " + first.table() + " does not exist.")
-                : mismatch(found.get());
+                : mismatch(session, found.get());
         if (mismatch.isPresent()) {
             fail(mismatch.get());
             return 0;
@@ -122,9 +122,9 @@ public final class LetterRetry {
     }
 
     /** Without its sink's history, a dropped column cannot be told from a renamed one. */
-    private static Optional<String> mismatch(Binding binding) {
+    private static Optional<String> mismatch(Session session, Binding binding) throws MySqlException {
         return binding.missing().isEmpty()
-                ? Mismatches.inStructure(binding)
+                ? Mismatches.inStructure(session, binding)
                 : Optional.of(binding.table().name() + " no longer has the columns " + binding.missing() + ".");
     }
 

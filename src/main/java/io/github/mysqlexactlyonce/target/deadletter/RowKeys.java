@@ -69,7 +69,7 @@ public final class RowKeys {
 
     /** Whether the other binding names rows by the same columns, in literals that mean the same. */
     boolean hasKeyOf(Binding other) {
-        return other.written().keySet().containsAll(other.layout().key())
+        return other.columns().keySet().containsAll(other.layout().key())
                 && describeKey(other).equals(describeKey(binding));
     }
 

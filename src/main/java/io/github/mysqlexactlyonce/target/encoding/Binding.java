@@ -29,6 +29,7 @@ public final class Binding {
     private final RowLayout layout;
     private final TableDefinition table;
     private final long fingerprint;
+    private final Map<Integer, Column> columns = new LinkedHashMap<>();
     private final Map<Integer, Column> written = new LinkedHashMap<>();
     private final List<String> missing = new ArrayList<>();
     private final ValueCheck[] checks;
@@ -49,9 +50,13 @@ public final class Binding {
             checks[field] = value -> null;
             if (column.isEmpty() && !mapping.drops(name)) {
                 missing.add(name);
-            } else if (column.isPresent() && !column.get().isGenerated()) {
-                written.put(field, column.get());
-                checks[field] = ValueChecks.of(layout, field, column.get());
+            } else if (column.isPresent()
+                    && (!column.get().isGenerated() || layout.key().contains(field))) {
+                columns.put(field, column.get());
+                if (!column.get().isGenerated()) {
+                    written.put(field, column.get());
+                }
+                checks[field] = ValueChecks.of(layout, field, table, column.get());
                 forms.put(field, new StoredForm(column.get(), layout.type(field), checks[field]));
             }
         }
@@ -79,18 +84,27 @@ public final class Binding {
         return written;
     }
 
-    /** The column of a field that is written. */
-    public Column column(int field) {
-        return requireNonNull(written.get(field));
+    /** The {@link #written()} fields, and those of the key that MySQL generates, which only find rows. */
+    public Map<Integer, Column> columns() {
+        return columns;
     }
 
-    /** What the column of a field that is written makes of its values. */
+    public boolean hasGeneratedKey() {
+        return columns.size() > written.size();
+    }
+
+    /** One of {@link #columns()}. */
+    public Column column(int field) {
+        return requireNonNull(columns.get(field));
+    }
+
+    /** What one of {@link #columns()} makes of its values. */
     public StoredForm form(int field) {
         return requireNonNull(forms.get(field));
     }
 
     public Optional<Integer> fieldOf(String columnName) {
-        return written.keySet().stream()
+        return columns.keySet().stream()
                 .filter(field -> column(field).name().equalsIgnoreCase(columnName))
                 .findFirst();
     }

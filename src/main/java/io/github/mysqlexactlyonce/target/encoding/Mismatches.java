@@ -4,12 +4,15 @@ import static java.util.stream.Collectors.joining;
 import static java.util.stream.Collectors.toList;
 
 import io.github.mysqlexactlyonce.change.RowLayout;
+import io.github.mysqlexactlyonce.mysql.MySqlException;
+import io.github.mysqlexactlyonce.mysql.Session;
 import io.github.mysqlexactlyonce.mysql.Sql;
 import io.github.mysqlexactlyonce.mysql.schema.Column;
 import io.github.mysqlexactlyonce.mysql.schema.TableDefinition;
 import io.github.mysqlexactlyonce.mysql.schema.UniqueKey;
 import io.github.mysqlexactlyonce.types.BitByteOrder;
 import io.github.mysqlexactlyonce.types.FieldEncoder;
+import io.github.mysqlexactlyonce.types.SetMembers;
 import io.github.mysqlexactlyonce.types.ValueKind;
 import java.util.List;
 import java.util.Map;
@@ -23,18 +26,19 @@ public final class Mismatches {
     private Mismatches() {}
 
     /** What is wrong whatever Flink's types are. A column that MySQL lacks is the caller's to judge. */
-    public static Optional<String> inStructure(Binding binding) {
-        return engine(binding.table())
+    public static Optional<String> inStructure(Session session, Binding binding) throws MySqlException {
+        Optional<String> problem = engine(binding.table())
                 .or(() -> inComparedColumns(binding))
                 .or(() -> key(binding))
-                .or(() -> uncleared(binding))
-                .or(() -> binding.layout().rules().skipsAbsentRows() ? Optional.empty() : required(binding));
+                .or(() -> uncleared(binding));
+        return problem.isPresent() || binding.layout().rules().skipsAbsentRows() ? problem : required(session, binding);
     }
 
     public static Optional<String> inTypes(Binding binding, InputFields input) {
-        for (Map.Entry<Integer, Column> pair : binding.written().entrySet()) {
+        for (Map.Entry<Integer, Column> pair : binding.columns().entrySet()) {
             LogicalType type = input.type().getTypeAt(pair.getKey());
-            if (!ValueKind.of(type).writes(pair.getValue().family())) {
+            if (!ValueKind.of(type).writes(pair.getValue().family())
+                    && !SetMembers.areListedBy(type, pair.getValue().family())) {
                 return Optional.of(String.format(
                         "The column %s.%s cannot hold Flink's type %s. Change one of the two types, or CAST in the query.",
                         binding.table().name(), pair.getValue(), type.asSummaryString()));
@@ -90,7 +94,7 @@ public final class Mismatches {
     public static Optional<String> inComparedColumns(Binding binding) {
         RowLayout layout = binding.layout();
         for (int field = 0; field < layout.size(); field++) {
-            if (layout.isCompared(field) && !binding.written().containsKey(field)) {
+            if (layout.isCompared(field) && !binding.columns().containsKey(field)) {
                 return Optional.of(String.format(
                         "The sink finds rows by %s, but %s has no such column that can be written. Add it, or name its new name in 'sink.column-mapping'.",
                         Sql.name(layout.names().get(field)), binding.table().name()));
@@ -138,13 +142,19 @@ public final class Mismatches {
                         binding.table().name(), column));
     }
 
-    private static Optional<String> required(Binding binding) {
-        return binding.table().columns().stream()
-                .filter(column -> column.isRequired() && !binding.written().containsValue(column))
-                .findFirst()
-                .map(column -> String.format(
-                        "The column %s.%s is NOT NULL without a default, and the job has no data for it. Write it from"
-                                + " Flink, or run: ALTER TABLE %s ALTER %s SET DEFAULT ...",
-                        binding.table().name(), column, binding.table().name().quoted(), column.quotedName()));
+    private static Optional<String> required(Session session, Binding binding) throws MySqlException {
+        TableDefinition table = binding.table();
+        Optional<Column> unfilled = table.columns().stream()
+                .filter(column ->
+                        column.isRequired() && !binding.written().containsValue(column) && !table.replacesNull(column))
+                .findFirst();
+        Column written = binding.written().values().iterator().next();
+        if (unfilled.isPresent() && table.triggers().areHidden(session, table.name(), unfilled.get(), written)) {
+            return Optional.empty();
+        }
+        return unfilled.map(column -> String.format(
+                "The column %s.%s is NOT NULL without a default, and the job has no data for it. Write it from"
+                        + " Flink, or run: ALTER TABLE %s ALTER %s SET DEFAULT ...",
+                binding.table().name(), column, binding.table().name().quoted(), column.quotedName()));
     }
 }

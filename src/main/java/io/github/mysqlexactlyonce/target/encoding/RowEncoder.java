@@ -51,7 +51,7 @@ public final class RowEncoder {
             encoders[field] = FieldEncoder.of(
                     input.type().getTypeAt(field),
                     positions[field],
-                    binding.written().get(field),
+                    binding.columns().get(field),
                     input.zone(),
                     input.bitOrder().orElse(BitByteOrder.BIG_ENDIAN));
             inDelete[field] = layout.isCompared(field);

@@ -48,7 +48,7 @@ final class Alteration {
         return Mismatches.hasTransactions(binding.table())
                 && (binding.layout().key().isEmpty()
                         || (binding.keyIndex().isPresent()
-                                && binding.written()
+                                && binding.columns()
                                         .keySet()
                                         .containsAll(binding.layout().key())));
     }

@@ -17,7 +17,8 @@ public final class KeyChange {
 
     /** Returns false, and changes nothing, if MySQL refuses: the row was then deleted, and another one inserted. */
     public static boolean apply(Session session, Binding binding, Change oldKey, Change newKey) throws MySqlException {
-        if (binding.check(oldKey).isPresent()
+        if (binding.hasGeneratedKey()
+                || binding.check(oldKey).isPresent()
                 || binding.check(newKey).isPresent()
                 || RepeatedHours.refusalOf(session, binding, Stream.of(newKey)).isPresent()) {
             return false;

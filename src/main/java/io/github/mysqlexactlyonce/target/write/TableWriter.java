@@ -8,11 +8,12 @@ import io.github.mysqlexactlyonce.change.Change.Kind;
 import io.github.mysqlexactlyonce.change.ChangeCompactor;
 import io.github.mysqlexactlyonce.change.KeyChanges;
 import io.github.mysqlexactlyonce.change.Literal;
+import io.github.mysqlexactlyonce.change.MergeRules;
+import io.github.mysqlexactlyonce.mysql.ErrorClass;
 import io.github.mysqlexactlyonce.mysql.MySqlException;
 import io.github.mysqlexactlyonce.mysql.Session;
 import io.github.mysqlexactlyonce.mysql.Sql;
 import io.github.mysqlexactlyonce.mysql.schema.TableDefinition;
-import io.github.mysqlexactlyonce.mysql.schema.TypeFamily;
 import io.github.mysqlexactlyonce.target.encoding.Binding;
 import java.util.ArrayList;
 import java.util.BitSet;
@@ -44,15 +45,17 @@ public final class TableWriter {
         this.statements = new Statements(binding);
         this.updated = statements.updatedFields();
         this.autoIncrement = binding.autoIncrementField().orElse(ChangeCompactor.NO_AUTO_INCREMENT);
-        // ON DUPLICATE KEY UPDATE would use up an id for each row that it updates.
-        this.needsLookup = binding.layout().rules().skipsAbsentRows()
-                || binding.table().columns().stream()
-                        .anyMatch(column -> column.isAutoIncrement() && !binding.isKey(column.name()))
-                // Older servers put the present time for NULL, before the statement can see that it was NULL.
-                || (binding.layout().rules().ignoresNull()
-                        && updated.stream()
-                                .map(binding::column)
-                                .anyMatch(column -> column.family() == TypeFamily.TIMESTAMP && !column.isNullable()));
+        this.needsLookup = needsLookup(binding);
+    }
+
+    /** Whether ON DUPLICATE KEY UPDATE would do something else than an UPDATE or an INSERT. */
+    private static boolean needsLookup(Binding binding) {
+        MergeRules rules = binding.layout().rules();
+        boolean usesUpIds = binding.table().columns().stream()
+                .anyMatch(column -> column.isAutoIncrement() && !binding.isKey(column.name()));
+        boolean seesNoNull =
+                rules.ignoresNull() && binding.written().values().stream().anyMatch(binding.table()::replacesNull);
+        return rules.skipsAbsentRows() || binding.hasGeneratedKey() || usesUpIds || seesNoNull;
     }
 
     /** Not TRUNCATE, which would commit. */
@@ -175,6 +178,13 @@ public final class TableWriter {
             }
         }
         insert(absent);
+        if (binding.hasGeneratedKey()
+                && !binding.layout().rules().skipsAbsentRows()
+                && !select(rows, false).isEmpty()) {
+            // Flink would take rows for one that MySQL keeps apart, and could never delete this one.
+            throw new MySqlException(
+                    ErrorClass.BAD_ROW, "MySQL generates another key for this row than the query gives it");
+        }
     }
 
     /** The fields that an update with these values sets. */

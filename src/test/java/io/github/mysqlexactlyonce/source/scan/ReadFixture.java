@@ -63,7 +63,7 @@ public abstract class ReadFixture {
         var connection = new ConnectionOptions(url, db.username(), db.password(), Map.of(), Duration.ofSeconds(30));
         var type = (RowType)
                 LogicalTypeParser.parse("ROW<" + columns + ">", getClass().getClassLoader());
-        return new TableRead(connection, new TableName(db.name(), "t"), ZoneId.of("Europe/Berlin"), type);
+        return new TableRead(connection, new TableName(db.name(), "t"), ZoneId.of("Europe/Berlin"), type, List.of());
     }
 
     protected static List<ScanSplit> splits(Scan scan, int parallelism) throws IOException {
