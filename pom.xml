@@ -36,7 +36,7 @@
     <project.build.sourceEncoding>UTF-8</project.build.sourceEncoding>
     <project.build.outputTimestamp>2027-01-01T00:00:00Z</project.build.outputTimestamp>
     <maven.compiler.release>11</maven.compiler.release>
-    <!-- Follows the groupId. See docs/releasing.md before the first release. -->
+    <!-- Follows the groupId. See docs/contributing.md before the first release. -->
     <repository.url>https://github.com/mysql-exactly-once/mysql-exactly-once</repository.url>
     <driver.version>9.7.0</driver.version>
     <flink.version>2.2.1</flink.version>
