@@ -4,6 +4,7 @@ import static java.util.stream.Collectors.joining;
 
 import java.io.Serializable;
 import java.util.List;
+import java.util.Optional;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.apache.flink.annotation.Internal;
@@ -13,6 +14,12 @@ import org.jspecify.annotations.Nullable;
 @Internal
 public final class RowLayout implements Serializable {
     private static final long serialVersionUID = 1L;
+
+    /**
+     * Ends the name of a field in which the scan of an UPDATE or DELETE passes on what a column held. No column has such a name,
+     * since it ends with a space.
+     */
+    public static final String DIGEST = " digest ";
 
     /** What statements need to know about a field's Flink type. Manifests store the names. */
     public enum FieldType {
@@ -55,6 +62,13 @@ public final class RowLayout implements Serializable {
 
     public MergeRules rules() {
         return rules;
+    }
+
+    /** The column that a field of this name is a {@linkplain #DIGEST digest} of, if it is one. */
+    public static Optional<String> digestedColumn(String field) {
+        return Optional.of(field)
+                .filter(name -> name.endsWith(DIGEST))
+                .map(name -> name.substring(0, name.length() - DIGEST.length()));
     }
 
     /** Whether MySQL compares this field, so that a delete carries it and it must not be rounded. */

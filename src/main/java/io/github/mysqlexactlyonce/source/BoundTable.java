@@ -3,17 +3,22 @@ package io.github.mysqlexactlyonce.source;
 import static java.util.stream.Collectors.joining;
 import static java.util.stream.Collectors.toList;
 
+import io.github.mysqlexactlyonce.change.RowLayout;
 import io.github.mysqlexactlyonce.mysql.Session;
 import io.github.mysqlexactlyonce.mysql.Sql;
+import io.github.mysqlexactlyonce.mysql.TimestampSql;
 import io.github.mysqlexactlyonce.mysql.schema.Column;
 import io.github.mysqlexactlyonce.mysql.schema.DefinitionReader;
+import io.github.mysqlexactlyonce.mysql.schema.RowDigest;
 import io.github.mysqlexactlyonce.mysql.schema.TableDefinition;
 import io.github.mysqlexactlyonce.source.decode.Field;
+import io.github.mysqlexactlyonce.source.decode.Selection;
 import io.github.mysqlexactlyonce.source.filter.Conditions;
 import java.io.IOException;
 import java.time.ZoneId;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Optional;
 import org.apache.flink.annotation.Internal;
 import org.apache.flink.table.types.logical.LogicalType;
 import org.apache.flink.table.types.logical.RowType;
@@ -44,6 +49,32 @@ public final class BoundTable {
         for (String name : read.produced().getFieldNames()) {
             fields.add(field(name));
         }
+        return fields;
+    }
+
+    /** What a query selects. */
+    public Selection selection() throws IOException {
+        List<String> metadata = new ArrayList<>();
+        for (String key : read.metadata()) {
+            Optional<String> digested = RowLayout.digestedColumn(key);
+            metadata.add(
+                    digested.isPresent()
+                            ? RowDigest.ofValue(
+                                    field(digested.get()).column(), read.table().quoted())
+                            : "'INSERT'");
+        }
+        return new Selection(producedFields(), metadata, ambiguousInFilter());
+    }
+
+    /** MySQL may not be able to judge a row by these, so they are read as Flink would have to. */
+    private List<Field> ambiguousInFilter() throws IOException {
+        List<Field> fields = new ArrayList<>();
+        read.filter().toSql(name -> {
+            Field field = field(name);
+            fields.add(field);
+            return field;
+        });
+        fields.removeIf(field -> !field.mayBeAmbiguous());
         return fields;
     }
 
@@ -98,7 +129,15 @@ public final class BoundTable {
         return "SELECT " + Sql.SORT_HINTS + Sql.TAG + list + from(condition);
     }
 
-    String delete() throws IOException {
+    String delete(Session session) throws IOException {
+        for (Field field : ambiguousInFilter()) {
+            Selection one = new Selection(List.of(field), List.of(), List.of());
+            String inDoubt = Conditions.all(filter(), field.expression() + " = " + TimestampSql.AMBIGUOUS);
+            for (byte[][] cells : session.query(select(one.expressions(), inDoubt) + " LIMIT 1", one::cells)) {
+                one.decode(cells);
+            }
+        }
+
         return "DELETE " + Sql.TAG.strip() + from(filter());
     }
 

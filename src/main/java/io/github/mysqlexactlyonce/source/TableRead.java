@@ -2,6 +2,7 @@ package io.github.mysqlexactlyonce.source;
 
 import static java.util.stream.Collectors.toList;
 
+import io.github.mysqlexactlyonce.change.RowLayout;
 import io.github.mysqlexactlyonce.mysql.Access;
 import io.github.mysqlexactlyonce.mysql.ConnectionOptions;
 import io.github.mysqlexactlyonce.mysql.Session;
@@ -28,7 +29,7 @@ public final class TableRead implements Serializable {
     private final List<String> key;
     private final RowType produced;
     private final Filter filter;
-    private final boolean hasOperation;
+    private final List<String> metadata;
     private final Access access;
 
     /** All declared columns of all rows. */
@@ -41,11 +42,11 @@ public final class TableRead implements Serializable {
         this.declared = declared;
         this.produced = declared;
         this.filter = Filter.allOf(List.of());
-        this.hasOperation = false;
+        this.metadata = List.of();
         this.access = Access.READ;
     }
 
-    private TableRead(TableRead base, RowType produced, Filter filter, boolean hasOperation, Access access) {
+    private TableRead(TableRead base, RowType produced, Filter filter, List<String> metadata, Access access) {
         this.connection = base.connection;
         this.table = base.table;
         this.flinkZone = base.flinkZone;
@@ -53,7 +54,7 @@ public final class TableRead implements Serializable {
         this.key = base.key;
         this.produced = produced;
         this.filter = filter;
-        this.hasOperation = hasOperation;
+        this.metadata = List.copyOf(metadata);
         this.access = access;
     }
 
@@ -61,22 +62,21 @@ public final class TableRead implements Serializable {
     public TableRead project(int[][] paths) {
         List<RowType.RowField> fields =
                 Stream.of(paths).map(path -> declared.getFields().get(path[0])).collect(toList());
-        return new TableRead(this, new RowType(false, fields), filter, hasOperation, access);
+        return new TableRead(this, new RowType(false, fields), filter, metadata, access);
     }
 
     public TableRead where(List<Filter> filters) {
-        return new TableRead(
-                this, produced, Filter.allOf(List.of(filter, Filter.allOf(filters))), hasOperation, access);
+        return new TableRead(this, produced, Filter.allOf(List.of(filter, Filter.allOf(filters))), metadata, access);
     }
 
-    /** Whether each row ends in the metadata column {@code op}, which always says INSERT. */
-    public TableRead withOperation(boolean wanted) {
-        return new TableRead(this, produced, filter, wanted, access);
+    /** Each row then ends in these: {@linkplain RowLayout#DIGEST digests}, or {@code op}, which always says INSERT. */
+    public TableRead withMetadata(List<String> keys) {
+        return new TableRead(this, produced, filter, keys, access);
     }
 
     /** For the scan of an UPDATE or DELETE, which waits for the primary rather than read a replica. */
     public TableRead forUpdate() {
-        return new TableRead(this, produced, filter, hasOperation, Access.READ_FOR_UPDATE);
+        return new TableRead(this, produced, filter, metadata, Access.READ_FOR_UPDATE);
     }
 
     Access access() {
@@ -85,11 +85,11 @@ public final class TableRead implements Serializable {
 
     /** Deletes just the rows that this read would give. */
     public String deleteStatement(Session session) throws IOException {
-        return new BoundTable(session, this).delete();
+        return new BoundTable(session, this).delete(session);
     }
 
-    public boolean hasOperation() {
-        return hasOperation;
+    List<String> metadata() {
+        return metadata;
     }
 
     public TableName table() {

@@ -1,5 +1,6 @@
 package io.github.mysqlexactlyonce.table;
 
+import static java.util.stream.Collectors.toCollection;
 import static java.util.stream.Collectors.toList;
 import static java.util.stream.Collectors.toSet;
 
@@ -15,6 +16,7 @@ import io.github.mysqlexactlyonce.source.filter.Filter;
 import io.github.mysqlexactlyonce.source.filter.FilterTranslator;
 import io.github.mysqlexactlyonce.target.encoding.InputFields;
 import java.time.ZoneId;
+import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
@@ -46,6 +48,7 @@ import org.apache.flink.table.expressions.ResolvedExpression;
 import org.apache.flink.table.factories.FactoryUtil;
 import org.apache.flink.table.types.DataType;
 import org.apache.flink.table.types.logical.RowType;
+import org.apache.flink.table.types.logical.VarCharType;
 import org.apache.flink.types.RowKind;
 import org.jspecify.annotations.Nullable;
 
@@ -143,16 +146,16 @@ final class MySqlTableSink
 
     @Override
     public RowLevelDeleteInfo applyRowLevelDelete(@Nullable RowLevelModificationScanContext scan) {
-        MySqlTableSource.StatementSources.readFromPrimary(scan, connection);
         statement = RowLevelStatement.delete(table, schema);
+        MySqlTableSource.StatementSources.readFromPrimary(scan, connection);
         return statement;
     }
 
     @Override
     public RowLevelUpdateInfo applyRowLevelUpdate(
             List<Column> assigned, @Nullable RowLevelModificationScanContext scan) {
-        MySqlTableSource.StatementSources.readFromPrimary(scan, connection);
         statement = RowLevelStatement.update(table, schema, assigned);
+        MySqlTableSource.StatementSources.readFromPrimary(scan, connection);
         return statement;
     }
 
@@ -201,7 +204,7 @@ final class MySqlTableSink
     @SuppressWarnings("deprecation") // Its replacement is not in Flink 1.20.
     private List<Column> listed(Context context) {
         if (statement != null) {
-            return schema.getColumns().stream().filter(Column::isPhysical).collect(toList());
+            return schema.getColumns();
         }
         return context.getTargetColumns()
                 .filter(paths -> paths.length > 0)
@@ -211,20 +214,25 @@ final class MySqlTableSink
                 .orElse(schema.getColumns());
     }
 
-    /** A row holds all physical columns, listed or not, and then the metadata. */
+    /** A row holds all physical columns, listed or not, and then the metadata or a statement's digests. */
     private InputFields fields(List<String> physical, List<Column> listed) {
         RowType all = (RowType) schema.toPhysicalRowDataType().getLogicalType();
         Set<String> names = listed.stream().map(Column::getName).collect(toSet());
         List<Integer> positions = IntStream.range(0, physical.size())
                 .filter(i -> names.contains(physical.get(i)))
                 .boxed()
-                .collect(toList());
-        RowType written = new RowType(positions.stream()
+                .collect(toCollection(ArrayList::new));
+        List<RowType.RowField> written = positions.stream()
                 .map(all.getFields()::get)
                 .map(this::withComment)
-                .collect(toList()));
+                .collect(toCollection(ArrayList::new));
+        List<String> digests = statement == null ? List.of() : statement.digests();
+        for (int i = 0; i < digests.size(); i++) {
+            written.add(new RowType.RowField(digests.get(i), VarCharType.STRING_TYPE));
+            positions.add(physical.size() + i);
+        }
         return new InputFields(
-                written, positions, positionOf(OPERATION, listed).orElse(InputFields.NO_OPERATION), zone);
+                new RowType(written), positions, positionOf(OPERATION, listed).orElse(InputFields.NO_OPERATION), zone);
     }
 
     /** Empty unless the statement writes this metadata. */

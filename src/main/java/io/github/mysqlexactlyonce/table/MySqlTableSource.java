@@ -1,5 +1,6 @@
 package io.github.mysqlexactlyonce.table;
 
+import io.github.mysqlexactlyonce.change.RowLayout;
 import io.github.mysqlexactlyonce.mysql.ConnectionOptions;
 import io.github.mysqlexactlyonce.mysql.SubmissionCheck;
 import io.github.mysqlexactlyonce.source.TableRead;
@@ -8,6 +9,7 @@ import io.github.mysqlexactlyonce.source.filter.FilterTranslator;
 import io.github.mysqlexactlyonce.source.scan.MySqlSource;
 import io.github.mysqlexactlyonce.source.scan.Scan;
 import java.util.ArrayList;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -90,15 +92,20 @@ class MySqlTableSource
         read = read.project(paths);
     }
 
-    /** So that a table that is declared with the sink's {@code op} column can be read. */
+    /** So that a table that is declared with the sink's {@code op} column can be read, and a statement can ask for digests. */
     @Override
     public Map<String, DataType> listReadableMetadata() {
-        return Map.of(MySqlTableSink.OPERATION, DataTypes.STRING());
+        Map<String, DataType> metadata = new LinkedHashMap<>(Map.of(MySqlTableSink.OPERATION, DataTypes.STRING()));
+        read.declared().getFieldNames().forEach(name -> metadata.put(name + RowLayout.DIGEST, DataTypes.STRING()));
+        return metadata;
     }
 
     @Override
     public void applyReadableMetadata(List<String> keys, DataType produced) {
-        read = read.withOperation(!keys.isEmpty());
+        read = read.withMetadata(keys);
+        // The planner makes a source anew to share it with a subquery, and then only these say that it feeds a
+        // statement.
+        read = keys.stream().anyMatch(key -> key.endsWith(RowLayout.DIGEST)) ? read.forUpdate() : read;
     }
 
     @Override

@@ -2,14 +2,17 @@ package io.github.mysqlexactlyonce.table;
 
 import static java.util.stream.Collectors.toList;
 
+import io.github.mysqlexactlyonce.change.RowLayout;
 import io.github.mysqlexactlyonce.mysql.Sql;
 import io.github.mysqlexactlyonce.mysql.schema.TableName;
 import io.github.mysqlexactlyonce.sink.SinkOptions;
 import java.util.List;
 import java.util.Optional;
+import java.util.stream.Stream;
 import org.apache.flink.configuration.ConfigOption;
 import org.apache.flink.configuration.Configuration;
 import org.apache.flink.configuration.ReadableConfig;
+import org.apache.flink.table.api.DataTypes;
 import org.apache.flink.table.api.ValidationException;
 import org.apache.flink.table.catalog.Column;
 import org.apache.flink.table.catalog.ResolvedSchema;
@@ -34,7 +37,13 @@ final class RowLevelStatement implements RowLevelUpdateInfo, RowLevelDeleteInfo 
     private final ResolvedSchema schema;
     private final List<String> assigned;
 
-    private RowLevelStatement(ResolvedSchema schema, List<String> assigned) {
+    private RowLevelStatement(TableName table, ResolvedSchema schema, List<String> assigned) {
+        if (!schema.getColumns().stream().allMatch(Column::isPhysical)) {
+            // The planner drops these columns from the scan when it adds metadata.
+            throw new ValidationException(
+                    "This statement runs as a job, and Flink cannot have it notice other sessions' changes to " + table
+                            + " while the table is declared with computed or metadata columns. Run it on a table that is declared without them: CREATE TEMPORARY TABLE plain LIKE ... (EXCLUDING GENERATED EXCLUDING METADATA EXCLUDING WATERMARKS).");
+        }
         this.schema = schema;
         this.assigned = assigned;
     }
@@ -52,13 +61,9 @@ final class RowLevelStatement implements RowLevelUpdateInfo, RowLevelDeleteInfo 
                                 + " the statement in MySQL.",
                         Sql.name(column.getName()), table));
             }
-            if (!column.isPhysical()) {
-                throw new ValidationException(String.format(
-                        "UPDATE cannot set %s, which is not stored in %s.", Sql.name(column.getName()), table));
-            }
         }
         return new RowLevelStatement(
-                schema, assigned.stream().map(Column::getName).collect(toList()));
+                table, schema, assigned.stream().map(Column::getName).collect(toList()));
     }
 
     static RowLevelStatement delete(TableName table, ResolvedSchema schema) {
@@ -66,18 +71,23 @@ final class RowLevelStatement implements RowLevelUpdateInfo, RowLevelDeleteInfo 
             throw new ValidationException("Flink has to pick the rows of this DELETE, and so needs a key to find them"
                     + " by in " + table + ". " + DECLARE_A_KEY + ", or only compare columns with constants.");
         }
-        return new RowLevelStatement(schema, List.of());
+        return new RowLevelStatement(table, schema, List.of());
     }
 
     boolean deletes() {
         return assigned.isEmpty();
     }
 
-    /** The row of an INSERT. By default the planner would put computed columns into it too. */
+    /** The metadata in which the scan tells the sink what it saw in the columns that the statement overwrites. */
+    List<String> digests() {
+        return (deletes() ? schema.getColumnNames() : assigned)
+                .stream().map(name -> name + RowLayout.DIGEST).collect(toList());
+    }
+
     @Override
     public Optional<List<Column>> requiredColumns() {
-        return Optional.of(
-                schema.getColumns().stream().filter(Column::isPersisted).collect(toList()));
+        Stream<Column> digests = digests().stream().map(name -> Column.metadata(name, DataTypes.STRING(), null, false));
+        return Optional.of(Stream.concat(schema.getColumns().stream(), digests).collect(toList()));
     }
 
     /** The statement takes effect once and as a whole, and an UPDATE leaves the columns that it does not set. */

@@ -16,6 +16,7 @@ import io.github.mysqlexactlyonce.target.encoding.Binding;
 import io.github.mysqlexactlyonce.target.write.ChangeApplier;
 import io.github.mysqlexactlyonce.target.write.KeyChange;
 import io.github.mysqlexactlyonce.target.write.RowCounts;
+import io.github.mysqlexactlyonce.target.write.StoredRows;
 import io.github.mysqlexactlyonce.target.write.TableWriter;
 import java.io.IOException;
 import java.util.Collection;
@@ -81,6 +82,7 @@ final class MySqlTransaction implements Transaction {
     @Override
     public List<KeyChanges> apply(TableName table, RowLayout layout, List<KeyChanges> chains, boolean batchHasDeletes)
             throws IOException {
+        new StoredRows(writer(table, layout)).requireAsScanned(chains);
         return write(table, layout, KeyChanges.Source.of(chains), applier -> applier.apply(chains, batchHasDeletes));
     }
 

@@ -14,6 +14,8 @@ import java.util.concurrent.atomic.AtomicBoolean;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 
 class BatchStatementsITCase extends ReadFixture {
     private static final String KEYED = "id INT, v STRING, n INT, PRIMARY KEY (id) NOT ENFORCED";
@@ -37,13 +39,13 @@ class BatchStatementsITCase extends ReadFixture {
         db.execute("ALTER TABLE t ADD at TIMESTAMP NULL", "UPDATE t SET at = '2024-10-27 01:30:00+00:00'");
         job.declare(
                 "t",
-                "twice AS n * 2, `at` TIMESTAMP(0), " + KEYED,
+                "`at` TIMESTAMP(0), " + KEYED,
                 options(
                         "url", BerlinZone.in(db.url()),
                         "sink.delivery-guarantee", "at-least-once",
                         "sink.version-column", "n",
                         "sink.ignore-null-when-update", "true"));
-        job.run("UPDATE t SET n = n - 1, v = CAST(NULL AS STRING) WHERE v = 'a' OR twice = 60");
+        job.run("UPDATE t SET n = n - 1, v = CAST(NULL AS STRING) WHERE v = 'a' OR n * 2 = 60");
         assertThat(db.rows("SELECT id, v, n, note, UNIX_TIMESTAMP(at) FROM t"))
                 .containsExactly("1|NULL|9|7|1729992600", "2|A|20|7|1729992600", "3|NULL|29|7|1729992600");
     }
@@ -51,19 +53,69 @@ class BatchStatementsITCase extends ReadFixture {
     @Test
     void anUpdateInsertsNothingAndSoNeedsOnlyItsColumns() throws Exception {
         db.execute("ALTER TABLE t MODIFY note INT NOT NULL");
+
+        runBeside("UPDATE t SET n = n + 1", "DELETE FROM t WHERE id = 2");
+        assertThat(db.rows("SELECT id, n, note FROM t ORDER BY id")).containsExactly("1|11|7", "3|31|7");
+    }
+
+    @ParameterizedTest
+    @CsvSource(
+            delimiter = ';',
+            quoteCharacter = '"',
+            value = {
+                "UPDATE t SET n = n + 1; n = 25; 1|a|10|7 2|A|25|7 3|NULL|30|7",
+                "UPDATE t SET n = 0, v = 'x' WHERE id <= (SELECT MAX(id) FROM t); v = 'A '; 1|a|10|7 2|A |20|7 3|NULL|30|7",
+                "DELETE FROM t WHERE n * 2 < 50; n = 99; 1|a|10|7 2|A|99|7 3|NULL|30|7"
+            })
+    void aStatementThatWouldLoseAnothersChangeChangesNothing(String statement, String meanwhile, String rows) {
+        assertFails(
+                () -> runBeside(statement, "UPDATE t SET " + meanwhile + " WHERE id = 2"),
+                "Another session changed key (id=2)",
+                "Nothing was changed");
+
+        assertThat(String.join(" ", db.rows("SELECT * FROM t ORDER BY id"))).isEqualTo(rows);
+    }
+
+    @Test
+    void anUpdateKeepsAnothersChangeToOtherColumns() throws Exception {
+        runBeside("UPDATE t SET n = n + 1", "UPDATE t SET v = 'new', note = 8 WHERE id = 2");
+
+        assertThat(db.rows("SELECT * FROM t ORDER BY id")).containsExactly("1|a|11|7", "2|new|21|8", "3|NULL|31|7");
+    }
+
+    /** Has MySQL run another session's statement between the scan and the write. */
+    private void runBeside(String statement, String meanwhile) throws Exception {
         try (var proxy = new TcpProxy(MySqlServer.shared().port())) {
             // The scan is over by the time that the sink looks for its rows.
-            var deleted = new AtomicBoolean();
+            var hasRun = new AtomicBoolean();
             proxy.loseRepliesTo(request -> {
-                if (request.contains("`new row`") && !deleted.getAndSet(true)) {
-                    db.execute("DELETE FROM t WHERE id = 2");
+                if (request.contains("`new row`") && !hasRun.getAndSet(true)) {
+                    db.execute(meanwhile);
                 }
                 return false;
             });
             job.declare("t", KEYED, options("url", db.url(proxy.port())));
-            job.run("UPDATE t SET n = n + 1");
+            job.run(statement);
         }
-        assertThat(db.rows("SELECT id, n, note FROM t ORDER BY id")).containsExactly("1|11|7", "3|31|7");
+    }
+
+    @Test
+    void aFilterOnAViewsRepeatedHourFailsRatherThanGuess() throws Exception {
+        db.execute(
+                "RENAME TABLE t TO base",
+                "ALTER TABLE base ADD at TIMESTAMP NULL",
+                "SET time_zone = '+00:00'",
+                "UPDATE base SET at = ELT(id, '2024-10-27 00:30:00', '2024-10-27 01:30:00', '2024-12-01 00:00:00')",
+                "CREATE VIEW t AS SELECT id, at FROM base");
+        job.declare("t", "id INT, `at` TIMESTAMP_LTZ(0)", options("url", BerlinZone.in(db.url())));
+        String fromTheSecondHalf = " FROM t WHERE `at` > TO_TIMESTAMP_LTZ(1729991000, 0)";
+
+        assertFails(() -> job.select("SELECT id" + fromTheSecondHalf), "repeated daylight-saving hour");
+        assertFails(
+                () -> deleteWithoutAJob(fromTheSecondHalf.replace(" FROM t ", "")), "repeated daylight-saving hour");
+        assertThat(job.select("SELECT id FROM t WHERE `at` > TO_TIMESTAMP_LTZ(1730100000, 0)"))
+                .containsExactly("3");
+        assertThat(db.number("SELECT COUNT(*) FROM base")).isEqualTo(3);
     }
 
     @Test
@@ -75,10 +127,15 @@ class BatchStatementsITCase extends ReadFixture {
     }
 
     @Test
-    void aTableWithTheOpColumnCanBeReadAndChanged() throws Exception {
+    void aTableWithTheOpColumnCanBeReadAndIsChangedThroughAPlainCopy() throws Exception {
         job.declare("t", "op STRING METADATA, twice AS n * 2, " + KEYED, options());
-        job.run("UPDATE t SET v = 'x' WHERE id = 1");
-        job.run("DELETE FROM t WHERE twice = 40");
+        assertFails(
+                () -> job.run("UPDATE t SET v = 'x' WHERE id = 1"),
+                "computed or metadata columns",
+                "EXCLUDING GENERATED");
+        job.run("CREATE TEMPORARY TABLE plain LIKE t (EXCLUDING GENERATED EXCLUDING METADATA EXCLUDING WATERMARKS)");
+        job.run("UPDATE plain SET v = 'x' WHERE id = 1");
+        job.run("DELETE FROM plain WHERE n * 2 = 40");
         assertThat(job.select("SELECT v, op FROM t")).containsExactly("NULL|INSERT", "x|INSERT");
     }
 

@@ -14,6 +14,8 @@ public final class RowDigest {
     /** Text in these has the same bytes as in utf8mb4. */
     private static final Set<String> UTF8 = Set.of("utf8mb4", "utf8mb3", "utf8", "ascii");
 
+    private static final int DIGITS_PER_VALUE = 16;
+
     private RowDigest() {}
 
     /** An expression for 64 hex digits that differ if any of these columns does. {@code table} is as it stands in the statement. */
@@ -30,9 +32,9 @@ public final class RowDigest {
         return fields.toString();
     }
 
-    /** Of one value, or NULL for NULL. It stays the same when the column is widened or gets another character set. */
+    /** A short text without commas for one value, or for NULL. It stays the same when the column is widened or gets another character set. */
     public static String ofValue(Column column, String table) {
-        return "SHA2(" + value(column, table, true) + ", 256)";
+        return "IFNULL(LEFT(SHA2(" + value(column, table, true) + ", 256), " + DIGITS_PER_VALUE + "), 'NULL')";
     }
 
     /** The value as text, or as bytes if the column holds those. A TIMESTAMP is its seconds since 1970. */

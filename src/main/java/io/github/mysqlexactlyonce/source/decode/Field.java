@@ -42,6 +42,7 @@ public final class Field {
     private final ZoneId zone;
     private final ZeroDates zeroDates;
     private final boolean cutsFractions;
+    private final boolean mayBeAmbiguous;
     private final String expression;
     private final Function<byte[], @Nullable Object> decoder;
 
@@ -71,6 +72,8 @@ public final class Field {
         this.zeroDates = kind.hasDate() && column.family().hasDate() ? zeroDates : ZeroDates.REFUSED;
         this.cutsFractions =
                 !isKey && kind.own().hasSeconds() && column.family().hasSeconds() && column.scale() > secondDigits();
+        this.mayBeAmbiguous =
+                definition.engine().isEmpty() && kind == ValueKind.INSTANT && column.family() == TypeFamily.TIMESTAMP;
         this.expression = expression(column, kind, definition.engine().isEmpty());
         if (kind == ValueKind.NESTED) {
             this.decoder = listsMembers ? SetMembers::decode : new JsonDecoder(type)::decode;
@@ -162,6 +165,11 @@ public final class Field {
     /** For an instant from any column but a TIMESTAMP, the zone in which {@link #expression()} is a wall clock. */
     public ZoneId zone() {
         return zone;
+    }
+
+    /** Whether it is an instant of which a view passes on only the wall clock. */
+    public boolean mayBeAmbiguous() {
+        return mayBeAmbiguous;
     }
 
     public ZeroDates zeroDates() {

@@ -1,12 +1,11 @@
 package io.github.mysqlexactlyonce.source.decode;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
 import java.io.IOException;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.stream.Stream;
 import org.apache.flink.annotation.Internal;
 import org.apache.flink.table.data.GenericRowData;
 import org.apache.flink.table.data.StringData;
@@ -14,19 +13,28 @@ import org.apache.flink.table.data.StringData;
 /** A query's select list, each expression once, and the way from its result to Flink's rows. */
 @Internal
 public final class Selection {
-    private static final byte[] INSERT = "INSERT".getBytes(UTF_8);
-
     private final List<String> expressions = new ArrayList<>();
     private final Field[] fields;
     private final int[] positions;
+    private final int produced;
+    private final int[] metadata;
 
-    private final boolean hasOperation;
+    public Selection() {
+        this(List.of(), List.of(), List.of());
+    }
 
-    public Selection(List<Field> fields, boolean hasOperation) {
-        this.hasOperation = hasOperation;
-        this.fields = fields.toArray(new Field[0]);
-        this.positions =
-                fields.stream().mapToInt(field -> add(field.expression())).toArray();
+    /**
+     * A row has the fields, and then the texts that the {@code metadata} expressions give.
+     *
+     * @param checked fields that must be readable, but are no part of the row
+     */
+    public Selection(List<Field> fields, List<String> metadata, List<Field> checked) {
+        this.fields = Stream.concat(fields.stream(), checked.stream()).toArray(Field[]::new);
+        this.positions = Stream.of(this.fields)
+                .mapToInt(field -> add(field.expression()))
+                .toArray();
+        this.produced = fields.size();
+        this.metadata = metadata.stream().mapToInt(this::add).toArray();
     }
 
     /** Returns the expression's position in what {@link #cells} gives. */
@@ -51,12 +59,15 @@ public final class Selection {
     }
 
     public GenericRowData decode(byte[][] cells) throws IOException {
-        GenericRowData row = new GenericRowData(hasOperation ? fields.length + 1 : fields.length);
+        GenericRowData row = new GenericRowData(produced + metadata.length);
         for (int i = 0; i < fields.length; i++) {
-            row.setField(i, fields[i].decode(cells[positions[i]]));
+            Object value = fields[i].decode(cells[positions[i]]);
+            if (i < produced) {
+                row.setField(i, value);
+            }
         }
-        if (hasOperation) {
-            row.setField(fields.length, StringData.fromBytes(INSERT));
+        for (int i = 0; i < metadata.length; i++) {
+            row.setField(produced + i, StringData.fromBytes(cells[metadata[i]]));
         }
         return row;
     }

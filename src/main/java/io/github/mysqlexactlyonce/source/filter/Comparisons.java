@@ -9,6 +9,7 @@ import static java.util.stream.Collectors.toList;
 
 import io.github.mysqlexactlyonce.mysql.FloatSql;
 import io.github.mysqlexactlyonce.mysql.Sql;
+import io.github.mysqlexactlyonce.mysql.TimestampSql;
 import io.github.mysqlexactlyonce.mysql.ZeroDates;
 import io.github.mysqlexactlyonce.mysql.schema.Column;
 import io.github.mysqlexactlyonce.mysql.schema.TypeFamily;
@@ -224,7 +225,13 @@ public final class Comparisons {
     /** Wall clocks before a change of offset stand for instants by the old offset, and later ones by the new. */
     private String compareInstant(Operator operator, Instant value) {
         if (column.family() == TypeFamily.TIMESTAMP) {
-            return all(notZeroDate(), DateConditions.instant(column, operator, value));
+            // A row for which there is no telling is let through, so that reading it fails.
+            String isInDoubt = field.mayBeAmbiguous()
+                    ? all(
+                            TimestampSql.isNear(name, Long.toString(value.getEpochSecond())),
+                            field.expression() + " = " + TimestampSql.AMBIGUOUS)
+                    : FALSE;
+            return any(all(notZeroDate(), DateConditions.instant(column, operator, value)), isInDoubt);
         }
         ZoneRules rules = field.zone().getRules();
         ZoneOffsetTransition change = rules.nextTransition(value.minus(DAY.multipliedBy(2)));

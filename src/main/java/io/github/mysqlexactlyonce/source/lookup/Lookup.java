@@ -87,7 +87,7 @@ public final class Lookup implements Serializable {
     private Map<GenericRowData, List<RowData>> query(Session session, BoundTable table, Collection<GenericRowData> keys)
             throws IOException {
         List<Field> fields = table.producedFields();
-        Selection selection = new Selection(fields, read.hasOperation());
+        Selection selection = table.selection();
         String sql = table.select(selection.expressions(), Conditions.all(matching(fields, keys), table.filter()));
         Map<GenericRowData, List<RowData>> found = new HashMap<>();
         for (byte[][] cells : session.query(sql, selection::cells)) {

@@ -125,7 +125,7 @@ public final class ScanCursor implements AutoCloseable {
 
     private Query open(Session session) throws IOException, SQLException {
         BoundTable table = client.table(session);
-        Selection selection = new Selection(table.producedFields(), scan.read().hasOperation());
+        Selection selection = table.selection();
         Optional<KeyOrder> order = requireSameKey(table, KeyOrder.of(table.definition(), selection), split);
         String unread = UtcConditions.translate(Conditions.all(split.after(), split.range()), table.definition());
         String sql = table.select(selection.expressions(), Conditions.all(unread, table.filter()))

@@ -39,7 +39,7 @@ final class Splitter {
 
     /** Cuts at least one split off {@code uncut}. */
     ScanBacklog cut(Session session, BoundTable table, ScanSplit uncut) throws IOException {
-        Selection keyOnly = new Selection(List.of(), false);
+        Selection keyOnly = new Selection();
         Optional<KeyOrder> order = ScanCursor.requireSameKey(table, KeyOrder.of(table.definition(), keyOnly), uncut);
         boolean isFirstCut = uncut.number() == 0;
         if (isFirstCut && scan.partitioning().isPresent()) {

@@ -33,7 +33,6 @@ import org.apache.flink.annotation.Internal;
 /** The keys of one binding's changes, in a form that depends neither on Flink's names nor on the other fields. */
 @Internal
 public final class RowKeys {
-    private static final int DIGITS_PER_VALUE = 16;
 
     private final Binding binding;
     private final Binding keyOnly;
@@ -90,9 +89,7 @@ public final class RowKeys {
     List<Map<String, String>> storedRows(Session session, List<Change> keys) throws MySqlException {
         List<Column> columns = List.copyOf(binding.written().values());
         String expression = columns.stream()
-                .map(column -> "IFNULL(LEFT("
-                        + RowDigest.ofValue(column, binding.table().name().quoted()) + ", " + DIGITS_PER_VALUE
-                        + "), 'NULL')")
+                .map(column -> RowDigest.ofValue(column, binding.table().name().quoted()))
                 .collect(joining(", ", "CONCAT_WS(',', ", ")"));
         List<Map<String, String>> stored = new ArrayList<>(Collections.nCopies(keys.size(), Map.of()));
         rows(session).read(numbered(keys), expression, (key, text) -> {

@@ -1,5 +1,6 @@
 package io.github.mysqlexactlyonce.target.encoding;
 
+import io.github.mysqlexactlyonce.change.RowLayout;
 import io.github.mysqlexactlyonce.mysql.Sql;
 import io.github.mysqlexactlyonce.mysql.schema.Column;
 import io.github.mysqlexactlyonce.mysql.schema.TableDefinition;
@@ -48,7 +49,7 @@ public final class ColumnMapping implements Serializable {
 
     /** Empty for a dropped column. */
     public String nameInMySql(String flinkColumn) {
-        return targets.getOrDefault(Sql.fold(flinkColumn), flinkColumn);
+        return flinkColumn.endsWith(RowLayout.DIGEST) ? "" : targets.getOrDefault(Sql.fold(flinkColumn), flinkColumn);
     }
 
     /** A mapping may be set before the rename, so the old name counts while the new one is absent. */

@@ -54,7 +54,8 @@ public final class RowEncoder {
                     binding.columns().get(field),
                     input.zone(),
                     input.bitOrder().orElse(BitByteOrder.BIG_ENDIAN));
-            inDelete[field] = layout.isCompared(field);
+            inDelete[field] =
+                    layout.isCompared(field) || layout.names().get(field).endsWith(RowLayout.DIGEST);
         }
         this.sortKeys = sortKeys;
         this.assignedKey = binding.autoIncrementField()

@@ -165,9 +165,9 @@ public final class Statements {
                 "SELECT " + selected + " INTO " + String.join(", ", variables) + " FROM ", List.of(), " FOR UPDATE");
     }
 
-    /** Returns the index of each row that exists, and then the value of {@code expression} for it. */
+    /** Locks the rows that exist, and returns the index of each, and then the value of {@code expression} for it. */
     RowStatement select(String expression) {
-        return find(List.of(), ", " + expression, joinByKey());
+        return find(List.of(), ", " + expression, joinByKey() + " FOR UPDATE");
     }
 
     /** Returns the indexes of the current changes that meet {@code condition}, in which a new row's stored columns are NULL. */

@@ -5,14 +5,20 @@ import static java.util.stream.Collectors.toList;
 
 import io.github.mysqlexactlyonce.change.Change;
 import io.github.mysqlexactlyonce.change.KeyChanges;
+import io.github.mysqlexactlyonce.change.Literal;
+import io.github.mysqlexactlyonce.change.RowLayout;
+import io.github.mysqlexactlyonce.ledger.RefusalException;
 import io.github.mysqlexactlyonce.mysql.ErrorClass;
 import io.github.mysqlexactlyonce.mysql.MySqlException;
 import io.github.mysqlexactlyonce.mysql.Session;
 import io.github.mysqlexactlyonce.mysql.Sql;
+import io.github.mysqlexactlyonce.mysql.schema.Column;
 import io.github.mysqlexactlyonce.mysql.schema.ForeignKey;
+import io.github.mysqlexactlyonce.mysql.schema.RowDigest;
 import io.github.mysqlexactlyonce.mysql.schema.TableName;
 import io.github.mysqlexactlyonce.mysql.schema.TypeFamily;
 import io.github.mysqlexactlyonce.target.encoding.Binding;
+import java.io.IOException;
 import java.util.ArrayList;
 import java.util.BitSet;
 import java.util.Collections;
@@ -68,6 +74,41 @@ public final class StoredRows {
                         session.maxPacketBytes(),
                         sql -> session.query(sql, row -> Map.entry(row.getInt(1), row.getString(2)))
                                 .forEach(found -> reader.accept(owners.get(found.getKey()), found.getValue())));
+    }
+
+    /** Locks the rows that an UPDATE or DELETE has scanned, and fails if someone has changed one since. Other changes pass. */
+    public void requireAsScanned(List<KeyChanges> keys) throws IOException {
+        RowLayout layout = binding.layout();
+        List<Integer> fields = new ArrayList<>();
+        StringJoiner digests = new StringJoiner(", ", "CONCAT_WS(',', ", ")");
+        for (int field = 0; field < layout.size(); field++) {
+            Optional<Column> column =
+                    RowLayout.digestedColumn(layout.names().get(field)).flatMap(binding.table()::column);
+            if (column.isPresent()) {
+                fields.add(field);
+                digests.add(
+                        RowDigest.ofValue(column.get(), binding.table().name().quoted()));
+            }
+        }
+        if (fields.isEmpty()) {
+            return;
+        }
+        List<Change> changed = new ArrayList<>();
+        read(keys, digests.toString(), (key, now) -> {
+            Change change = key.changes().get(0);
+            Literal[] values = change.fields(layout.size());
+            if (!fields.stream()
+                    .map(field -> values[field].asString())
+                    .collect(joining(","))
+                    .equals(now)) {
+                changed.add(change);
+            }
+        });
+        if (!changed.isEmpty()) {
+            throw new RefusalException(String.format(
+                    "Another session changed %s in %s after this statement had read it, and that change would be lost. Nothing was changed. Run the statement again, or run it in MySQL, which locks the rows as it reads them.",
+                    layout.identify(changed.get(0)), binding.table().name()));
+        }
     }
 
     /** The keys that a foreign key with another table will refuse, as far as the account may read that table. */
