@@ -109,7 +109,7 @@ class ArchitectureTest {
                 folders.add(source.getParent().getFileName().toString());
             }
         }
-        assertThat(folders).containsExactly("mysql", "processlist", "schema");
+        assertThat(folders).containsExactly("mysql", "processlist", "schema", "topology");
     }
 
     /** This is what lets a simulation crash the protocol at every step. */

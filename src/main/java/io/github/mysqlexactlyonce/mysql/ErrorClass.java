@@ -2,6 +2,7 @@ package io.github.mysqlexactlyonce.mysql;
 
 import com.mysql.cj.exceptions.SSLParamsException;
 import com.mysql.cj.exceptions.UnableToConnectException;
+import io.github.mysqlexactlyonce.mysql.topology.TransactionSize;
 import java.io.EOFException;
 import java.net.SocketException;
 import java.net.SocketTimeoutException;
@@ -11,6 +12,7 @@ import java.sql.SQLTransientConnectionException;
 import java.time.DateTimeException;
 import java.util.Objects;
 import java.util.Set;
+import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import javax.net.ssl.SSLException;
 import org.apache.flink.annotation.Internal;
@@ -48,6 +50,9 @@ public enum ErrorClass {
             3024, // max_execution_time
             3101, // group replication conflict
             3989); // the database is read-only
+
+    private static final Set<Integer> FROM_THE_ENGINE = Set.of(1030, 1180, 1181);
+    private static final Pattern DEADLOCK_OR_NO_SAVEPOINT = Pattern.compile("\\b(149|153)\\b");
 
     private static final Set<Integer> GONE = Set.of(
             1053, // shutting down
@@ -117,7 +122,6 @@ public enum ErrorClass {
             1175, // sql_safe_updates
             1180, // an error at a commit
             1194, // the table has crashed
-            1197, // max_binlog_cache_size
             1206, // too many locks
             1241, // an operand has the wrong number of columns
             1288, // not updatable
@@ -151,10 +155,10 @@ public enum ErrorClass {
         if (isAboutAValue(error)) {
             return BAD_ROW;
         }
-        if (BUSY.contains(code)) {
+        if (BUSY.contains(code) || wasRolledBackFromOutside(error)) {
             return RETRY;
         }
-        if (GONE.contains(code)) {
+        if (GONE.contains(code) || hasLostItsCluster(error)) {
             return RECONNECT;
         }
         if (isRefusedForGood(error)) {
@@ -170,6 +174,19 @@ public enum ErrorClass {
             return BAD_ROW;
         }
         return error instanceof SQLTransientConnectionException ? RETRY : FATAL;
+    }
+
+    /** A group's member then passes on InnoDB's own numbers, for a deadlock and for a savepoint that is gone. */
+    private static boolean wasRolledBackFromOutside(SQLException error) {
+        return FROM_THE_ENGINE.contains(error.getErrorCode())
+                && DEADLOCK_OR_NO_SAVEPOINT
+                        .matcher(String.valueOf(error.getMessage()))
+                        .find();
+    }
+
+    /** Galera has no number for a COMMIT on a node that has just been cut off. */
+    private static boolean hasLostItsCluster(SQLException error) {
+        return String.valueOf(error.getMessage()).contains("(provider status: ") && !TransactionSize.isExceeded(error);
     }
 
     /** A trigger may SIGNAL any number, even that of a deadlock, so the state decides. */
@@ -191,6 +208,7 @@ public enum ErrorClass {
                 || (sorted == FATAL
                         && code != 0
                         && !ANY_ROW.contains(code)
+                        && !TransactionSize.isExceeded(error)
                         && (code >= FIRST_FREE_CODE || Set.of("HY", "S1", "21").contains(stateClass(error))));
     }
 

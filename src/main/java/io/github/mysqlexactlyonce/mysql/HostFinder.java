@@ -3,9 +3,9 @@ package io.github.mysqlexactlyonce.mysql;
 import com.mysql.cj.conf.HostInfo;
 import com.mysql.cj.exceptions.CJException;
 import com.mysql.cj.jdbc.MysqlDataSource;
+import io.github.mysqlexactlyonce.mysql.topology.Topology;
 import java.io.IOException;
 import java.sql.Connection;
-import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.sql.Statement;
 import java.time.DateTimeException;
@@ -150,10 +150,10 @@ final class HostFinder extends MysqlDataSource {
                     access,
                     host.getProperty(ConnectionOptions.ADDED_SQL_MODE));
             if (writable) {
-                requireWritable(statement);
+                Topology.requireWritable(statement);
             }
             if (access == Access.WRITE) {
-                connection.detectRelay(statement);
+                connection.topology = Topology.of(connection, statement);
                 connection.label.putOn(statement);
             }
             if (closed) {
@@ -185,16 +185,6 @@ final class HostFinder extends MysqlDataSource {
                 host.getUser(),
                 fromFile == null ? host.getPassword() : fromFile,
                 properties);
-    }
-
-    /** An account with SUPER or CONNECTION_ADMIN would write through {@code read_only}, so ask. */
-    static void requireWritable(Statement statement) throws SQLException {
-        try (ResultSet result =
-                statement.executeQuery("SELECT @@read_only OR @@innodb_read_only" + Sql.ON_THE_PRIMARY)) {
-            if (result.next() && result.getBoolean(1)) {
-                throw new SQLException("the server is read-only", "HY000", 1290);
-            }
-        }
     }
 
     /** The driver wraps what went wrong with a socket in several lines of boilerplate. */

@@ -1,5 +1,6 @@
 package io.github.mysqlexactlyonce.mysql;
 
+import io.github.mysqlexactlyonce.mysql.topology.TransactionSize;
 import java.io.IOException;
 import java.sql.SQLException;
 import java.util.Objects;
@@ -74,6 +75,11 @@ public final class MySqlException extends IOException {
     /** Whether a statement exceeds max_allowed_packet. */
     public boolean isTooLarge() {
         return code == PACKET_TOO_LARGE;
+    }
+
+    /** Whether the server limits the size of transactions, and a smaller one may pass. */
+    public boolean isTransactionTooLarge() {
+        return causeIs(TransactionSize::isExceeded);
     }
 
     /** Whether a table would have rows or columns wider than MySQL allows. */

@@ -79,7 +79,11 @@ public final class Server {
 
     /** Else MySQL may give a TIMESTAMP column a default and an ON UPDATE of its own. */
     public static void useExplicitDefaults(Session session) throws MySqlException {
-        session.set("explicit_defaults_for_timestamp", 1);
+        if (session.get("explicit_defaults_for_timestamp") == 0) {
+            // It cannot be set within a transaction.
+            session.rollback();
+            session.set("explicit_defaults_for_timestamp", 1);
+        }
     }
 
     /** Runs a CREATE TABLE, and creates the database if that turns out to be missing. */

@@ -6,8 +6,8 @@ import com.mysql.cj.conf.RuntimeProperty;
 import com.mysql.cj.jdbc.ConnectionImpl;
 import io.github.mysqlexactlyonce.mysql.dialect.ServerVersion;
 import io.github.mysqlexactlyonce.mysql.processlist.SessionLabel;
+import io.github.mysqlexactlyonce.mysql.topology.Topology;
 import java.io.InputStream;
-import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.sql.Statement;
 import java.util.HashMap;
@@ -29,8 +29,8 @@ final class ServerConnection extends ConnectionImpl {
     /** Only a session for writing wears it. */
     final SessionLabel label = new SessionLabel();
 
-    /** Whether a proxy that reads the statements stands between, and may send each to another server. */
-    boolean isRelayed;
+    /** Only a session for writing finds it out. */
+    Topology topology = Topology.DIRECT;
 
     final ServerVersion version;
 
@@ -69,19 +69,9 @@ final class ServerConnection extends ConnectionImpl {
         }
     }
 
-    /** Such a proxy greets its clients itself, with an id of its own and often with another version. */
-    void detectRelay(Statement statement) throws SQLException {
-        try (ResultSet server = statement.executeQuery("SELECT CONNECTION_ID(), VERSION()" + Sql.ON_THE_PRIMARY)) {
-            server.next();
-            isRelayed = server.getLong(1) != getId()
-                    || !getServerVersion().toString().endsWith(server.getString(2));
-        }
-    }
-
-    /** A proxy keeps to one server within a transaction, but takes a plain SELECT for the start of none. */
-    void beginIfRelayed(Statement statement) throws SQLException {
-        if (isRelayed && !getSession().getServerSession().inTransactionOnServer()) {
-            statement.execute("START TRANSACTION");
+    void beginIfNeeded(Statement statement) throws SQLException {
+        if (!getSession().getServerSession().inTransactionOnServer()) {
+            topology.begin(statement);
         }
     }
 

@@ -7,6 +7,8 @@ import static java.util.stream.Collectors.toList;
 import com.mysql.cj.conf.PropertyKey;
 import io.github.mysqlexactlyonce.mysql.dialect.Dialect;
 import io.github.mysqlexactlyonce.mysql.processlist.BlockingSessions;
+import io.github.mysqlexactlyonce.mysql.topology.Topology;
+import io.github.mysqlexactlyonce.mysql.topology.TransactionSize;
 import java.io.InputStream;
 import java.sql.Connection;
 import java.sql.ResultSet;
@@ -153,7 +155,7 @@ public final class Session implements AutoCloseable {
     /** For DDL, which commits by itself and so has no {@link #commit} to refuse a read-only server. */
     public void requireWritable() throws MySqlException {
         call(false, statement -> {
-            HostFinder.requireWritable(statement);
+            Topology.requireWritable(statement);
             return true;
         });
     }
@@ -162,7 +164,12 @@ public final class Session implements AutoCloseable {
     public void commit() throws MySqlException {
         requireWritable();
         call(false, statement -> {
-            pooled.commit();
+            physical.topology.requireWhole(statement);
+            try {
+                pooled.commit();
+            } catch (SQLException refused) {
+                throw TransactionSize.clarify(refused, statement);
+            }
             inTransaction = false;
             return true;
         });
@@ -192,7 +199,7 @@ public final class Session implements AutoCloseable {
     /** A session variable that holds a number or a switch. The server is asked once for each connection. */
     public long get(String variable) throws MySqlException {
         if (!physical.initialValues.containsKey(variable)) {
-            String query = "SELECT @@" + variable + (physical.isRelayed ? Sql.ON_THE_PRIMARY : "");
+            String query = "SELECT @@" + variable + (physical.topology == Topology.DIRECT ? "" : Sql.ON_THE_PRIMARY);
             physical.initialValues.put(
                     variable,
                     send(false, statement -> rows(statement, query, row -> row.getLong(1)))
@@ -280,6 +287,9 @@ public final class Session implements AutoCloseable {
         if (broken) {
             return new MySqlException(ErrorClass.RECONNECT, "The connection was given up: " + error.getMessage());
         }
+        if (TransactionSize.isExceeded(error)) {
+            return new MySqlException(TransactionSize.explain(error, table), error);
+        }
         MySqlException sorted = ErrorClass.isLockTimeout(error) && !blockers.isEmpty()
                 ? new MySqlException(error.getMessage() + ". " + blockers, error)
                 : new MySqlException(error);
@@ -354,7 +364,7 @@ public final class Session implements AutoCloseable {
 
     private <T> T call(boolean large, Call<T> call) throws MySqlException {
         return send(large, statement -> {
-            physical.beginIfRelayed(statement);
+            physical.beginIfNeeded(statement);
             return call.on(statement);
         });
     }
@@ -408,14 +418,14 @@ public final class Session implements AutoCloseable {
     }
 
     private void reset() throws MySqlException {
-        for (String statement : undo) {
-            execute(statement);
-        }
+
         for (String variable : List.copyOf(changedVariables.keySet())) {
             set(variable, requireNonNull(physical.initialValues.get(variable)));
         }
-        if (inTransaction) {
-            // Else HikariCP would, and would keep the connection even if that failed.
+        for (String statement : undo) {
+            execute(statement);
+        }
+        if (inTransaction) { // Else HikariCP would, and would keep the connection even if that failed.
             rollback();
         }
     }

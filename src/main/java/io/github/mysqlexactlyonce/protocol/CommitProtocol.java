@@ -15,10 +15,12 @@ import io.github.mysqlexactlyonce.ledger.Head;
 import io.github.mysqlexactlyonce.ledger.Ledger;
 import io.github.mysqlexactlyonce.ledger.Owner;
 import io.github.mysqlexactlyonce.ledger.WaitingPart;
+import io.github.mysqlexactlyonce.mysql.MySqlException;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
+import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.Consumer;
 import org.apache.flink.annotation.Internal;
 import org.jspecify.annotations.Nullable;
@@ -85,7 +87,16 @@ public final class CommitProtocol {
     public Head commit(Goal goal, Consumer<BatchId> onBatch) throws IOException {
         NextStepFinder finder = new NextStepFinder(goal, settings, isGuest);
         while (true) {
-            Round round = destination.transact(transaction -> advance(transaction, goal, finder, onBatch));
+            AtomicReference<StepRunner> tried = new AtomicReference<>();
+            Round round;
+            try {
+                round = destination.transact(transaction -> advance(transaction, goal, finder, onBatch, tried::set));
+            } catch (MySqlException failure) {
+                StepRunner runner = tried.get();
+                resources.throughput.shrinkOrThrow(
+                        failure, runner == null ? 0 : runner.divisibleChanges(), goal.state.table());
+                continue;
+            }
             if (round.isLast) {
                 return round.head;
             }
@@ -132,7 +143,12 @@ public final class CommitProtocol {
                         && head.stageName().equals(at.stageName()));
     }
 
-    private Round advance(Transaction transaction, Goal goal, NextStepFinder finder, Consumer<BatchId> onBatch)
+    private Round advance(
+            Transaction transaction,
+            Goal goal,
+            NextStepFinder finder,
+            Consumer<BatchId> onBatch,
+            Consumer<StepRunner> onRunner)
             throws IOException {
         Ledger ledger = new Ledger(transaction.slots(goal.state.sinkId()));
         Head head = claim(ledger, goal.state);
@@ -151,6 +167,7 @@ public final class CommitProtocol {
             }
             StepRunner runner =
                     new StepRunner(transaction, ledger, head, step, goal, resources.throughput, resources.folder);
+            onRunner.accept(runner);
             if (runner.runStages()) {
                 head.finish(step, runner.clock(), resources.clock.getAsLong(), settings.retention);
             }

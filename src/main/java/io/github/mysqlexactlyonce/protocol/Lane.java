@@ -7,6 +7,7 @@ import io.github.mysqlexactlyonce.journal.Stage;
 import io.github.mysqlexactlyonce.ledger.LanePosition;
 import io.github.mysqlexactlyonce.ledger.Ledger;
 import io.github.mysqlexactlyonce.ledger.Slots;
+import io.github.mysqlexactlyonce.mysql.MySqlException;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -38,26 +39,37 @@ final class Lane {
      * a failover or a change of owner: what to do then is for the reader of the whole ledger to decide.
      */
     void run(Destination destination, String sinkId, BooleanSupplier stop) throws IOException {
-        String slot = LanePosition.slot(number);
+
         try (Slices slices = new Slices()) {
             while (slices.readAhead() && !stop.getAsBoolean()) {
-                Optional<LanePosition> after = destination.transact(transaction -> {
-                    Slots slots = transaction.slots(sinkId);
-                    if (!slots.read(slot, true).equals(Optional.of(Json.write(position)))) {
-                        return Optional.empty();
-                    }
-                    Map<String, String> deferred = new HashMap<>();
-                    LanePosition reached = slices.applyNext(transaction, deferred);
-                    slots.update(slot, Json.write(reached));
-                    slots.insert(deferred);
-                    return Optional.of(reached);
-                });
+                Optional<LanePosition> after;
+                try {
+                    after = destination.transact(transaction -> applySlice(transaction, sinkId, slices));
+                } catch (MySqlException failure) {
+                    applier.throughput.shrinkOrThrow(
+                            failure, slices.triedKeys, stage.table().toString());
+                    continue;
+                }
                 if (after.isEmpty()) {
                     return;
                 }
                 slices.moveTo(after.get());
             }
         }
+    }
+
+    private Optional<LanePosition> applySlice(Transaction transaction, String sinkId, Slices slices)
+            throws IOException {
+        String slot = LanePosition.slot(number);
+        Slots slots = transaction.slots(sinkId);
+        if (!slots.read(slot, true).equals(Optional.of(Json.write(position)))) {
+            return Optional.empty();
+        }
+        Map<String, String> deferred = new HashMap<>();
+        LanePosition reached = slices.applyNext(transaction, deferred);
+        slots.update(slot, Json.write(reached));
+        slots.insert(deferred);
+        return Optional.of(reached);
     }
 
     /** Applies the whole lane in the transaction that holds the ledger. */
@@ -75,6 +87,7 @@ final class Lane {
         private final KeyChangesReader reader;
         private final List<KeyChanges> ahead = new ArrayList<>();
         private boolean hasMore;
+        private int triedKeys;
 
         Slices() throws IOException {
             reader = stage.open(number, !applier.limits.splitsUpdates());
@@ -91,6 +104,7 @@ final class Lane {
 
         LanePosition applyNext(Transaction transaction, Map<String, String> deferredSlots) throws IOException {
             int keys = Math.min(ahead.size(), applier.throughput.keys());
+            triedKeys = keys;
             List<KeyChanges> deferred = applier.apply(transaction, ahead.subList(0, keys), position.defersNext());
             deferredSlots.putAll(DeferredChanges.slot(number, deferred));
             return position.advance(keys, keys == ahead.size() && !hasMore, StageApplier.defersNext(deferred));

@@ -30,6 +30,7 @@ final class StepRunner {
     private final Throughput throughput;
     private final @Nullable JournalFolder folder;
     private Volume applied = Volume.NONE;
+    private long divisibleChanges;
     private List<Lane> lanesToRun = List.of();
     private @Nullable Stage changeToMake;
 
@@ -53,6 +54,11 @@ final class StepRunner {
     /** The sink's clock, as far as the step reaches. */
     long clock() {
         return step.last().map(Manifest::clock).orElse(goal.state.clock());
+    }
+
+    /** How many of the changes in this transaction could have had transactions of their own. */
+    long divisibleChanges() {
+        return divisibleChanges;
     }
 
     /** The lanes that must run before the step can go further. */
@@ -108,6 +114,7 @@ final class StepRunner {
                 lanesToRun = throughput.isSmall(stage.volume()) ? List.of() : lanes;
                 return false;
             }
+            divisibleChanges = applied.changes();
         }
         for (Lane lane : lanes) {
             lane.runWithin(transaction, ledger);

@@ -2,6 +2,7 @@ package io.github.mysqlexactlyonce.protocol;
 
 import io.github.mysqlexactlyonce.change.KeyChanges;
 import io.github.mysqlexactlyonce.journal.Volume;
+import io.github.mysqlexactlyonce.mysql.MySqlException;
 import java.io.IOException;
 import java.util.List;
 import java.util.concurrent.TimeUnit;
@@ -10,10 +11,14 @@ import java.util.function.LongSupplier;
 import org.apache.flink.annotation.Internal;
 import org.apache.flink.util.function.SupplierWithException;
 import org.apache.flink.util.function.ThrowingConsumer;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /** How fast a table takes changes. It bounds a slice in time, and so its transaction and its statements. */
 @Internal
 public final class Throughput {
+    private static final Logger LOG = LoggerFactory.getLogger(Throughput.class);
+
     /** Long enough to spread a commit's fsync thin, short enough that an ALTER hardly waits. */
     public static final int MOST_KEYS = 20_000;
 
@@ -32,9 +37,15 @@ public final class Throughput {
     /** Below this part of a full slice, more connections cost more than they save. */
     private static final int SMALL_PART = 8;
 
+    /** A transaction that the server refuses is expensive, so its size is tried again only after some 140 others. */
+    private static final double GROWTH_OF_CEILING = 1.01;
+
     private final int mostKeys;
     private final LongSupplier nanoClock;
     private int keys;
+    /** The most keys that the server is thought to take in one transaction. */
+    private double ceiling;
+
     private final AtomicInteger keysToSettle = new AtomicInteger(MOST_KEYS_TO_SETTLE);
     private long slices;
     private long failures;
@@ -46,6 +57,7 @@ public final class Throughput {
 
     public Throughput(int mostKeys, LongSupplier nanoClock) {
         this.mostKeys = mostKeys;
+        this.ceiling = mostKeys;
         this.nanoClock = nanoClock;
         this.keys = Math.min(KEYS_AT_FIRST, mostKeys);
     }
@@ -87,7 +99,21 @@ public final class Throughput {
         } else if (nanos < NANOS_PER_SLICE) {
             fitting = Math.max(keys, Math.min(fitting, (long) sliceKeys * MOST_GROWTH));
         }
-        keys = (int) Math.max(1, Math.min(mostKeys, fitting));
+        keys = (int) Math.max(1, Math.min((long) ceiling, fitting));
+    }
+
+    /** Makes slices smaller if a transaction with this many keys in slices was too large, and else throws its failure. */
+    synchronized void shrinkOrThrow(MySqlException failure, long slicedKeys, String table) throws MySqlException {
+        if (!failure.isTransactionTooLarge() || slicedKeys <= 1) {
+            throw failure;
+        }
+        ceiling = Math.max(1, Math.min(ceiling, (double) slicedKeys / SHRINKING_AFTER_FAILURE));
+        keys = Math.min(keys, (int) ceiling);
+        LOG.info(
+                "A transaction of {} keys was larger than the server of {} allows; going on with {}.",
+                slicedKeys,
+                table,
+                keys);
     }
 
     synchronized void count(List<KeyChanges> slice) {
@@ -98,6 +124,7 @@ public final class Throughput {
             bytes += key.size();
         }
         slices++;
+        ceiling = Math.min(mostKeys, ceiling * GROWTH_OF_CEILING);
         applied = applied.plus(new Volume(changes, bytes));
     }
 

@@ -12,7 +12,7 @@ final class Sessions {
     private Sessions() {}
 
     static List<String> of(TestDatabase db) {
-        return db.rows("SELECT id FROM performance_schema.processlist WHERE user = '" + db.username() + "'");
+        return db.rows("SELECT id FROM information_schema.processlist WHERE user = '" + db.username() + "'");
     }
 
     static void killAll(TestDatabase db) throws SQLException {

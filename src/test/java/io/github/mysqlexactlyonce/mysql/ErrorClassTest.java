@@ -54,6 +54,23 @@ class ErrorClassTest {
         assertThat(ErrorClass.of(new SQLException("", state, code))).isEqualTo(expected);
     }
 
+    @ParameterizedTest
+    @CsvSource({
+        "1030, Got error 153 - No savepoint with that name, RETRY",
+        "1180, Got error 149 - Lock deadlock during COMMIT, RETRY",
+        "1030, Got error 28 - No space left on device, FATAL",
+        "1180, Error (provider status: Not connected to Primary Component), RECONNECT",
+        "1105, Maximum writeset size exceeded, FATAL",
+        "3231, The size of writeset data exceeds a limit, FATAL",
+        "9005, connection is locked to a hostgroup, FATAL"
+    })
+    void whatAGroupOrProxySaysIsNoFaultOfARow(int code, String message, ErrorClass expected) {
+        var error = new MySqlException(new SQLException(message, "HY000", code));
+
+        assertThat(error.errorClass()).isEqualTo(expected);
+        assertThat(error.mayBeCausedByARow()).isFalse();
+    }
+
     @Test
     void anUntrustedCertificateIsNoPassingNetworkFault() {
         var error = new SQLException("", "08S01", new IOException(new CertificateException()));

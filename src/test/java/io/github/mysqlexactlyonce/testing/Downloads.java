@@ -50,6 +50,11 @@ public final class Downloads {
                         packages)));
     }
 
+    /** Where Debian's packages put their libraries within their folder {@code usr}. */
+    public static Path libraries(Path usr) {
+        return usr.resolve("lib").resolve(System.getProperty("os.arch").replace("amd64", "x86_64") + "-linux-gnu");
+    }
+
     public interface FolderMaker {
         void make(Path folder) throws IOException;
     }

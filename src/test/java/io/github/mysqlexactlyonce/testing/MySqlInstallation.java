@@ -90,11 +90,12 @@ final class MySqlInstallation {
 
     private ProcessBuilder withLibraries(ProcessBuilder process) {
         if (kind == ServerKind.MARIADB) {
-            String platform = System.getProperty("os.arch").replace("amd64", "x86_64") + "-linux-gnu";
+            // Galera runs scripts from there.
+            process.environment().put("PATH", base.orElseThrow().resolve("bin") + ":" + System.getenv("PATH"));
             process.environment()
                     .put(
                             "LD_LIBRARY_PATH",
-                            base.orElseThrow().resolve("lib").resolve(platform).toString());
+                            Downloads.libraries(base.orElseThrow()).toString());
         }
         return process;
     }

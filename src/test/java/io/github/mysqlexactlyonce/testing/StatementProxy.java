@@ -20,7 +20,7 @@ import org.apache.flink.util.IOUtils;
 import org.apache.flink.util.concurrent.ExecutorThreadFactory;
 
 /**
- * Stands in for a proxy that speaks MySQL's protocol. It greets clients with ids of its own, and lets a rule replace each
+ * Stands in for a proxy that speaks MySQL's protocol. It greets clients with a version and ids of its own, and lets a rule replace each
  * statement before a real server runs it, so even its errors are that server's.
  */
 public final class StatementProxy implements AutoCloseable {
@@ -89,7 +89,10 @@ public final class StatementProxy implements AutoCloseable {
                 return;
             }
             int idAt = greeting.bytes.indexOf(0) + 1;
-            new Packet(0, greeting.bytes.substring(0, idAt) + littleEndian(id, 4) + greeting.bytes.substring(idAt + 4))
+            new Packet(
+                            0,
+                            greeting.bytes.charAt(0) + "8.0.11\0" + littleEndian(id, 4)
+                                    + greeting.bytes.substring(idAt + 4))
                     .write(client);
             threads.execute(() -> reply(server, client));
             UnaryOperator<String> rule = rules.apply(id);
