@@ -59,7 +59,7 @@ public final class MySqlCatalogFactory implements CatalogFactory {
                 .orElseThrow(
                         () -> new ValidationException(
                                 "The catalog has no default database. Set 'default-database', or end 'base-url' with /database."));
-        return new MySqlCatalog(context.getName(), database, login);
+        return new MySqlCatalog(context.getName(), database, login, context.getClassLoader());
     }
 
     private static CatalogLogin login(ReadableConfig options, Context context) {

@@ -86,6 +86,11 @@ public final class Server {
         }
     }
 
+    public static void createDatabase(Session session, String database) throws MySqlException {
+        session.executeWithoutTimeout(
+                Sql.TAG + "CREATE DATABASE IF NOT EXISTS " + Sql.name(database) + " CHARACTER SET utf8mb4");
+    }
+
     /** Runs a CREATE TABLE, and creates the database if that turns out to be missing. */
     public static void createTable(Session session, String database, String statement) throws MySqlException {
         try {
@@ -94,7 +99,7 @@ public final class Server {
             if (!e.isMissingTable()) {
                 throw e;
             }
-            session.execute(Sql.TAG + "CREATE DATABASE IF NOT EXISTS " + Sql.name(database) + " CHARACTER SET utf8mb4");
+            createDatabase(session, database);
             session.execute(statement);
         }
     }

@@ -105,9 +105,14 @@ public final class Session implements AutoCloseable {
         return withoutTimeout(statement -> statement.executeLargeUpdate(sql));
     }
 
-    /** For a query that always returns one row, but may have to search the whole table for it. */
+    /** For a query that may have to read a whole table. */
+    public <T> List<T> queryWithoutTimeout(String sql, RowReader<T> reader) throws MySqlException {
+        return withoutTimeout(statement -> rows(statement, sql, reader));
+    }
+
+    /** Likewise, for one that always returns one row. */
     public <T> T queryOneWithoutTimeout(String sql, RowReader<T> reader) throws MySqlException {
-        return withoutTimeout(statement -> rows(statement, sql, reader)).get(0);
+        return queryWithoutTimeout(sql, reader).get(0);
     }
 
     private <T> T withoutTimeout(Call<T> call) throws MySqlException {

@@ -36,10 +36,6 @@ public final class CatalogClient implements Inspector, AutoCloseable {
         }
     }
 
-    public ConnectionPool pool() {
-        return pool;
-    }
-
     /** Flink's SQL client shows only the deepest cause, so the failure is not one. {@code what} completes "Cannot ...". */
     public static CatalogException cannot(String what, Exception failure) {
         CatalogException explained = new CatalogException("Cannot " + what + ". " + inCatalogTerms(failure));

@@ -4,6 +4,7 @@ import io.github.mysqlexactlyonce.mysql.ConnectionOptions;
 import java.time.Duration;
 import java.util.HashMap;
 import java.util.Map;
+import java.util.Optional;
 import java.util.UUID;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.regex.Pattern;
@@ -84,6 +85,14 @@ public final class CatalogLogin {
             }
         });
         return options;
+    }
+
+    /** The open catalog whose table has these options, unless more than its name has been changed or added. */
+    public static Optional<CatalogLogin> behind(Map<String, String> tableOptions) {
+        Map<String, String> unnamed = new HashMap<>(tableOptions);
+        unnamed.remove(ConnectorOptions.TABLE_NAME.key());
+        return Optional.ofNullable(OPEN.get(unnamed.getOrDefault(OPTION.key(), "")))
+                .filter(login -> login.tableOptions().equals(unnamed));
     }
 
     private String shownUrl() {

@@ -9,7 +9,7 @@ import org.apache.flink.table.types.logical.DecimalType;
 /** The Flink type that holds a MySQL column's values. */
 @Internal
 public final class FlinkTypes {
-    private static final int FLINK_TIME_DIGITS = 3;
+    public static final int FLINK_TIME_DIGITS = 3;
 
     private FlinkTypes() {}
 

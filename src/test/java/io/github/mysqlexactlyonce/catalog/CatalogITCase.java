@@ -42,7 +42,8 @@ class CatalogITCase {
         assertThat(show("SHOW VIEWS")).isEqualTo("v");
         assertThat(job.select("SELECT * FROM `a.b` UNION ALL SELECT * FROM v")).containsExactly("7", "7");
         assertThatThrownBy(() -> job.select("SELECT * FROM absent")).hasMessageContaining("'absent' not found");
-        assertThatThrownBy(() -> job.run("DROP TABLE `a.b`")).hasStackTraceContaining("Run the DDL there");
+        assertThatThrownBy(() -> job.run("ALTER TABLE `a.b` ADD n INT"))
+                .hasStackTraceContaining("Run other DDL in MySQL");
     }
 
     @Test

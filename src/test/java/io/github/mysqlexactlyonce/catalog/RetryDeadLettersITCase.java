@@ -18,9 +18,16 @@ import org.junit.jupiter.params.provider.ValueSource;
 
 class RetryDeadLettersITCase {
     private static final String KEYED = "id INT, v STRING, PRIMARY KEY (id) NOT ENFORCED";
-    private static final String NARROW =
-            "CREATE TABLE t (id INT PRIMARY KEY, v VARCHAR(3), CONSTRAINT polite CHECK (v <> 'boo'))";
-    private static final String FIX = "ALTER TABLE t MODIFY v VARCHAR(20), DROP CONSTRAINT polite";
+    private static final String NARROW = "CREATE TABLE t (id INT PRIMARY KEY, v VARCHAR(3))";
+
+    /** What only MySQL can judge. */
+    private static final String POLITE =
+            "CREATE TRIGGER polite BEFORE INSERT ON t FOR EACH ROW IF NEW.v = 'boo' THEN SIGNAL SQLSTATE '45000' SET MESSAGE_TEXT = 'be polite'; END IF";
+
+    private static final String STAY_POLITE = POLITE.replace("polite BEFORE INSERT", "stay_polite BEFORE UPDATE");
+    private static final String[] FIX = {
+        "ALTER TABLE t MODIFY v VARCHAR(20)", "DROP TRIGGER IF EXISTS polite", "DROP TRIGGER IF EXISTS stay_polite"
+    };
 
     private final TestDatabase db = MySqlServer.shared().newDatabase();
     private final CatalogSession sql = new CatalogSession(db);
@@ -37,7 +44,7 @@ class RetryDeadLettersITCase {
     @ValueSource(strings = {"exactly-once", "at-least-once"})
     void onlyTheLastChangeOfAKeyIsApplied(String guarantee) throws Exception {
         options.put("sink.delivery-guarantee", guarantee);
-        db.execute(NARROW, "INSERT INTO t VALUES (4, 'old'), (5, 'old'), (9, 'old'), (10, 'old')");
+        db.execute(NARROW, POLITE, STAY_POLITE, "INSERT INTO t VALUES (4, 'old'), (5, 'old'), (9, 'old'), (10, 'old')");
         write(
                 KEYED,
                 "+I 1|long one",
@@ -60,7 +67,7 @@ class RetryDeadLettersITCase {
         db.execute(
                 "UPDATE t SET v = 'own' WHERE id = 9",
                 "DELETE FROM t WHERE id = 10",
-                "DELETE FROM dead WHERE change_json->'$.row.id' = 11");
+                "DELETE FROM dead WHERE JSON_EXTRACT(change_json, '$.row.id') = 11");
 
         assertThat(sql.call("retry_dead_letters('dead')", 1, 2, 3).get(0))
                 .startsWith("failed|3|")
@@ -121,7 +128,7 @@ class RetryDeadLettersITCase {
 
     @Test
     void twinsWithoutAKeyArriveOnceThoughTheReplyToTheCommitIsLost() throws Exception {
-        db.execute("CREATE TABLE t (id INT, v VARCHAR(3), CONSTRAINT polite CHECK (v <> 'boo'))");
+        db.execute("CREATE TABLE t (id INT, v VARCHAR(3))");
         write("id INT, v STRING", "+I 1|it's long", "+I 1|it's long", "+I 1|ok");
         db.execute(FIX);
 
@@ -141,6 +148,44 @@ class RetryDeadLettersITCase {
     }
 
     @Test
+    void aLetterOfAnUpdateOnlySinkInsertsNothing() throws Exception {
+        db.execute(NARROW, "INSERT INTO t VALUES (1, 'old')");
+        options.put("sink.update-only", "true");
+        write(KEYED, "+I 1|long one", "+I 2|long two");
+        db.execute(FIX);
+
+        assertThat(retry()).containsExactly("applied|2");
+        assertThat(rows()).containsExactly("1|long one");
+    }
+
+    @Test
+    void aDeleteThatClearsColumnsStillKeepsTheRow() throws Exception {
+        db.execute(
+                "CREATE TABLE t (id INT PRIMARY KEY, v VARCHAR(3), other INT)",
+                "INSERT INTO t VALUES (1, 'old', 7), (2, NULL, 7)",
+                STAY_POLITE.replace("NEW.v = 'boo'", "NEW.id = 1 AND NEW.v IS NULL"));
+        options.put("sink.clear-on-delete", "true");
+        write(KEYED, "-D 1|old", "+I 2|long two");
+        write(KEYED, "-D 2|long two");
+        db.execute(FIX);
+
+        assertThat(retry()).containsExactly("applied|1", "superseded|1");
+        assertThat(rows()).containsExactly("1|NULL|7", "2|NULL|7");
+    }
+
+    @Test
+    void aLetterThatClashedIsAppliedOnceTheOtherRowHasMoved() throws Exception {
+        db.execute(
+                "CREATE TABLE t (id INT PRIMARY KEY, v VARCHAR(3) UNIQUE)", "INSERT INTO t VALUES (8, 'a'), (9, 'b')");
+        write(KEYED, "+I 1|a", "+I 2|b", "-D 2|b");
+        assertThat(retry()).contains("failed|1");
+        write(KEYED, "-D 8|a", "-D 9|b");
+
+        assertThat(retry()).contains("applied|1");
+        assertThat(rows()).containsExactly("1|a");
+    }
+
+    @Test
     void aLetterMayNeedAnotherTables() throws Exception {
         db.execute(
                 "CREATE TABLE u (id INT PRIMARY KEY, v VARCHAR(3))",
@@ -157,7 +202,7 @@ class RetryDeadLettersITCase {
 
     @Test
     void anOverwriteSupersedesAll() throws Exception {
-        db.execute(NARROW);
+        db.execute(NARROW, POLITE, STAY_POLITE);
         write(KEYED, "+I 1|boo");
         sql.job().declare("t", KEYED, options);
         sql.job().run("INSERT OVERWRITE t VALUES (2, 'boo')");
@@ -171,6 +216,8 @@ class RetryDeadLettersITCase {
     void anAccountThatMayOnlyAddLettersGoesOnAndTheyAreNotGuessedAt() throws Exception {
         db.execute(
                 NARROW,
+                POLITE,
+                STAY_POLITE,
                 "CREATE TABLE dead (id BIGINT AUTO_INCREMENT PRIMARY KEY, target_table VARCHAR(130) NOT NULL, change_json JSON NOT NULL,"
                         + " error TEXT NOT NULL, failed_at TIMESTAMP(3) NOT NULL DEFAULT CURRENT_TIMESTAMP(3))");
         try (TestDatabase other = MySqlServer.shared().newDatabase()) {

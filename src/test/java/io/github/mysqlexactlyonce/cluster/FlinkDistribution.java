@@ -16,15 +16,22 @@ import org.apache.commons.io.FileUtils;
 /** A private copy of Flink as users download it, put together from conda-forge's parts. */
 final class FlinkDistribution {
     static final String VERSION = "2.2.0";
+    static final String VERSION_1 = "1.20.1";
+
+    /** The nearest scripts that conda-forge has. */
+    private static final Map<String, String> SCRIPTS = Map.of(VERSION, "2.1.0", VERSION_1, "1.20.0");
 
     private final Path home;
     private final String javaOptions;
 
     FlinkDistribution(Path home) throws IOException {
+        this(home, VERSION);
+    }
+
+    FlinkDistribution(Path home, String version) throws IOException {
         this.home = home;
-        Path libraries = unpacked("apache-flink-libraries", VERSION);
-        // The newest scripts that conda-forge has.
-        Path scripts = unpacked("apache-flink", "2.1.0");
+        Path libraries = unpacked("apache-flink-libraries", version);
+        Path scripts = unpacked("apache-flink", SCRIPTS.get(version));
         for (Path part : List.of(scripts.resolve("bin"), scripts.resolve("conf"), libraries.resolve("bin"))) {
             FileUtils.copyDirectoryToDirectory(part.toFile(), home.toFile());
         }
@@ -36,7 +43,7 @@ final class FlinkDistribution {
                 add(folder, jars.collect(toList()));
             }
         }
-        add("opt", Jars.alone("org.apache.flink:flink-sql-gateway:" + VERSION));
+        add("opt", Jars.alone("org.apache.flink:flink-sql-gateway:" + version));
         Files.createDirectories(home.resolve("log"));
         javaOptions = Files.readAllLines(configFile()).stream()
                 .map(String::strip)

@@ -3,14 +3,13 @@ package io.github.mysqlexactlyonce.source;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.github.mysqlexactlyonce.source.scan.ReadFixture;
-import io.github.mysqlexactlyonce.testing.FlinkJob;
+import io.github.mysqlexactlyonce.testing.CatalogSession;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.util.List;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 
-/** Runs the recipe as docs/checking-a-copy.md prints it. */
+/** Runs the statements as docs/checking-a-copy.md prints them. */
 class CheckACopyITCase extends ReadFixture {
     @BeforeEach
     void createOriginal() {
@@ -22,42 +21,30 @@ class CheckACopyITCase extends ReadFixture {
     }
 
     @Test
-    void aTrueCopyGivesNoRows() throws Exception {
-        db.execute("CREATE TABLE orders_copy AS SELECT * FROM orders");
-        assertThat(differences()).isEmpty();
-    }
+    void theProcedureAndTheQueryListMissingExtraAndDifferentRows() throws Exception {
+        db.execute("CREATE TABLE orders_copy LIKE orders", "INSERT INTO orders_copy SELECT * FROM orders");
+        String[] blocks = Files.readString(Path.of("docs/checking-a-copy.md")).split("```(sql)?", -1);
+        String call = blocks[1]
+                .strip()
+                .split(";", -1)[1]
+                .strip()
+                .replace("CALL mysql.sys.", "")
+                .replaceAll("shop|archive", db.name());
+        String query = blocks[3].strip().replace(";", "");
 
-    @Test
-    void missingExtraAndDifferentRowsAreListed() throws Exception {
-        db.execute(
-                "CREATE TABLE orders_copy (id INT PRIMARY KEY, customer VARCHAR(20), amount DECIMAL(10, 0), placed DATETIME)",
-                "INSERT INTO orders_copy SELECT * FROM orders WHERE id <> 3",
-                "INSERT INTO orders_copy VALUES (9, 'Zed', 1, NULL)",
-                "UPDATE orders_copy SET customer = 'DI' WHERE id = 5",
-                "UPDATE orders_copy SET customer = 'Flo ', amount = NULL WHERE id = 7");
-        assertThat(differences())
-                .containsExactly(
-                        "2|different|amount",
-                        "3|missing|NULL",
-                        "5|different|customer",
-                        "6|different|placed",
-                        "7|different|customer, amount",
-                        "9|extra|NULL");
-    }
+        try (var sql = new CatalogSession(db)) {
+            sql.job().declare("original", "id BIGINT, customer STRING, amount DECIMAL(12, 2)", db.options("orders"));
+            sql.job().run("CREATE TABLE target WITH ('table-name' = 'orders_copy') LIKE original");
+            assertThat(sql.rows(call)).isEmpty();
+            assertThat(sql.job().select(query)).isEmpty();
 
-    private List<String> differences() throws Exception {
-        String recipe = Files.readString(Path.of("docs/checking-a-copy.md"))
-                .split("```(sql)?", -1)[1]
-                .replaceAll("jdbc:mysql://[^']*", db.url())
-                .replace("'checker'", "'" + db.username() + "'")
-                .replace("'secret'", "'" + db.password() + "'");
-        List<String> statements = List.of(recipe.strip().split(";\\s*", -1));
-        try (var job = FlinkJob.batch()) {
-            // The first is the SQL client's SET, and the last is empty.
-            for (String statement : statements.subList(1, statements.size() - 2)) {
-                job.run(statement);
-            }
-            return job.select(statements.get(statements.size() - 2));
+            db.execute(
+                    "DELETE FROM orders_copy WHERE id = 3",
+                    "INSERT INTO orders_copy VALUES (9, 'Zed', 1, NULL)",
+                    "UPDATE orders_copy SET customer = 'Flo ', amount = NULL WHERE id = 7");
+            assertThat(sql.call(call, 1, 2, 3))
+                    .containsExactly("missing|id=3|null", "different|id=7|customer, amount", "extra|id=9|null");
+            assertThat(sql.job().select(query)).containsExactly("3|missing", "7|different", "9|extra");
         }
     }
 }

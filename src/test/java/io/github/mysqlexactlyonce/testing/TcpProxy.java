@@ -18,6 +18,7 @@ import java.util.concurrent.LinkedBlockingQueue;
 import java.util.concurrent.RejectedExecutionException;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.concurrent.atomic.AtomicLong;
 import java.util.concurrent.locks.LockSupport;
 import java.util.function.Predicate;
 import org.apache.flink.util.IOUtils;
@@ -30,6 +31,7 @@ public final class TcpProxy implements AutoCloseable {
     private final ExecutorService threads = Executors.newCachedThreadPool(new ExecutorThreadFactory("proxy"));
     private final Set<Link> links = ConcurrentHashMap.newKeySet();
     private final AtomicInteger lostReplies = new AtomicInteger();
+    private final AtomicLong bytesCarried = new AtomicLong();
     private volatile int targetPort;
     private volatile long oneWayNanos;
     private volatile boolean partitioned;
@@ -67,6 +69,11 @@ public final class TcpProxy implements AutoCloseable {
     public void loseNextReplyTo(String text) {
         var armed = new AtomicBoolean(true);
         loseRepliesTo(request -> request.contains(text) && armed.getAndSet(false));
+    }
+
+    /** In both directions, on all connections so far. */
+    public long bytesCarried() {
+        return bytesCarried.get();
     }
 
     public int lostReplies() {
@@ -174,6 +181,7 @@ public final class TcpProxy implements AutoCloseable {
             } else if (from == client && length > 0 && isDoomed(buffer, length)) {
                 losesNextReply = true;
             }
+            bytesCarried.addAndGet(length);
             return Arrays.copyOf(buffer, length);
         }
 

@@ -3,12 +3,12 @@ package io.github.mysqlexactlyonce.catalog.procedures;
 import io.github.mysqlexactlyonce.mysql.ConnectionOptions;
 import io.github.mysqlexactlyonce.mysql.Retry;
 import io.github.mysqlexactlyonce.table.CatalogClient;
-import io.github.mysqlexactlyonce.table.CatalogLogin;
 import java.io.IOException;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.TreeMap;
+import java.util.function.Function;
 import org.apache.flink.annotation.Internal;
 import org.apache.flink.table.procedures.Procedure;
 import org.apache.flink.types.Row;
@@ -24,14 +24,22 @@ public final class Procedures {
 
     private Procedures() {}
 
-    /** By name, in order. */
-    public static Map<String, Procedure> of(CatalogLogin login, String defaultDatabase) {
-        ConnectionOptions connection = login.connection();
+    /** By name, in order. {@code catalogs} finds the other catalogs of the session. */
+    public static Map<String, Procedure> of(
+            ConnectionOptions connection,
+            String defaultDatabase,
+            Function<String, Optional<ConnectionOptions>> catalogs) {
         return new TreeMap<>(Map.of(
-                "sinks", new SinksProcedure(connection, defaultDatabase),
-                "unapplied", new UnappliedProcedure(connection, defaultDatabase),
-                "forget_sink", new ForgetSinkProcedure(connection, defaultDatabase),
-                "retry_dead_letters", new RetryDeadLettersProcedure(connection, defaultDatabase)));
+                "compare",
+                new CompareProcedure(connection, catalogs),
+                "sinks",
+                new SinksProcedure(connection, defaultDatabase),
+                "unapplied",
+                new UnappliedProcedure(connection, defaultDatabase),
+                "forget_sink",
+                new ForgetSinkProcedure(connection, defaultDatabase),
+                "retry_dead_letters",
+                new RetryDeadLettersProcedure(connection, defaultDatabase)));
     }
 
     /** {@code what} completes "Cannot ...". */

@@ -173,6 +173,11 @@ public final class Column {
         return !generationExpression.isEmpty();
     }
 
+    /** As this kind of server prints it. */
+    public Optional<String> defaultValue() {
+        return Optional.ofNullable(defaultValue);
+    }
+
     /** Whether the default is an expression, such as {@code (UUID())} or {@code CURRENT_TIMESTAMP}. */
     public boolean hasComputedDefault() {
         return hasComputedDefault;

@@ -37,14 +37,9 @@ public final class RowDigest {
         return "IFNULL(LEFT(SHA2(" + value(column, table, true) + ", 256), " + DIGITS_PER_VALUE + "), 'NULL')";
     }
 
-    /** The value as text, or as bytes if the column holds those. A TIMESTAMP is its seconds since 1970. */
-    public static String text(Column column, String table) {
-        return value(column, table, true);
-    }
-
     /** Holds no comma, or starts with its length, so that no value can pass for a part of its neighbour. */
     private static String field(Column column, Column counterpart, String table) {
-        // Within one character set the bytes are compared, since a conversion turns all that it cannot map into '?'.
+        // Within one character set the bytes are compared as they are.
         String value = value(column, table, !column.characterSet().equals(counterpart.characterSet()));
         if (isLarge(column) || isLarge(counterpart)) {
             // Beyond max_allowed_packet, CONCAT gives NULL.
@@ -79,8 +74,15 @@ public final class RowDigest {
                 String text = column.isSeenPadded() ? "RTRIM(" + stored + ")" : stored;
                 boolean converts =
                         inUtf8 && !UTF8.contains(column.characterSet().orElse("utf8mb4"));
-                return converts ? "CONVERT(" + text + " USING utf8mb4)" : text;
+                return converts ? inUtf8(text) : text;
         }
+    }
+
+    /** MySQL turns a character that Unicode lacks into '?' without a warning, so then the stored bytes are added. */
+    private static String inUtf8(String text) {
+        return String.format(
+                "CONCAT(%2$s, IF(CHAR_LENGTH(REPLACE(%2$s, '?', '')) = CHAR_LENGTH(REPLACE(%1$s, '?', '')), '', HEX(%1$s)))",
+                text, "CONVERT(" + text + " USING utf8mb4)");
     }
 
     private static String withoutFinalZeros(String value, Column column) {

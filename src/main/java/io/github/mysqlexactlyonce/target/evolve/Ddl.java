@@ -35,7 +35,7 @@ public final class Ddl {
     }
 
     /** Tells the user what to do about a statement that MySQL refuses. */
-    interface Refused {
+    public interface Refused {
         String explain(String statement, MySqlException refusal);
     }
 

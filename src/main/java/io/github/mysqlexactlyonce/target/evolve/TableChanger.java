@@ -1,7 +1,5 @@
 package io.github.mysqlexactlyonce.target.evolve;
 
-import static java.util.stream.Collectors.toList;
-
 import io.github.mysqlexactlyonce.change.TableChange;
 import io.github.mysqlexactlyonce.mysql.ErrorClass;
 import io.github.mysqlexactlyonce.mysql.MySqlException;
@@ -68,12 +66,7 @@ public final class TableChanger {
     }
 
     private void create(TableChange change) throws IOException {
-        List<WantedColumn> columns = change.columns().stream()
-                .filter(column -> !mapping.drops(column.name()))
-                .map(column -> WantedColumn.of(column, mapping, change.names().contains(column.name())))
-                .collect(toList());
-        List<String> key = change.names().stream().map(mapping::nameInMySql).collect(toList());
-        new NewTable(table, columns, key, change.comment()).create(session, this::refused);
+        NewTable.of(table, change, mapping).create(session, this::refused);
     }
 
     private void alter(ChangeStatement statement) throws IOException {

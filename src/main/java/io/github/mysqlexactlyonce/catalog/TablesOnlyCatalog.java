@@ -15,16 +15,16 @@ import org.apache.flink.table.catalog.stats.CatalogColumnStatistics;
 import org.apache.flink.table.catalog.stats.CatalogTableStatistics;
 import org.apache.flink.table.expressions.Expression;
 
-/** A catalog that has no functions, partitions or statistics, and refuses all DDL. */
-abstract class ReadOnlyCatalog extends AbstractCatalog {
-    ReadOnlyCatalog(String name, String defaultDatabase) {
+/** A catalog that has no functions, partitions or statistics, and alters nothing. */
+abstract class TablesOnlyCatalog extends AbstractCatalog {
+    TablesOnlyCatalog(String name, String defaultDatabase) {
         super(name, defaultDatabase);
     }
 
-    private CatalogException readOnly() {
+    final CatalogException unsupported() {
         return new CatalogException(
                 "The catalog " + getName()
-                        + " only shows what is in MySQL. Run the DDL there. For a table, view or function of Flink's own, add TEMPORARY or use another catalog.");
+                        + " only creates and drops databases and tables. Run other DDL in MySQL. For a view or function of Flink's own, add TEMPORARY or use another catalog.");
     }
 
     @Override
@@ -88,92 +88,72 @@ abstract class ReadOnlyCatalog extends AbstractCatalog {
     }
 
     @Override
-    public void createDatabase(String name, CatalogDatabase database, boolean ignoreIfExists) {
-        throw readOnly();
-    }
-
-    @Override
-    public void dropDatabase(String name, boolean ignoreIfNotExists, boolean cascade) {
-        throw readOnly();
-    }
-
-    @Override
     public void alterDatabase(String name, CatalogDatabase database, boolean ignoreIfNotExists) {
-        throw readOnly();
-    }
-
-    @Override
-    public void createTable(ObjectPath path, CatalogBaseTable table, boolean ignoreIfExists) {
-        throw readOnly();
-    }
-
-    @Override
-    public void dropTable(ObjectPath path, boolean ignoreIfNotExists) {
-        throw readOnly();
+        throw unsupported();
     }
 
     @Override
     public void renameTable(ObjectPath path, String newName, boolean ignoreIfNotExists) {
-        throw readOnly();
+        throw unsupported();
     }
 
     @Override
     public void alterTable(ObjectPath path, CatalogBaseTable table, boolean ignoreIfNotExists) {
-        throw readOnly();
+        throw unsupported();
     }
 
     @Override
     public void createPartition(
             ObjectPath path, CatalogPartitionSpec spec, CatalogPartition partition, boolean ignoreIfExists) {
-        throw readOnly();
+        throw unsupported();
     }
 
     @Override
     public void dropPartition(ObjectPath path, CatalogPartitionSpec spec, boolean ignoreIfNotExists) {
-        throw readOnly();
+        throw unsupported();
     }
 
     @Override
     public void alterPartition(
             ObjectPath path, CatalogPartitionSpec spec, CatalogPartition partition, boolean ignoreIfNotExists) {
-        throw readOnly();
+        throw unsupported();
     }
 
     @Override
     public void createFunction(ObjectPath path, CatalogFunction function, boolean ignoreIfExists) {
-        throw readOnly();
+        throw unsupported();
     }
 
     @Override
     public void alterFunction(ObjectPath path, CatalogFunction function, boolean ignoreIfNotExists) {
-        throw readOnly();
+        throw unsupported();
     }
 
     @Override
     public void dropFunction(ObjectPath path, boolean ignoreIfNotExists) {
-        throw readOnly();
+        throw unsupported();
     }
 
     @Override
     public void alterTableStatistics(ObjectPath path, CatalogTableStatistics statistics, boolean ignoreIfNotExists) {
-        throw readOnly();
+        throw unsupported();
     }
 
     @Override
     public void alterTableColumnStatistics(
             ObjectPath path, CatalogColumnStatistics statistics, boolean ignoreIfNotExists) {
-        throw readOnly();
+        throw unsupported();
     }
 
     @Override
     public void alterPartitionStatistics(
             ObjectPath path, CatalogPartitionSpec spec, CatalogTableStatistics statistics, boolean ignoreIfNotExists) {
-        throw readOnly();
+        throw unsupported();
     }
 
     @Override
     public void alterPartitionColumnStatistics(
             ObjectPath path, CatalogPartitionSpec spec, CatalogColumnStatistics statistics, boolean ignoreIfNotExists) {
-        throw readOnly();
+        throw unsupported();
     }
 }
