@@ -2,6 +2,7 @@ package io.github.mysqlexactlyonce.cluster;
 
 import io.github.mysqlexactlyonce.testing.Loopback;
 import java.nio.file.Path;
+import java.util.List;
 import java.util.Map;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.stream.Stream;
@@ -9,11 +10,12 @@ import org.apache.flink.configuration.Configuration;
 import org.apache.flink.core.execution.JobClient;
 import org.apache.flink.core.execution.SavepointFormatType;
 import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
+import org.apache.flink.table.api.StatementSet;
 import org.apache.flink.table.api.bridge.java.StreamTableEnvironment;
 
 /**
  * Runs one job with flink-connector-jdbc, stops it with a savepoint, and finishes it with this connector. The arguments
- * are the DDL of {@code weights}, {@code totals} and {@code events} for {@code jdbc}.
+ * are what replaces the name 'jdbc', and the DDL of {@code weights}, {@code totals} and perhaps {@code events}.
  */
 final class MovingProgram {
     static final int ROWS = 9_000;
@@ -24,8 +26,9 @@ final class MovingProgram {
 
     private MovingProgram() {}
 
-    public static void main(String[] ddl) throws Exception {
-        JobClient first = start(Stream.of(ddl), Map.of());
+    public static void main(String[] arguments) throws Exception {
+        List<String> ddl = List.of(arguments).subList(1, arguments.length);
+        JobClient first = start(ddl.stream(), Map.of());
         while (READ.get() <= ROWS_BEFORE_THE_MOVE
                 && !first.getJobExecutionResult().isDone()) {
             Thread.sleep(100);
@@ -37,7 +40,7 @@ final class MovingProgram {
 
         moved = true;
         start(
-                        Stream.of(ddl).map(table -> table.replace("'jdbc'", "'mysql-exactly-once'")),
+                        ddl.stream().map(table -> table.replace("'jdbc'", arguments[0])),
                         Map.of("execution.state-recovery.path", savepoint))
                 .getJobExecutionResult()
                 .get();
@@ -59,13 +62,13 @@ final class MovingProgram {
             Thread.sleep(READ.incrementAndGet() > ROWS_BEFORE_THE_MOVE && !moved ? 100 : 0);
             return true;
         }));
-        return tables.createStatementSet()
+        StatementSet inserts = tables.createStatementSet()
                 .addInsertSql(
                         "INSERT INTO totals SELECT k, SUM(weight) FROM (SELECT MOD(f0, 3) AS r, PROCTIME() AS now FROM numbers) AS n"
-                                + " JOIN weights FOR SYSTEM_TIME AS OF n.now ON k = r GROUP BY k")
-                .addInsertSql("INSERT INTO events SELECT f0 FROM numbers")
-                .execute()
-                .getJobClient()
-                .orElseThrow();
+                                + " JOIN weights FOR SYSTEM_TIME AS OF n.now ON k = r GROUP BY k");
+        if (List.of(tables.listTables()).contains("events")) {
+            inserts.addInsertSql("INSERT INTO events SELECT f0 FROM numbers");
+        }
+        return inserts.execute().getJobClient().orElseThrow();
     }
 }
