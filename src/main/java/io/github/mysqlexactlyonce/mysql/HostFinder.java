@@ -71,6 +71,12 @@ final class HostFinder extends MysqlDataSource {
         return Optional.ofNullable(lastFailure);
     }
 
+    void requireOpen() throws SQLException {
+        if (closed) {
+            throw new SQLException("the connection is no longer needed", "08003");
+        }
+    }
+
     /** Refuses any connection that is still being made. */
     void close() {
         closed = true;
@@ -156,9 +162,7 @@ final class HostFinder extends MysqlDataSource {
                 connection.topology = Topology.of(connection, statement);
                 connection.label.putOn(statement);
             }
-            if (closed) {
-                throw new SQLException("the connection is no longer needed", "08003");
-            }
+            requireOpen();
             connection.setNetworkTimeout(Runnable::run, socketTimeoutMillis);
             return connection;
         } catch (SQLException failure) {

@@ -430,7 +430,8 @@ public final class Session implements AutoCloseable {
         for (String statement : undo) {
             execute(statement);
         }
-        if (inTransaction) { // Else HikariCP would, and would keep the connection even if that failed.
+        if (inTransaction) {
+            // Else HikariCP would, and would keep the connection even if that failed.
             rollback();
         }
     }

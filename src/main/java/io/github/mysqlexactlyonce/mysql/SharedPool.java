@@ -156,6 +156,7 @@ final class SharedPool {
             hostFinder.getConnection().close();
         }
         while (true) {
+            hostFinder.requireOpen();
             try {
                 return hikari.getConnection();
             } catch (SQLTransientConnectionException timedOut) {

@@ -69,7 +69,11 @@ public final class SubmissionCheck implements Serializable {
                 throw new ValidationException(message);
             });
         } catch (ExecutionException | TimeoutException noAnswer) {
-            LOG.info("Tables at {} are only checked when the job starts: {}", options, noAnswer.toString());
+            LOG.info(
+                    "{} and other tables at {} are only checked when the job starts: {}",
+                    options.table(),
+                    options,
+                    noAnswer.toString());
             SILENT.add(options.addresses());
             CompletableFuture.delayedExecutor(REMEMBERED_SECONDS, TimeUnit.SECONDS)
                     .execute(() -> SILENT.remove(options.addresses()));

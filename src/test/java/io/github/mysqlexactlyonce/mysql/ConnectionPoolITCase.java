@@ -9,10 +9,15 @@ import io.github.mysqlexactlyonce.testing.MySqlServer;
 import io.github.mysqlexactlyonce.testing.TcpProxy;
 import io.github.mysqlexactlyonce.testing.TestDatabase;
 import java.io.IOException;
+import java.net.InetAddress;
+import java.net.ServerSocket;
+import java.net.Socket;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.Map;
+import java.util.concurrent.FutureTask;
+import java.util.concurrent.TimeUnit;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -37,6 +42,20 @@ class ConnectionPoolITCase {
                 long slept = assertTimeoutPreemptively(Duration.ofMinutes(2), () -> number(pool, "SELECT SLEEP(1)"));
 
                 assertThat(slept).isZero();
+            }
+        }
+    }
+
+    @Test
+    void closingThePoolEndsTheWaitForAConnection() throws Exception {
+        try (var frozen = new ServerSocket(0, 1, InetAddress.getLoopbackAddress())) {
+            var pool = pool(db.url(frozen.getLocalPort()) + "&connectTimeout=600000", db.username(), db.password(), 1);
+            var borrower = new FutureTask<>(pool::borrow);
+            new Thread(borrower).start();
+            Socket connecting = frozen.accept();
+            try (connecting) {
+                pool.close();
+                assertThatThrownBy(() -> borrower.get(30, TimeUnit.SECONDS)).hasCauseInstanceOf(MySqlException.class);
             }
         }
     }
