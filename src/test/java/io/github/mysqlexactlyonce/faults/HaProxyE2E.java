@@ -10,22 +10,16 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
-import org.junit.jupiter.api.AfterAll;
-import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
 /** Debian's HAProxy in front of a primary and its replica. The job fails the test if it restarts. */
 class HaProxyE2E extends FaultCase {
-    private static MySqlServer primary;
+    private final MySqlServer primary = MySqlServer.start();
 
-    @BeforeAll
-    static void startPrimary() {
-        primary = MySqlServer.start();
-    }
-
-    @AfterAll
-    static void stopPrimary() {
+    @AfterEach
+    void stopPrimary() {
         primary.close();
     }
 
@@ -63,7 +57,7 @@ class HaProxyE2E extends FaultCase {
         }
     }
 
-    private static Process startHaProxy(Path folder, int port, MySqlServer replica) throws IOException {
+    private Process startHaProxy(Path folder, int port, MySqlServer replica) throws IOException {
         Path usr = Downloads.debian("haproxy", "haproxy liblua5.3-0 libopentracing1 libopentracing-c-wrapper0")
                 .resolve("usr");
         Path settings = Files.write(

@@ -81,12 +81,9 @@ class ProxiesITCase extends FaultCase {
         assertEachOnce(db, 2);
     }
 
-    /** While it shares connections, it refuses named locks outside a transaction. Without a server it greets with 2003. */
     @Test
-    void mySqlRouterMayRefuseTheLabelAndLoseItsServers() throws Exception {
-        behind(id -> sql -> sql.matches("(DO GET|SELECT IS_USED)_LOCK.*")
-                ? StatementProxy.error(3566, "HY000", "Access to native function is rejected")
-                : sql);
+    void mySqlRouterGreetsWithAnErrorWhileItHasNoServer() throws Exception {
+        behind(id -> UnaryOperator.identity());
         db.execute(KEYLESS);
         job.url(proxyUrl()).start().writeNumbered(10);
 
@@ -96,6 +93,23 @@ class ProxiesITCase extends FaultCase {
         awaitLog("No destinations available");
         relay.refuseWith(0);
 
+        awaitEachOnce(db);
+    }
+
+    @Test
+    void whereNamedLocksAreRefusedNothingIsKilled() throws Exception {
+        behind(id -> sql -> {
+            if (sql.startsWith("KILL")) {
+                mishaps.add(sql);
+            }
+            return sql.contains("GET_LOCK(") ? StatementProxy.error(1235, "42000", "not supported") : sql;
+        });
+        db.execute(KEYLESS);
+        job.url(proxyUrl()).start().writeNumbered(10);
+        proxy.loseNextReplyTo("COMMIT");
+        job.writeNumbered(10);
+
+        assertThat(proxy.lostReplies()).isOne();
         awaitEachOnce(db);
     }
 

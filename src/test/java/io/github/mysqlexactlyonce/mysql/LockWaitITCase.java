@@ -5,10 +5,12 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import com.mysql.cj.jdbc.JdbcConnection;
 import io.github.mysqlexactlyonce.testing.MySqlServer;
+import io.github.mysqlexactlyonce.testing.ServerKind;
 import io.github.mysqlexactlyonce.testing.TestDatabase;
 import java.sql.Connection;
 import java.sql.Statement;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.Callable;
@@ -25,14 +27,14 @@ class LockWaitITCase {
     void theErrorNamesTheBlockingSessionWhereTheAccountMaySeeIt() throws Exception {
         ExecutorService threads = Executors.newCachedThreadPool();
         try {
-            List<Callable<Boolean>> waits = List.of(
-                    () -> errorNames("SELECT ON performance_schema.*", UPDATE, "a row lock of session %d (root@"),
-                    () -> errorNames(
-                            "SELECT ON performance_schema.*",
-                            "LOCK TABLES t READ",
-                            "a metadata lock, held by session %d (root@"),
-                    () -> errorNames("PROCESS ON *.*", UPDATE, "session %d (root@"),
-                    () -> errorNames("USAGE ON *.*", UPDATE, "if the account had PROCESS"));
+            List<Callable<Boolean>> waits = new ArrayList<>();
+            waits.add(() -> errorNames("USAGE ON *.*", UPDATE, "if the account had PROCESS"));
+            waits.add(() -> errorNames("PROCESS ON *.*", UPDATE, "session %d (root@"));
+            if (MySqlServer.chosenKind() == ServerKind.MYSQL_8) {
+                String right = "SELECT ON performance_schema.*";
+                waits.add(() -> errorNames(right, UPDATE, "a row lock of session %d (root@"));
+                waits.add(() -> errorNames(right, "LOCK TABLES t READ", "a metadata lock, held by session %d (root@"));
+            }
             for (Future<Boolean> wait : threads.invokeAll(waits)) {
                 assertThat(wait.get()).isTrue();
             }
