@@ -1,5 +1,6 @@
 package io.github.mysqlexactlyonce.catalog;
 
+import static java.util.stream.Collectors.toList;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
@@ -8,8 +9,12 @@ import io.github.mysqlexactlyonce.testing.FlinkJob;
 import io.github.mysqlexactlyonce.testing.MySqlServer;
 import io.github.mysqlexactlyonce.testing.TcpProxy;
 import io.github.mysqlexactlyonce.testing.TestDatabase;
+import java.util.ArrayList;
 import java.util.List;
+import java.util.Locale;
 import java.util.Map;
+import java.util.Random;
+import java.util.TreeMap;
 import java.util.concurrent.atomic.AtomicBoolean;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
@@ -79,6 +84,45 @@ class RetryDeadLettersITCase {
         db.execute("DELETE FROM t");
         assertThat(retry()).containsExactly("superseded|8");
         assertThat(rows()).isEmpty();
+    }
+
+    /** A few keys have so many changes that they are applied in pieces. */
+    @ParameterizedTest
+    @ValueSource(booleans = {false, true})
+    void theTableEndsAsIfEveryChangeHadFitted(boolean hasVersion) throws Exception {
+        db.execute("CREATE TABLE t (k VARCHAR(9) COLLATE utf8mb4_general_ci PRIMARY KEY, ver INT, v VARCHAR(3))");
+        if (hasVersion) {
+            options.put("sink.version-column", "ver");
+        }
+        var random = new Random(7);
+        Map<String, String[]> expected = new TreeMap<>();
+        for (int job = 0; job < 3; job++) {
+            List<String> changes = new ArrayList<>();
+            for (int i = 0; i < 2000; i++) {
+                boolean isHot = random.nextInt(10) < 6;
+                String key = isHot ? "hot" : "k" + random.nextInt(600);
+                String[] row = {
+                    key,
+                    String.valueOf(random.nextInt(9)),
+                    random.nextInt(isHot ? 50 : 2) == 0 ? "long" + i : String.valueOf(i % 1000)
+                };
+                boolean deletes = !hasVersion && random.nextInt(4) == 0;
+                changes.add((deletes ? "-D " : "+I ") + (random.nextBoolean() ? key : key.toUpperCase(Locale.ROOT))
+                        + "|" + row[1] + "|" + row[2]);
+                expected.compute(
+                        key,
+                        (same, old) ->
+                                deletes ? null : hasVersion && old != null && old[1].compareTo(row[1]) > 0 ? old : row);
+            }
+            write("k STRING, ver INT, v STRING, PRIMARY KEY (k) NOT ENFORCED", changes.toArray(String[]::new));
+        }
+        db.execute(FIX);
+
+        assertThat(sql.call("retry_dead_letters('dead')", 1)).containsExactly("applied", "superseded");
+        assertThat(db.rows("SELECT LOWER(k), ver, v FROM t ORDER BY 1"))
+                .isEqualTo(expected.values().stream()
+                        .map(row -> String.join("|", row))
+                        .collect(toList()));
     }
 
     @Test

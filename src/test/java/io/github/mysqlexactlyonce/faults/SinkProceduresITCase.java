@@ -63,7 +63,7 @@ class SinkProceduresITCase extends FaultCase {
         assertRefused("forget_sink('" + id + "')", "MySQL lacks up to 2 of its changes");
         assertRefused(
                 "forget_sink(sink_id => '" + id + "', journal_dir => '"
-                        + job.folder().resolve("elsewhere").toUri() + "')",
+                        + job.folder().resolve("elsewhere").toUri() + "', `force` => true)",
                 "sees none of its files");
         assertThat(job.files(".manifest")).isNotEmpty();
 

@@ -5,6 +5,7 @@ import static java.util.stream.Collectors.toList;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import io.github.mysqlexactlyonce.testing.CatalogSession;
 import io.github.mysqlexactlyonce.testing.FlinkJob;
 import io.github.mysqlexactlyonce.testing.TcpProxy;
 import java.lang.management.ManagementFactory;
@@ -67,6 +68,23 @@ class CopyITCase extends PipelineCase {
                 .containsExactly("258|a,b|[\"x\", null]|LINESTRING(1 2,3 4.5)|3857");
         assertThat(db.rows("SELECT target_table, change_json->'$.row.id' FROM dead"))
                 .containsExactly(db.name() + ".t|2");
+    }
+
+    @Test
+    void aTruncateSupersedesDeadLettersAndARetriedZeroStaysAnId() throws Exception {
+        db.execute("CREATE TABLE t (id INT AUTO_INCREMENT PRIMARY KEY, n TINYINT)");
+        TableId t = create("t", "n");
+        log.insert(t, 5, 1000);
+        log.add(new TruncateTableEvent(t));
+        log.insert(t, 0, 2000);
+        pipeline.options.put("sink.dead-letter-table", "dead");
+        runToTheEnd();
+        db.execute("ALTER TABLE t MODIFY n INT");
+
+        try (var sql = new CatalogSession(db)) {
+            assertThat(sql.call("retry_dead_letters('dead')", 1, 2)).containsExactly("applied|1", "superseded|1");
+        }
+        assertThat(db.rows("SELECT * FROM t")).containsExactly("0|2000");
     }
 
     @Test

@@ -61,9 +61,17 @@ public final class ForgetSinkProcedure implements Procedure {
 
     /** It watches for a heartbeat, since this clock may differ from the job's. */
     private static void requireDead(StoredSink sink) throws IOException {
-        boolean mayRun = !sink.hasFinished() || sink.isAlive().orElse(true);
-        if (mayRun && !Heartbeats.isDead(sink.ownersFolders(), () -> true)) {
+        if (sink.hasFinished() && !sink.isAlive().orElse(false)) {
+            return;
+        }
+        Optional<JournalFolder> folder = sink.ownersFolder();
+        if (folder.isPresent() && !Heartbeats.isDead(List.of(folder.get()), () -> true)) {
             throw new IOException("It is alive in " + sink.head.owner() + ". Stop that job first.");
+        }
+        if (folder.isEmpty() && sink.hasJustCommitted()) {
+            throw new IOException("It may be alive: " + sink.head.owner()
+                    + " has just committed, and this client sees none of its files."
+                    + " Pass journal_dir, or stop that job and wait a minute.");
         }
     }
 

@@ -15,6 +15,7 @@ import io.github.mysqlexactlyonce.table.CatalogClient;
 import io.github.mysqlexactlyonce.target.bookkeeping.LedgerTable;
 import java.io.IOException;
 import java.time.Duration;
+import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
@@ -128,11 +129,8 @@ final class StoredSink {
         return head.hasEnded(head.owner().run()) && head.inProgress().isEmpty();
     }
 
-    /** The latest sign of life from the job that owns the sink. */
     Optional<Progress> progress() {
-        return ownersFolders().stream()
-                .flatMap(folder -> folder.progress().stream())
-                .max(Comparator.comparingLong(Progress::heartbeat));
+        return ownersFolder().flatMap(JournalFolder::progress);
     }
 
     /** Empty if nothing tells: a job without checkpoints has no heartbeat, nor had an idle one before owners named their journal. */
@@ -150,10 +148,18 @@ final class StoredSink {
         return isCertain ? Optional.of(false) : Optional.empty();
     }
 
-    List<JournalFolder> ownersFolders() {
+    /** Of the owner's latest attempt. One that crashed earlier has left a heartbeat too. */
+    Optional<JournalFolder> ownersFolder() {
         return folders.stream()
                 .filter(folder -> folder.run().equals(head.owner().run()))
-                .collect(toList());
+                .max(Comparator.comparingLong(JournalFolder::restoredCheckpoint));
+    }
+
+    /** The only sign of life that does not need the journal. */
+    boolean hasJustCommitted() {
+        return head.committedAt()
+                .filter(time -> time.plus(SILENCE).isAfter(Instant.now()))
+                .isPresent();
     }
 
     Unapplied unapplied() throws IOException {
