@@ -45,6 +45,7 @@
     <bundle>${project.build.directory}/${project.build.finalName}-bundle.jar</bundle>
     <!-- Empty: a mysqld on PATH whatever its version, else 8.4. -->
     <mysql.version/>
+    <skip.other.servers>false</skip.other.servers>
     <excludedGroups>slow</excludedGroups>
     <test.jvm.args>-Xmx2g -Dfile.encoding=UTF-8 -Duser.timezone=America/New_York --add-opens=java.base/java.util=ALL-UNNAMED --add-opens=java.base/java.lang=ALL-UNNAMED --add-opens=java.base/java.time=ALL-UNNAMED</test.jvm.args>
   </properties>
@@ -664,15 +665,54 @@
     </profile>
 
     <profile>
-      <!-- Runs *E2E, and no other tests: the bundle on real clusters, in pipelines and on other versions. -->
+      <!-- Runs *E2E: the bundle on real clusters, in pipelines and on other versions. Of the other tests it runs those
+           named here, on MySQL 5.7 and on MariaDB. -->
       <id>cluster</id>
       <build>
         <plugins>
           <plugin>
             <artifactId>maven-surefire-plugin</artifactId>
             <configuration>
-              <skipTests>true</skipTests>
+              <skipTests>${skip.other.servers}</skipTests>
+              <includes combine.self="override">
+                <include>**/ChangelogPropertyITCase.java</include>
+                <include>**/QueriesPropertyITCase.java</include>
+                <include>**/ServerDifferencesITCase.java</include>
+                <include>**/ConnectionLossITCase.java</include>
+                <include>**/FailoverITCase.java</include>
+                <include>**/LifeCycleITCase.java</include>
+              </includes>
             </configuration>
+            <executions>
+              <execution>
+                <id>default-test</id>
+                <phase>none</phase>
+              </execution>
+              <execution>
+                <id>mysql57</id>
+                <goals>
+                  <goal>test</goal>
+                </goals>
+                <configuration>
+                  <reportNameSuffix>mysql57</reportNameSuffix>
+                  <systemPropertyVariables>
+                    <mysql.version>5.7</mysql.version>
+                  </systemPropertyVariables>
+                </configuration>
+              </execution>
+              <execution>
+                <id>mariadb</id>
+                <goals>
+                  <goal>test</goal>
+                </goals>
+                <configuration>
+                  <reportNameSuffix>mariadb</reportNameSuffix>
+                  <systemPropertyVariables>
+                    <mysql.version>mariadb</mysql.version>
+                  </systemPropertyVariables>
+                </configuration>
+              </execution>
+            </executions>
           </plugin>
           <plugin>
             <artifactId>maven-failsafe-plugin</artifactId>
@@ -684,6 +724,18 @@
           </plugin>
         </plugins>
       </build>
+    </profile>
+
+    <profile>
+      <id>one-end-to-end-test</id>
+      <activation>
+        <property>
+          <name>it.test</name>
+        </property>
+      </activation>
+      <properties>
+        <skip.other.servers>true</skip.other.servers>
+      </properties>
     </profile>
 
     <profile>

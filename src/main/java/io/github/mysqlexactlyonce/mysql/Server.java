@@ -79,7 +79,7 @@ public final class Server {
 
     /** Else MySQL may give a TIMESTAMP column a default and an ON UPDATE of its own. */
     public static void useExplicitDefaults(Session session) throws MySqlException {
-        if (session.get("explicit_defaults_for_timestamp") == 0) {
+        if (session.dialect().hasModernDdl() && session.get("explicit_defaults_for_timestamp") == 0) {
             // It cannot be set within a transaction.
             session.rollback();
             session.set("explicit_defaults_for_timestamp", 1);

@@ -1,9 +1,11 @@
 package io.github.mysqlexactlyonce.cluster;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.github.mysqlexactlyonce.testing.FlinkJob;
 import io.github.mysqlexactlyonce.testing.MySqlServer;
+import io.github.mysqlexactlyonce.testing.StatementProxy;
 import io.github.mysqlexactlyonce.testing.TestDatabase;
 import java.io.IOException;
 import java.nio.file.Path;
@@ -13,6 +15,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.CleanupMode;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 class RefusedVersionsE2E {
@@ -45,6 +48,47 @@ class RefusedVersionsE2E {
         run(flink, SavepointProgram.class, ddl()).finish();
 
         assertThat(db.number("SELECT COUNT(*) FROM t")).isEqualTo(SavepointProgram.ROWS);
+    }
+
+    @ParameterizedTest
+    @CsvSource({
+        "8.0.11-TiDB-v7.5.0, Apache License 2.0, TiDB",
+        "8.0.30-Vitess, Version: 19.0.4, Vitess",
+        "5.7.99, Doris version doris-2.1.0, Doris"
+    })
+    void anotherProductIsRefusedByNameForWritingExactlyOnce(String version, String comment, String product)
+            throws Exception {
+        try (StatementProxy server = answering(version, comment);
+                FlinkJob flink = FlinkJob.batch()) {
+            String url = db.url(server.port());
+            flink.declare("t", "n BIGINT", db.options("t", "url", url));
+            flink.declare("u", "n BIGINT", db.options("t", "url", url, "sink.delivery-guarantee", "at-least-once"));
+
+            assertThatThrownBy(() -> flink.run("INSERT INTO t VALUES (1)"))
+                    .hasStackTraceContaining("The server is " + product)
+                    .hasStackTraceContaining("at-least-once");
+            flink.run("INSERT INTO u VALUES (2)");
+            assertThat(flink.select("SELECT * FROM t")).containsExactly("2");
+        }
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"5.6.51-log", "8.0.18"})
+    void anOldReleaseIsRefusedWhateverTheHandshakeSays(String version) throws Exception {
+        try (StatementProxy server = answering(version, "MySQL Community Server");
+                FlinkJob flink = FlinkJob.batch()) {
+            flink.declare("t", "n BIGINT", db.options("t", "url", db.url(server.port())));
+
+            assertThatThrownBy(() -> flink.select("SELECT * FROM t"))
+                    .hasStackTraceContaining(version + "), but this connector needs");
+        }
+    }
+
+    private static StatementProxy answering(String version, String comment) throws IOException {
+        return new StatementProxy(
+                MySqlServer.shared().port(),
+                id -> sql -> sql.replace("VERSION()", "'" + version + "'")
+                        .replace("@@version_comment", "'" + comment + "'"));
     }
 
     private String ddl() {

@@ -12,6 +12,7 @@ import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.atomic.AtomicBoolean;
 import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
@@ -26,6 +27,7 @@ class ConnectionLossITCase extends FaultCase {
     }
 
     @Test
+    @Tag("ci")
     void lostRepliesRepeatNoRow() throws Exception {
         job.start().writeNumbered(1);
         for (int rows : List.of(10, ENOUGH_FOR_LANES)) {

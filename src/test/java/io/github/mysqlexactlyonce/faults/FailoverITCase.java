@@ -9,6 +9,7 @@ import java.util.concurrent.atomic.AtomicBoolean;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
 /** A primary that crashes or is replaced by a real replica. A job here fails its test if it restarts. */
@@ -37,6 +38,7 @@ class FailoverITCase extends FaultCase {
     }
 
     @Test
+    @Tag("ci")
     void aServerThatCrashesDuringACommitGetsEachRowOnce() throws Exception {
         job.start().writeNumbered(10);
         var struck = new AtomicBoolean();
@@ -79,6 +81,7 @@ class FailoverITCase extends FaultCase {
     }
 
     @Test
+    @Tag("ci")
     void anIdleSinkReplaysWhatThePromotedReplicaMissed() throws Exception {
         try (MySqlServer replica = replica()) {
             job.start().writeNumbered(10);

@@ -11,12 +11,14 @@ import io.github.mysqlexactlyonce.testing.FlinkJob;
 import java.util.List;
 import java.util.Map;
 import org.apache.flink.types.Row;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
 class LifeCycleITCase extends FaultCase {
     @Test
+    @Tag("ci")
     void crashesAndRescalingRepeatNoRow() throws Exception {
         db.execute(KEYLESS);
         job.restarting().start();

@@ -1,5 +1,7 @@
 package io.github.mysqlexactlyonce.faults;
 
+import io.github.mysqlexactlyonce.testing.MySqlServer;
+import io.github.mysqlexactlyonce.testing.ServerKind;
 import io.github.mysqlexactlyonce.testing.TestDatabase;
 import java.sql.Connection;
 import java.sql.SQLException;
@@ -31,14 +33,19 @@ final class Sessions {
 
     /** Whether a session waits for a row lock in this database. */
     static boolean waitsForRow(TestDatabase db) {
+        if (MySqlServer.chosenKind() != ServerKind.MYSQL_8) {
+            return db.rows("SHOW ENGINE INNODB STATUS")
+                    .get(0)
+                    .matches("(?s).*LIST OF TRANSACTIONS.*TO BE GRANTED:\\s[^\\n]*`" + db.name() + "`.*");
+        }
         return db.number("SELECT COUNT(*) FROM performance_schema.data_locks WHERE lock_status = 'WAITING'"
                         + " AND object_schema = DATABASE()")
                 > 0;
     }
 
     static long waitingForTable(TestDatabase db) {
-        return db.number("SELECT COUNT(*) FROM performance_schema.metadata_locks WHERE lock_status = 'PENDING'"
-                + " AND object_schema = DATABASE()");
+        return db.number("SELECT COUNT(*) FROM information_schema.processlist WHERE db = DATABASE()"
+                + " AND state = 'Waiting for table metadata lock'");
     }
 
     /** Runs a statement in a transaction that holds its locks until the connection is closed. */

@@ -40,6 +40,7 @@ import net.jqwik.api.Property;
 import net.jqwik.api.PropertyDefaults;
 import net.jqwik.api.Provide;
 import net.jqwik.api.ShrinkingMode;
+import net.jqwik.api.Tag;
 import net.jqwik.api.lifecycle.AfterContainer;
 import net.jqwik.api.lifecycle.BeforeContainer;
 import org.apache.flink.table.data.RowData;
@@ -82,6 +83,7 @@ class ChangelogPropertyITCase {
     }
 
     @Property(tries = 2, seed = "1")
+    @Tag("ci")
     void everyKindOfTable(@ForAll("seeds") long seed) throws Exception {
         Random random = new Random(seed);
         for (TableKind kind : TableKind.values()) {

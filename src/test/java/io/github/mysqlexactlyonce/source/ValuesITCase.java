@@ -119,7 +119,7 @@ class ValuesITCase extends ReadFixture {
     void aVirtualColumnIsComputedInTheSessionsZone() throws IOException {
         db.execute(
                 "CREATE TABLE t (ts TIMESTAMP, v INT AS (HOUR(ts)))",
-                "INSERT INTO t (ts) VALUES ('2024-07-01 10:00:00+00:00')");
+                "INSERT INTO t (ts) VALUES (FROM_UNIXTIME(1719828000))");
         assertThat(value("INT", "")).isEqualTo("12");
     }
 

@@ -27,6 +27,8 @@ final class LocalMysqld implements Mysqld {
         FileUtils.copyDirectory(installation.emptyData().toFile(), data.toFile());
         List<String> all = new ArrayList<>(
                 List.of("--port=" + port, "--bind-address=127.0.0.1", "--socket=" + folder.resolve("s")));
+        // At its start MariaDB deletes the temporary tables that it finds, also those of another server.
+        all.add("--tmpdir=" + folder);
         all.addAll(flags);
         command = installation.server(data, all);
     }

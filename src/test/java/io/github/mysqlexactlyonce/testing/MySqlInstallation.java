@@ -64,7 +64,11 @@ final class MySqlInstallation {
         return Downloads.cached("data-" + Integer.toHexString(version().hashCode()), data -> {
             List<String> flags = new ArrayList<>(kind.sizeFlags());
             if (kind == ServerKind.MARIADB) {
-                flags.addAll(List.of("--auth-root-authentication-method=normal", "--skip-test-db", "--force"));
+                flags.addAll(List.of(
+                        "--auth-root-authentication-method=normal",
+                        "--skip-test-db",
+                        "--force",
+                        "--tmpdir=" + Files.createDirectories(data)));
                 Downloads.run(process(base.orElseThrow().resolve("bin/mariadb-install-db"), data, flags));
             } else {
                 flags.addAll(List.of("--initialize-insecure", "--loose-innodb-redo-log-capacity=8M"));

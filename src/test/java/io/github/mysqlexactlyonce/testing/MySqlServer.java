@@ -81,6 +81,10 @@ public final class MySqlServer implements RootAccess, AutoCloseable {
         }
     }
 
+    ServerKind kind() {
+        return kind;
+    }
+
     public int port() {
         return port;
     }

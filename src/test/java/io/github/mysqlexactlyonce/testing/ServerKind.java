@@ -45,6 +45,22 @@ public enum ServerKind {
         return new String[] {"CHANGE MASTER TO " + source + position, "START SLAVE"};
     }
 
+    /** Replaces the collations that only MySQL 8 has by the nearest that this server has. */
+    String withOwnCollations(String sql) {
+        if (this == MARIADB) {
+            return sql.replace("_da_0900_", "_uca1400_danish_")
+                    .replace("_hu_0900_", "_uca1400_hungarian_")
+                    .replace("_0900_bin", "_nopad_bin")
+                    .replace("_0900_", "_uca1400_nopad_");
+        }
+        return this == MYSQL_8
+                ? sql
+                : sql.replace("_da_0900_ai_", "_danish_")
+                        .replace("_hu_0900_as_cs", "_hungarian_ci")
+                        .replace("_0900_ai_", "_unicode_520_")
+                        .replaceAll("_0900_(as_c[is]|bin)", "_bin");
+    }
+
     String stopReplica() {
         return this == MYSQL_8 ? "STOP REPLICA" : "STOP SLAVE";
     }

@@ -5,6 +5,7 @@ import java.sql.SQLException;
 import java.util.LinkedHashMap;
 import java.util.Map;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.stream.Stream;
 
 /** An empty database, and an account of its own that has all rights on it and no others. */
 public final class TestDatabase implements RootAccess, AutoCloseable {
@@ -76,6 +77,12 @@ public final class TestDatabase implements RootAccess, AutoCloseable {
             options.put(namesAndValues[i], namesAndValues[i + 1]);
         }
         return options;
+    }
+
+    @Override
+    public void execute(String... statements) {
+        RootAccess.super.execute(
+                Stream.of(statements).map(server.kind()::withOwnCollations).toArray(String[]::new));
     }
 
     @Override

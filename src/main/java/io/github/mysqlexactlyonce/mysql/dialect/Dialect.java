@@ -33,7 +33,10 @@ public interface Dialect {
     /** Whether there is {@code CAST(... AS FLOAT)}. */
     boolean castsToFloat();
 
-    /** Whether there is {@code RENAME COLUMN}, and a default may be an expression, as that of a TEXT must be. */
+    /**
+     * Whether there is {@code RENAME COLUMN}, a default may be an expression, as that of a TEXT must be, and any account
+     * may turn on {@code explicit_defaults_for_timestamp}.
+     */
     boolean hasModernDdl();
 
     /** A collation of utf8mb4 that tells case, accents and trailing spaces apart, as Flink does. */

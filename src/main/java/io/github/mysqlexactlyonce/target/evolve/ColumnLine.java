@@ -31,14 +31,22 @@ final class ColumnLine {
         String collation =
                 characters.find() && type.matches("(?is)(\\w*(CHAR|TEXT)|ENUM|SET)\\b.*") ? characters.group() : "";
         String rest = replace(NULLABILITY, characters.replaceFirst(""), "");
+        String kept = keepsDefault ? fitted(rest, type, table.dialect()) : replace(ANY_DEFAULT, rest, "");
+        boolean hasDefault = !replace(ANY_DEFAULT, kept, "").equals(kept);
         return column.quotedName() + " " + type + collation + (nullable ? " NULL" : " NOT NULL")
-                + (keepsDefault ? fitted(rest, type, table.dialect()) : replace(ANY_DEFAULT, rest, ""));
+                + (hasDefault ? "" : neededDefault(type, nullable, table.dialect())) + kept;
     }
 
     /** Empty if the line does not start with the type that {@code information_schema} gives. */
     static Optional<String> withType(TableDefinition table, Column column, String type) {
         return attributes(table, column)
                 .map(attributes -> column.quotedName() + " " + type + fitted(attributes, type, table.dialect()));
+    }
+
+    /** For a column without a default. Unless a TIMESTAMP has one, MySQL 5.7 would add an ON UPDATE to it or refuse it. */
+    static String neededDefault(String type, boolean nullable, Dialect dialect) {
+        boolean isNeeded = !dialect.hasModernDdl() && !nullable && type.matches("(?i)TIMESTAMP(\\(\\d\\))?");
+        return isNeeded ? " DEFAULT CURRENT_" + type : "";
     }
 
     static String renamed(TableDefinition table, Column column, String name) {

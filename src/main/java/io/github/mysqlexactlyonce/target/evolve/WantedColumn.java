@@ -86,7 +86,7 @@ final class WantedColumn {
                 + Optional.ofNullable(declared)
                         .flatMap(DeclaredColumn::defaultSql)
                         .map(sql -> String.format(pattern, sql))
-                        .orElse("")
+                        .orElse(ColumnLine.neededDefault(mySqlType, nullable, dialect))
                 + (comment.isEmpty() ? "" : " COMMENT " + quotedComment(comment));
     }
 

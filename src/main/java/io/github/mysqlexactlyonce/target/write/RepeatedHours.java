@@ -48,7 +48,7 @@ final class RepeatedHours {
                         ErrorClass.BAD_ROW,
                         String.format(
                                 "%s for %s lies in or rounds into a repeated or skipped daylight-saving hour of the session's time zone, and this server would take it for another instant."
-                                        + " Add sessionVariables=time_zone='+00:00' to 'url', unless the table's defaults, triggers or generated columns need that zone",
+                                        + " Add sessionVariables=time_zone='%%2B00:00' to 'url', unless the table's defaults, triggers or generated columns need that zone",
                                 moved.get(), binding.column(field))));
             }
         }

@@ -14,6 +14,7 @@ import io.github.mysqlexactlyonce.mysql.MySqlException;
 import io.github.mysqlexactlyonce.mysql.Session;
 import io.github.mysqlexactlyonce.mysql.Sql;
 import io.github.mysqlexactlyonce.mysql.schema.TableDefinition;
+import io.github.mysqlexactlyonce.mysql.schema.TypeFamily;
 import io.github.mysqlexactlyonce.target.encoding.Binding;
 import java.util.ArrayList;
 import java.util.BitSet;
@@ -53,8 +54,11 @@ public final class TableWriter {
         MergeRules rules = binding.layout().rules();
         boolean usesUpIds = binding.table().columns().stream()
                 .anyMatch(column -> column.isAutoIncrement() && !binding.isKey(column.name()));
-        boolean seesNoNull =
-                rules.ignoresNull() && binding.written().values().stream().anyMatch(binding.table()::replacesNull);
+        // MariaDB puts the present time for NULL in such a TIMESTAMP whatever its settings.
+        boolean seesNoNull = rules.ignoresNull()
+                && binding.written().values().stream()
+                        .anyMatch(column -> binding.table().replacesNull(column)
+                                || (column.family() == TypeFamily.TIMESTAMP && !column.isNullable()));
         return rules.skipsAbsentRows() || binding.hasGeneratedKey() || usesUpIds || seesNoNull;
     }
 

@@ -2,8 +2,6 @@ package io.github.mysqlexactlyonce.sink.changelog;
 
 import static java.util.stream.Collectors.toList;
 
-import io.github.mysqlexactlyonce.testing.MySqlServer;
-import io.github.mysqlexactlyonce.testing.ServerKind;
 import java.math.BigDecimal;
 import java.time.Instant;
 import java.time.LocalDate;
@@ -114,7 +112,7 @@ enum KeyType {
                     "2024-01-01T08:00",
                     "2024-07-01T12:00"));
 
-    private final String column;
+    final String column;
     final DataType flinkType;
     final List<List<Object>> families;
 
@@ -124,22 +122,9 @@ enum KeyType {
         this.families = families;
     }
 
-    /** Other servers get the nearest collation that they have. */
-    String column() {
-        ServerKind server = MySqlServer.chosenKind();
-        if (server == ServerKind.MARIADB) {
-            return column.replace("da_0900_ai_ci", "uca1400_danish_ai_ci").replace("0900", "uca1400_nopad");
-        }
-        return server == ServerKind.MYSQL_8
-                ? column
-                : column.replace("da_0900_ai", "danish")
-                        .replace("0900_ai", "unicode_520")
-                        .replace("0900_as_cs", "bin");
-    }
-
     /** The type of a column that holds such keys without being one. */
     String plainColumn() {
-        return column().replace(" AUTO_INCREMENT", "");
+        return column.replace(" AUTO_INCREMENT", "");
     }
 
     /** An expression on the column {@code k} that is equal exactly for equal keys. */

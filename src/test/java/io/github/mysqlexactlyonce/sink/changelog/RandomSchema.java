@@ -72,7 +72,7 @@ public final class RandomSchema {
                 oneOf(List.of("DATETIME", "DATETIME AS (moment) STORED", "DATE AS (DATE(moment)) VIRTUAL"), random);
         // MySQL 8.4.2 crashes, whatever the client, when a key's new spelling cascades from a table with a virtual
         // index.
-        boolean crashesServer = keyType.column().contains("CHAR")
+        boolean crashesServer = keyType.column.contains("CHAR")
                 && (generated.contains("VIRTUAL") || kind == TableKind.UNIQUE_EXPRESSION);
         if (kind.key().equals(List.of("k")) && random.nextBoolean() && !crashesServer) {
             others.add(String.format(
@@ -87,7 +87,12 @@ public final class RandomSchema {
                     oneOf(ACTIONS, random), oneOf(ACTIONS, random)));
             contents.put("by_value", "label, QUOTE(a)");
         }
-        if (random.nextInt(3) == 0) {
+        // In MySQL 5.7.20 a cascade from a table with a virtual index and a trigger wrecks the session, whatever the
+        // client.
+        boolean wrecksSession = MySqlServer.chosenKind() == ServerKind.MYSQL_5_7
+                && (generated.contains("VIRTUAL") || kind == TableKind.UNIQUE_EXPRESSION)
+                && (!others.isEmpty() || kind.isTree());
+        if (random.nextInt(3) == 0 && !wrecksSession) {
             addTriggers(oneOf(List.of(1644, 1001, 1062, 1205, 1290, 50001), random));
         }
     }
@@ -120,12 +125,13 @@ public final class RandomSchema {
     /** Replaces what an earlier schema left in the database. */
     public void create(TestDatabase database, boolean isReference) {
         List<String> statements = new ArrayList<>(List.of(
+                "SET explicit_defaults_for_timestamp = ON",
                 "DROP TABLE IF EXISTS by_key, by_value, totals, t, probe, rejected",
                 "CREATE TABLE IF NOT EXISTS parent (id INT PRIMARY KEY)",
                 "INSERT IGNORE INTO parent VALUES (0), (1), (2), (4), (5), (7)",
                 String.format(
                         "CREATE TABLE t (k %s NOT NULL, ver BIGINT, moment TIMESTAMP NULL, family INT, seen INT, day %s, KEY (day), own INT NOT NULL DEFAULT 0, %s) CHARSET utf8mb4",
-                        keyType.column(), generated, kind.columns(isReference))));
+                        keyType.column, generated, kind.columns(isReference))));
         statements.addAll(others);
         if (isReference) {
             statements.add("CREATE TABLE probe (k " + keyType.plainColumn() + " NULL) CHARSET utf8mb4");

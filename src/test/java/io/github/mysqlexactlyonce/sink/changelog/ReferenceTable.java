@@ -54,7 +54,7 @@ final class ReferenceTable {
 
     void delete(Row row) throws SQLException {
         if (!rules.ignoresDeletes && holds(row)) {
-            requireStorable(row.getField(0));
+            requireInstant(row.getField(0));
             String clearing = updatedColumns().stream()
                     .filter(column -> !schema.kind.key().contains(column))
                     .map(column -> column + " = NULL")
@@ -66,14 +66,13 @@ final class ReferenceTable {
 
     /** The row counts as having the {@code rank} where versions are compared. */
     void upsert(Row row, long rank) throws SQLException {
+        requireStorable(row);
         if (!holds(row)) {
             if (rules.updatesOnly) {
                 return;
             }
             throw new SQLException("The column cannot hold the key.", "22000");
         }
-        requireStorable(row.getField(0));
-        requireStorable(row.getField(RandomSchema.COLUMNS.indexOf("moment")));
         if (schema.kind.key().isEmpty() || families(sameKey(row)).isEmpty()) {
             if (!rules.updatesOnly) {
                 insert("t", row);
@@ -88,8 +87,7 @@ final class ReferenceTable {
     }
 
     void insert(String table, Row row) throws SQLException {
-        requireStorable(row.getField(0));
-        requireStorable(row.getField(RandomSchema.COLUMNS.indexOf("moment")));
+        requireStorable(row);
         statement.execute("INSERT INTO " + table + " SET " + assignments(row, writtenColumns()));
     }
 
@@ -142,8 +140,13 @@ final class ReferenceTable {
         }
     }
 
+    private void requireStorable(Row row) throws SQLException {
+        requireInstant(row.getField(0));
+        requireInstant(row.getField(RandomSchema.COLUMNS.indexOf("moment")));
+    }
+
     /** A server without offsets in its literals cannot be told one of the two instants in a repeated hour. */
-    private void requireStorable(Object value) throws SQLException {
+    private void requireInstant(Object value) throws SQLException {
         if (value instanceof Instant && MySqlServer.chosenKind() != ServerKind.MYSQL_8) {
             try (ResultSet stored = statement.executeQuery("SELECT FLOOR(UNIX_TIMESTAMP(" + literal(value) + "))")) {
                 if (stored.next() && stored.getLong(1) != ((Instant) value).getEpochSecond()) {

@@ -26,6 +26,7 @@ import org.apache.flink.table.api.Schema;
 import org.apache.flink.table.functions.ScalarFunction;
 import org.apache.flink.types.Row;
 import org.junit.jupiter.api.DynamicTest;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.TestFactory;
 
 /**
@@ -37,6 +38,7 @@ class QueriesPropertyITCase {
     private static final int KEYS = 30;
 
     @TestFactory
+    @Tag("ci")
     Stream<DynamicTest> aStreamingJobLeavesTheBatchResult() {
         return seeds().mapToObj(seed -> DynamicTest.dynamicTest("seed " + seed, () -> check(seed)));
     }

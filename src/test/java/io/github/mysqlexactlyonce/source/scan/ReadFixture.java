@@ -1,5 +1,6 @@
 package io.github.mysqlexactlyonce.source.scan;
 
+import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.catchThrowable;
 
@@ -16,6 +17,8 @@ import java.time.ZoneId;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.StringJoiner;
+import java.util.stream.IntStream;
 import org.apache.flink.table.data.RowData;
 import org.apache.flink.table.types.logical.RowType;
 import org.apache.flink.table.types.logical.utils.LogicalTypeParser;
@@ -53,10 +56,21 @@ public abstract class ReadFixture {
 
     /** Inserts what {@code values} gives for each {@code n} from 0 to count - 1. */
     protected void fill(int count, String values) {
-        db.execute(
-                "SET cte_max_recursion_depth = 1000000",
-                "INSERT INTO t WITH RECURSIVE numbers (n) AS (SELECT 0 UNION ALL SELECT n + 1 FROM numbers WHERE n < "
-                        + (count - 1) + ") SELECT " + values + " FROM numbers");
+        db.execute("INSERT INTO t SELECT " + values + " FROM " + numbers(count));
+    }
+
+    /** A table of the numbers {@code n} from 0 to count - 1, for which not every server has a recursive query. */
+    protected static String numbers(int count) {
+        String digits = IntStream.range(0, 10)
+                .mapToObj(digit -> "SELECT " + digit + " d")
+                .collect(joining(" UNION "));
+        StringJoiner sum = new StringJoiner(" + ");
+        StringJoiner tables = new StringJoiner(", ");
+        for (int unit = 1; unit <= count; unit *= 10) {
+            sum.add(unit + " * d" + unit + ".d");
+            tables.add("(" + digits + ") d" + unit);
+        }
+        return String.format("(SELECT %s n FROM %s HAVING n < %3$d ORDER BY n LIMIT %3$d) numbers", sum, tables, count);
     }
 
     protected TableRead read(String columns, String url) {

@@ -77,8 +77,7 @@ class SplitITCase extends ReadFixture {
         db.execute("CREATE TABLE t (n INT, " + columns + ", PRIMARY KEY (" + key + "))");
         db.execute(
                 "SET sql_mode = '', time_zone = '+00:00'",
-                "INSERT INTO t WITH RECURSIVE numbers (n) AS (SELECT 0 UNION ALL SELECT n + 1 FROM numbers"
-                        + " WHERE n < 23) SELECT n, " + values + " FROM numbers");
+                "INSERT INTO t SELECT n, " + values + " FROM " + numbers(24));
         assertEachOnce(readRowByRow(BerlinZone.in(db.url())), 24);
     }
 
