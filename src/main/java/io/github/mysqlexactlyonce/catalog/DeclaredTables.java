@@ -72,7 +72,8 @@ final class DeclaredTables {
                 ColumnMapping.NONE);
         return login.map(its -> declared.like(
                         original(its, table.getOptions()), its.connection().tinyInt1IsBoolean()))
-                .orElse(declared);
+                .orElse(declared)
+                .keepingKeysText();
     }
 
     /** The type of an empty literal cannot be declared, and the catalog would show a finer TIME than Flink holds as STRING. */

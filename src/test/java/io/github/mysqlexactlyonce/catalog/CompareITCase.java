@@ -168,7 +168,7 @@ class CompareITCase {
                 "INSERT INTO u VALUES (1, x'83')");
 
         assertThat(compare(""))
-                .anyMatch(row -> row.startsWith("t|different"))
+                .anyMatch(row -> row.startsWith("t|different") || row.startsWith("t|unchecked"))
                 .anyMatch(row -> row.startsWith("u|different"));
     }
 

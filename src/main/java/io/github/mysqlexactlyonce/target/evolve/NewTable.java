@@ -47,6 +47,8 @@ public final class NewTable {
 
     private final List<String> indexes = new ArrayList<>();
 
+    private boolean keepsKeysText;
+
     NewTable(TableName name, List<WantedColumn> columns, List<String> key, String comment) {
         this.name = name;
         this.columns = columns;
@@ -104,6 +106,12 @@ public final class NewTable {
             }
         }
         return like;
+    }
+
+    /** For a table that must read back as it was declared, even on a server whose collations all ignore trailing spaces. */
+    public NewTable keepingKeysText() {
+        keepsKeysText = true;
+        return this;
     }
 
     public void create(Session session, Ddl.Refused refused) throws IOException {
@@ -177,6 +185,7 @@ public final class NewTable {
                     bytes
                             ? type
                             : dialect.exactCollation()
+                                    .or(() -> Optional.of("utf8mb4_bin").filter(padding -> keepsKeysText))
                                     .map(exact -> type + " COLLATE " + exact)
                                     .orElse(MySqlTypes.inline(true, (long) length * unit)));
             bytesLeft -= length * unit;
