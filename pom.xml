@@ -649,7 +649,7 @@
               <execution>
                 <id>benchmarks</id>
                 <configuration>
-                  <commandlineArgs>${test.jvm.args} ${benchmark.jvm.args} -Dlog.file=target/benchmarks.log -Dmysql.version=${mysql.version} -Dworkloads=${workloads} -Drounds=${rounds} -Dscale=${scale} -Dresults=${results} -classpath %classpath io.github.mysqlexactlyonce.benchmark.Benchmarks</commandlineArgs>
+                  <commandlineArgs>${test.jvm.args} ${benchmark.jvm.args} -Dlog.file=target/benchmarks.log -Dbundle=${project.basedir}/target/${project.build.finalName}-bundle.jar -Dmysql.version=${mysql.version} -Dworkloads=${workloads} -Drounds=${rounds} -Dscale=${scale} -Dresults=${results} -classpath %classpath io.github.mysqlexactlyonce.benchmark.Benchmarks</commandlineArgs>
                 </configuration>
               </execution>
               <execution>

@@ -47,6 +47,7 @@ public final class Benchmarks {
         Map<String, Measurement> all = new LinkedHashMap<>();
         Workloads.ALL.forEach(workload -> all.put(workload.name, new Race(workload)));
         all.put("freshness", new Freshness());
+        all.put("catch-up", new CatchUp());
         all.put("idle", new Idle());
         all.put("10x-rows", Scaling.ROWS);
         all.put("10x-keys", Scaling.KEYS);

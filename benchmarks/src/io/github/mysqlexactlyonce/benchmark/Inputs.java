@@ -7,6 +7,7 @@ import static org.apache.flink.types.RowKind.UPDATE_AFTER;
 import java.math.BigDecimal;
 import java.time.LocalDateTime;
 import java.time.ZoneOffset;
+import java.util.Optional;
 import java.util.SplittableRandom;
 import java.util.UUID;
 import org.apache.flink.types.Row;
@@ -54,6 +55,17 @@ final class Inputs {
     };
 
     static final Changes NONE_STALE = (i, total) -> tenth(i) ? null : SOME_STALE.at(i, total);
+
+    static final Changes UPDATES_OF_STORED_ROWS = (i, total) -> Optional.of(UPSERTS.at(i, total))
+            .filter(row -> row.<Long>getFieldAs(0) < total * 2)
+            .orElse(null);
+
+    static final Changes CDC_OF_STORED_ROWS =
+            (i, total) -> order(tenth(i) ? DELETE : UPDATE_AFTER, uniformKey(i, total, total * 2), i);
+
+    static final Changes DELETES_AS_NULLS = (i, total) -> tenth(i)
+            ? Row.ofKind(UPDATE_AFTER, uniformKey(i, total, total * 2), null, null, null, null, null)
+            : CDC_OF_STORED_ROWS.at(i, total);
 
     /** 200,000 keys, each as frequent as the inverse of its rank. */
     static final Changes HOT_KEYS = (i, total) -> {

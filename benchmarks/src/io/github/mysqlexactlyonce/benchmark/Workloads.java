@@ -70,6 +70,12 @@ final class Workloads {
             upserts("version-column", Inputs.SOME_STALE, Shape.ORDERS)
                     .givingPeer(Inputs.NONE_STALE)
                     .goal(2, Map.of("sink.version-column", "updated_at")),
+            upserts("update-only", Inputs.UPSERTS, Shape.ORDERS)
+                    .givingPeer(Inputs.UPDATES_OF_STORED_ROWS)
+                    .goal(2, Map.of("sink.update-only", "true")),
+            upserts("clear-on-delete", Inputs.CDC_OF_STORED_ROWS, Shape.ORDERS)
+                    .givingPeer(Inputs.DELETES_AS_NULLS)
+                    .goal(2, Map.of("sink.clear-on-delete", "true")),
             upserts("op-column", Inputs.CDC_WITH_OP, Shape.ORDERS)
                     .declaringForOurs("op STRING METADATA")
                     .givingPeer(Inputs.CDC)

@@ -181,12 +181,7 @@ class FlinkCdcE2E {
     }
 
     private Child start(MySqlServer source, MySqlServer target) throws IOException {
-        List<Path> flink = Jars.embeddedFlink("1.20.3");
-        flink.addAll(Jars.withDependencies(
-                "org.apache.flink:flink-cdc-cli:3.2.0",
-                "org.apache.flink:flink-cdc-composer:3.2.0",
-                "org.apache.flink:flink-cdc-pipeline-connector-mysql:3.2.0",
-                "mysql:mysql-connector-java:8.0.28"));
+
         List<String> arguments = new ArrayList<>();
         arguments.add(blocks("yaml")
                 .get(1)
@@ -202,7 +197,11 @@ class FlinkCdcE2E {
                 folder,
                 "job",
                 Child.java(
-                        folder, Child.THIS_JDK, flink, YamlProgram.class.getName(), arguments.toArray(String[]::new)));
+                        folder,
+                        Child.THIS_JDK,
+                        Jars.flinkWithCdc(),
+                        YamlProgram.class.getName(),
+                        arguments.toArray(String[]::new)));
     }
 
     private static List<String> blocks(String language) throws IOException {

@@ -47,6 +47,17 @@ final class Jars {
         return classpath;
     }
 
+    /** Flink 1.20 with the last Flink CDC whose YAML parser and MySQL source are on Maven Central. */
+    static List<Path> flinkWithCdc() throws IOException {
+        List<Path> flink = embeddedFlink("1.20.3");
+        flink.addAll(withDependencies(
+                "org.apache.flink:flink-cdc-cli:3.2.0",
+                "org.apache.flink:flink-cdc-composer:3.2.0",
+                "org.apache.flink:flink-cdc-pipeline-connector-mysql:3.2.0",
+                "mysql:mysql-connector-java:8.0.28"));
+        return flink;
+    }
+
     private static List<Path> resolve(Stream<String> artifacts, String exclusions) throws IOException {
         String pom = artifacts
                 .map(artifact -> artifact.replaceFirst(
