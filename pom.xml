@@ -677,6 +677,7 @@
               <includes combine.self="override">
                 <include>**/ChangelogPropertyITCase.java</include>
                 <include>**/QueriesPropertyITCase.java</include>
+                <include>**/FilterPropertyITCase.java</include>
                 <include>**/ServerDifferencesITCase.java</include>
                 <include>**/ConnectionLossITCase.java</include>
                 <include>**/FailoverITCase.java</include>

@@ -35,6 +35,7 @@ public enum ErrorClass {
     private static final int FIRST_FREE_CODE = 5000;
 
     private static final Set<Integer> BUSY = Set.of(
+            1020, // MariaDB: the row has changed since the snapshot
             1021, // disk full
             1040, // too many connections
             1041, // out of memory
@@ -47,6 +48,7 @@ public enum ErrorClass {
             1317, // query interrupted
             1412, // table rebuilt during the transaction
             1637, // too many concurrent transactions
+            1969, // MariaDB: max_statement_time
             3024, // max_execution_time
             3101, // group replication conflict
             3989); // the database is read-only
@@ -59,6 +61,7 @@ public enum ErrorClass {
             1290, // read_only
             1792, // read-only transaction
             1836, // read-only mode
+            1927, // MariaDB: session killed
             2003, // MySQL Router has no server to route to
             3032, // offline_mode
             3100, // a replication hook refused the commit
@@ -73,6 +76,7 @@ public enum ErrorClass {
             1146, // no such table
             1176, // no such index
             1364, // a column has no default
+            1906, // MariaDB: a column has become generated
             3105); // a column has become generated
 
     private static final Set<Integer> FOREIGN_KEY = Set.of(1216, 1217, 1451, 1452);

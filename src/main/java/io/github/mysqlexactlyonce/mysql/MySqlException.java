@@ -109,7 +109,7 @@ public final class MySqlException extends IOException {
 
     /** Whether the server or a proxy does not allow LOAD DATA LOCAL. */
     public boolean isLoadDataRefused() {
-        return code == 1047 || code == 1148 || code == 3948;
+        return code == 1047 || code == 1148 || code == 3948 || code == 4166;
     }
 
     /** Whether the account lacks a right on a database, table or column. */

@@ -35,7 +35,6 @@ public final class TimestampSql {
 
     /** Seconds since 1970 of text that ends with an offset, or else is a wall clock in the session's zone. */
     public static String secondsOfText(String text) {
-
         return String.format("IF(%s, %s, %s)", hasOffset(text), secondsInUtc(inZone(text, "'+00:00'")), seconds(text));
     }
 

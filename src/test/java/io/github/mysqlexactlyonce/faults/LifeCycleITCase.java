@@ -4,6 +4,7 @@ import static org.apache.flink.table.api.DataTypes.FIELD;
 import static org.apache.flink.table.api.DataTypes.INT;
 import static org.apache.flink.table.api.DataTypes.STRING;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.github.mysqlexactlyonce.sink.MySqlSink;
 import io.github.mysqlexactlyonce.sink.SinkOptions;
@@ -119,7 +120,9 @@ class LifeCycleITCase extends FaultCase {
 
     @Test
     void aBatchJobThatIsRetriedFinishesWhatItBegan() throws Exception {
-        db.execute(KEYLESS, "ALTER TABLE t ADD CONSTRAINT early CHECK (id < 24000)");
+        db.execute(
+                KEYLESS,
+                "CREATE TRIGGER early BEFORE INSERT ON t FOR EACH ROW IF NEW.id >= 24000 THEN SIGNAL SQLSTATE '45000' SET MESSAGE_TEXT = 'too early'; END IF");
         try (FlinkJob batch = FlinkJob.batch(Map.of(
                 "parallelism.default", "1",
                 "restart-strategy.type", "fixed-delay",
@@ -135,9 +138,9 @@ class LifeCycleITCase extends FaultCase {
                             .setMapper(n -> Row.of(n.intValue(), "v" + n))
                             .build());
             batch.start();
-            FlinkJob.await(() -> log.has("FAILED", "'early'"));
+            FlinkJob.await(() -> log.has("FAILED", "too early"));
             assertThat(db.number("SELECT COUNT(*) FROM t")).isPositive();
-            db.execute("ALTER TABLE t DROP CHECK early");
+            db.execute("DROP TRIGGER early");
             batch.awaitEnd();
         }
         assertEachOnce(db, 25_000);
@@ -179,7 +182,8 @@ class LifeCycleITCase extends FaultCase {
         String savepoint = job.stop();
         db.execute("DROP DATABASE " + db.name());
 
-        assertThat(job.restore(savepoint).failure()).contains("Unknown database '" + db.name() + "'");
+        assertThatThrownBy(() -> job.restore(savepoint))
+                .hasStackTraceContaining("Unknown database '" + db.name() + "'");
     }
 
     private String savepointThatMySqlHasMovedPast() throws Exception {

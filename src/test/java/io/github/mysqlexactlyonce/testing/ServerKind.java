@@ -15,13 +15,14 @@ public enum ServerKind {
         return version.equals("mariadb") ? MARIADB : version.startsWith("5.7") ? MYSQL_5_7 : MYSQL_8;
     }
 
-    /** A binary log with GTIDs, which MariaDB always has. */
+    /** A binary log with GTIDs, which MariaDB always has, and the performance schema, which MySQL has. */
     List<String> flags() {
         List<String> flags = new ArrayList<>(sizeFlags());
         flags.addAll(this == MYSQL_8 ? List.of("--mysqlx=OFF") : List.of("--log-bin=binlog", "--log-slave-updates"));
-        if (this != MARIADB) {
-            flags.addAll(List.of("--gtid-mode=ON", "--enforce-gtid-consistency=ON"));
-        }
+        flags.addAll(
+                this == MARIADB
+                        ? List.of("--performance-schema=ON")
+                        : List.of("--gtid-mode=ON", "--enforce-gtid-consistency=ON"));
         return flags;
     }
 
