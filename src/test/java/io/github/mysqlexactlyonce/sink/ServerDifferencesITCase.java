@@ -66,6 +66,24 @@ class ServerDifferencesITCase extends SinkCase {
     }
 
     @Test
+    void aTriggerDoesNotLetNullIntoAColumnThatTakesNone() throws Exception {
+        db.execute(
+                "CREATE TABLE t (id INT PRIMARY KEY, v INT NOT NULL)",
+                "INSERT INTO t VALUES (1, 7)",
+                "CREATE TRIGGER i BEFORE INSERT ON t FOR EACH ROW SET NEW.v = ABS(NEW.v)",
+                "CREATE TRIGGER u BEFORE UPDATE ON t FOR EACH ROW SET NEW.v = ABS(NEW.v)");
+        try (FlinkJob job = FlinkJob.batch()) {
+            job.declare(
+                    "t",
+                    "id INT, v INT, PRIMARY KEY (id) NOT ENFORCED",
+                    db.options("t", "sink.dead-letter-table", "rejected"));
+            job.write("t", "+I 1|NULL");
+        }
+
+        assertThat(db.rows("SELECT v, (SELECT COUNT(*) FROM rejected) FROM t")).containsExactly("7|1");
+    }
+
+    @Test
     void aCreatedTableTellsKeysApartAsFlinkDoes() throws Exception {
         try (FlinkJob job = FlinkJob.batch()) {
             job.declare(

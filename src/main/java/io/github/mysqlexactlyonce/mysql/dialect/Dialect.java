@@ -30,6 +30,9 @@ public interface Dialect {
     /** Whether an expression such as {@code IF(..., ts, ...)} passes on a TIMESTAMP's instant, not just its wall clock. */
     boolean passesOnInstants();
 
+    /** Whether an UPDATE with a join refuses NULL for a NOT NULL column also where the table has a BEFORE trigger. */
+    boolean refusesNullInJoins();
+
     /** Whether there is {@code CAST(... AS FLOAT)}. */
     boolean castsToFloat();
 

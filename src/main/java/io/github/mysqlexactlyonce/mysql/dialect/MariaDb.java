@@ -36,6 +36,12 @@ final class MariaDb implements Dialect {
         return true;
     }
 
+    /** It stores the type's zero value. */
+    @Override
+    public boolean refusesNullInJoins() {
+        return false;
+    }
+
     @Override
     public boolean castsToFloat() {
         return true;

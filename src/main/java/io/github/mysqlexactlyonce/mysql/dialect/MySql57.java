@@ -34,6 +34,11 @@ final class MySql57 implements Dialect {
     }
 
     @Override
+    public boolean refusesNullInJoins() {
+        return true;
+    }
+
+    @Override
     public boolean castsToFloat() {
         return false;
     }

@@ -36,6 +36,11 @@ final class MySql8 implements Dialect {
     }
 
     @Override
+    public boolean refusesNullInJoins() {
+        return true;
+    }
+
+    @Override
     public boolean castsToFloat() {
         return true;
     }

@@ -104,7 +104,7 @@ public final class Statements {
         return joined("UPDATE ", fields, " SET " + assignments + whereCurrent());
     }
 
-    /** Sets these fields in one row. Unlike {@link #update}, it keeps either instant of a repeated hour. */
+    /** Sets these fields in one row. Unlike {@link #update}, it keeps either instant of a repeated hour, and a NULL. */
     String updateAlone(List<Integer> fields, Change change) {
         Literal[] values = change.fields(binding.layout().size());
         StringJoiner condition = new StringJoiner(" AND ");
@@ -115,7 +115,7 @@ public final class Statements {
                     .comparable(change.rank(binding.layout()).toString())));
         }
         String assignments = fields.stream()
-                .map(field -> stored(field) + " = " + sql(binding.form(field)::appendValue, values[field]))
+                .map(field -> stored(field) + " = " + sql(binding.form(field)::appendStorable, values[field]))
                 .collect(joining(", "));
         return Sql.TAG + "UPDATE " + table + " SET " + assignments + " WHERE " + condition;
     }

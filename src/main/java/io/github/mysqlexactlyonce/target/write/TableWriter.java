@@ -163,7 +163,7 @@ public final class TableWriter {
         List<Change> absent = new ArrayList<>();
         for (int i = 0; i < rows.size(); i++) {
             Change row = rows.get(i);
-            if (needsOwnUpdate.getOrDefault(i, false)) {
+            if (needsOwnUpdate.containsKey(i) && (needsOwnUpdate.get(i) || joinWouldBendNull(row))) {
                 session.execute(statements.updateAlone(
                         fieldsSet(row.fields(binding.layout().size())), row));
             } else if (needsOwnUpdate.containsKey(i)) {
@@ -189,6 +189,16 @@ public final class TableWriter {
             throw new MySqlException(
                     ErrorClass.BAD_ROW, "MySQL generates another key for this row than the query gives it");
         }
+    }
+
+    private boolean joinWouldBendNull(Change row) {
+        if (binding.table().dialect().refusesNullInJoins()) {
+            return false;
+        }
+        Literal[] values = row.fields(binding.layout().size());
+        return fieldsSet(values).stream()
+                .anyMatch(field ->
+                        values[field].isNull() && !binding.column(field).isNullable());
     }
 
     /** The fields that an update with these values sets. */
