@@ -35,8 +35,8 @@ public final class SubmissionCheck implements Serializable {
     private static final long LONGEST_WAIT_SECONDS = 5;
     private static final long REMEMBERED_SECONDS = 30;
 
-    /** The hosts that have just failed to answer, so that a job with many tables waits for them once. */
-    private static final Set<String> SILENT = ConcurrentHashMap.newKeySet();
+    /** The logins that have just got no answer, so that a job with many tables waits for each once. */
+    private static final Set<Object> SILENT = ConcurrentHashMap.newKeySet();
 
     /** Null once it has passed, and in the copies that the cluster gets. */
     private transient @Nullable Runnable check;
@@ -58,7 +58,8 @@ public final class SubmissionCheck implements Serializable {
      * a password or a grant that the client lacks.
      */
     public static void ifReachable(ConnectionOptions options, Access access, ConnectionPool.Work<?> question) {
-        if (!options.canLogInHere() || SILENT.contains(options.addresses())) {
+        Object login = options.poolKey();
+        if (!options.canLogInHere() || SILENT.contains(login)) {
             return;
         }
         FutureTask<Optional<String>> mistake = new FutureTask<>(() -> ask(options, access, question));
@@ -74,9 +75,9 @@ public final class SubmissionCheck implements Serializable {
                     options.table(),
                     options,
                     noAnswer.toString());
-            SILENT.add(options.addresses());
+            SILENT.add(login);
             CompletableFuture.delayedExecutor(REMEMBERED_SECONDS, TimeUnit.SECONDS)
-                    .execute(() -> SILENT.remove(options.addresses()));
+                    .execute(() -> SILENT.remove(login));
         } catch (InterruptedException cancelled) {
             Thread.currentThread().interrupt();
         }

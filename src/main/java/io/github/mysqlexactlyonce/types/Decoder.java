@@ -16,7 +16,10 @@ import org.apache.flink.table.types.logical.utils.LogicalTypeChecks;
 public interface Decoder {
     Object decode(byte[] text);
 
-    /** For any type but a nested one. An instant is read from a wall clock in {@code zone}. As elsewhere in Flink, a string may be longer than its type says. */
+    /**
+     * For any type but a nested one. An instant is read from a wall clock in {@code zone}. As elsewhere in Flink, a
+     * string may be longer than its type says.
+     */
     static Decoder of(LogicalType type, ZoneId zone) {
         switch (ValueKind.of(type)) {
             case EXACT:
@@ -59,14 +62,9 @@ public interface Decoder {
     /** For a time or a count of seconds, of whose fraction only this many digits are read. */
     default Decoder cuttingFractionTo(int digits) {
         return text -> {
-            int point = text.length - 1;
-            while (point >= 0 && text[point] != '.') {
-                point--;
-            }
-            return decode(
-                    point < 0
-                            ? text
-                            : Arrays.copyOf(text, Math.min(text.length, digits == 0 ? point : point + 1 + digits)));
+            int point = new String(text, UTF_8).indexOf('.');
+            int end = digits == 0 ? point : point + 1 + digits;
+            return decode(point < 0 || end >= text.length ? text : Arrays.copyOf(text, end));
         };
     }
 }

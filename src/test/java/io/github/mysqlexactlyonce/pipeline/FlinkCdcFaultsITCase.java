@@ -90,8 +90,8 @@ class FlinkCdcFaultsITCase extends PipelineCase {
 
     @Test
     void anEndlessJobWithoutCheckpointsIsRefused() throws Exception {
-        start(Map.of("execution.checkpointing.interval", FlinkJob.UNSET));
-        assertThatThrownBy(job::awaitEnd).hasStackTraceContaining("execution.checkpointing.interval");
+        assertThatThrownBy(() -> start(Map.of("execution.checkpointing.interval", FlinkJob.UNSET)))
+                .hasStackTraceContaining("execution.checkpointing.interval");
     }
 
     private void startWithoutCheckpointsAndCrash() throws Exception {

@@ -113,6 +113,15 @@ class ChangelogPropertyITCase {
         }
     }
 
+    /** Cases that fresh seeds have found. */
+    @Example
+    void rareCases() {
+        // An update that names no parent follows the delete of its row.
+        check(TableKind.ONE_TO_ONE, UPDATES_ONLY, -5472852337445053578L);
+        // A parent and its child are deleted, and each must fire its own trigger.
+        check(TableKind.TREE_THAT_COULD_CASCADE, UPDATES_ONLY | DEAD_LETTERS, -8246971318588964858L);
+    }
+
     /** Runs on fresh seeds for {@code -Dchangelog.minutes}, or repeats what a failure names as {@code -Dchangelog.case}. */
     @Example
     void onRequest() throws Exception {

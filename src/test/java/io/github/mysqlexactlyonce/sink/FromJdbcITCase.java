@@ -3,6 +3,8 @@ package io.github.mysqlexactlyonce.sink;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.github.mysqlexactlyonce.testing.FlinkJob;
+import io.github.mysqlexactlyonce.testing.MySqlServer;
+import io.github.mysqlexactlyonce.testing.ServerKind;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -14,8 +16,12 @@ class FromJdbcITCase extends SinkCase {
     private static final String FILL_CODE =
             "CREATE TRIGGER fill BEFORE INSERT ON t FOR EACH ROW SET NEW.`code` = IFNULL(NEW.code, CONCAT('c', NEW.id))";
     private static final String WITH_GENERATED_KEY =
-            "CREATE TABLE t (id INT, n INT NOT NULL, tens INT AS (n DIV 10) STORED, PRIMARY KEY (tens, id))";
-    private static final String LEGACY_TIMESTAMPS = "$URL&sessionVariables=explicit_defaults_for_timestamp=OFF";
+            "CREATE TABLE t (id INT, n INT NOT NULL, tens INT AS (n DIV 10) STORED, UNIQUE (tens, id))";
+
+    /** That is the default of MySQL 5.7, where a session may not set it. */
+    private static final String LEGACY_TIMESTAMPS = MySqlServer.chosenKind() == ServerKind.MYSQL_5_7
+            ? "$URL"
+            : "$URL&sessionVariables=explicit_defaults_for_timestamp=OFF";
 
     @ParameterizedTest
     @MethodSource("cases")

@@ -38,7 +38,10 @@ public final class DefinitionReader {
             }
             // The right to read a view, or some columns, does not cover SHOW CREATE TABLE.
             if (e.isDenied()) {
-                return Optional.of(describe(session, name, "").orElseThrow(() -> e));
+                // MySQL 5.7 may list a table of which the account can use no column.
+                return Optional.of(describe(session, name, "")
+                        .filter(table -> !table.columns().isEmpty())
+                        .orElseThrow(() -> e));
             }
             throw e;
         }

@@ -6,6 +6,7 @@ import static java.util.stream.Collectors.toList;
 import io.github.mysqlexactlyonce.change.Change;
 import io.github.mysqlexactlyonce.change.KeyChanges;
 import io.github.mysqlexactlyonce.change.Literal;
+import io.github.mysqlexactlyonce.change.MergeRules;
 import io.github.mysqlexactlyonce.change.RowLayout;
 import io.github.mysqlexactlyonce.ledger.RefusalException;
 import io.github.mysqlexactlyonce.mysql.ErrorClass;
@@ -164,6 +165,11 @@ public final class StoredRows {
 
     private Optional<Change> lastWrite(KeyChanges key) {
         List<Change> folded = binding.compactor().fold(key.changes());
+        MergeRules rules = binding.layout().rules();
+        if (rules.skipsAbsentRows() && folded.stream().anyMatch(rules::removesRow)) {
+            // The row that is stored now may be gone by then.
+            return Optional.empty();
+        }
         return folded.stream()
                 .skip(Math.max(0, folded.size() - 1))
                 .filter(change -> change.kind() != Change.Kind.DELETE)

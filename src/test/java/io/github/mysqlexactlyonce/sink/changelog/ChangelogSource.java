@@ -134,9 +134,14 @@ public final class ChangelogSource {
         return badRows;
     }
 
-    /** How many of those only clashed and were followed by another of their key, which may replace them. */
-    public int supersededBadRows() {
-        return supersededBadRows;
+    /**
+     * How many of those only clashed and were followed by another of their key, which may replace them. A sink that only
+     * updates may also find that a cascade has taken the row.
+     */
+    public int supersededBadRows() throws SQLException {
+        Set<Integer> gone = new HashSet<>(rules.updatesOnly ? endInAClash : Set.of());
+        gone.removeAll(reference.families("TRUE"));
+        return supersededBadRows + gone.size();
     }
 
     public int partition(Row row) {
