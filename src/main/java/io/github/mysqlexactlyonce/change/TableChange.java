@@ -79,6 +79,10 @@ public final class TableChange {
         return new TableChange(Kind.DROP_TABLE, List.of(), List.of(), "");
     }
 
+    public TableChange withColumns(List<DeclaredColumn> others) {
+        return new TableChange(kind, others, names, comment);
+    }
+
     public Kind kind() {
         return kind;
     }

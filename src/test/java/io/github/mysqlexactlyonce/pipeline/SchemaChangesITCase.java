@@ -63,6 +63,20 @@ class SchemaChangesITCase extends PipelineCase {
     }
 
     @Test
+    void anAddedInstantHasItsDefaultOnEveryServer() throws Exception {
+        TableId t = create("t", "a");
+        log.insert(t, 1, 0);
+        log.add(new AddColumnEvent(
+                t,
+                List.of(AddColumnEvent.last(
+                        Column.physicalColumn("due", DataTypes.TIMESTAMP_LTZ(0), null, "2030-01-01 00:00:00")))));
+        log.add(new RenameColumnEvent(t, Map.of("due", "until")));
+        runToTheEnd();
+
+        assertThat(db.rows("SELECT UNIX_TIMESTAMP(until) FROM t")).containsExactly("1893456000");
+    }
+
+    @Test
     void eachChangeTakesItsPlaceAmongTheRowsOfOneCheckpoint() throws Exception {
         TableId t = create("t", "a", "b");
         TableId gone = create("gone");

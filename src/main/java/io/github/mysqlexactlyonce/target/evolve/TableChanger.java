@@ -1,19 +1,24 @@
 package io.github.mysqlexactlyonce.target.evolve;
 
+import io.github.mysqlexactlyonce.change.DeclaredColumn;
 import io.github.mysqlexactlyonce.change.TableChange;
 import io.github.mysqlexactlyonce.mysql.ErrorClass;
 import io.github.mysqlexactlyonce.mysql.MySqlException;
 import io.github.mysqlexactlyonce.mysql.Server;
 import io.github.mysqlexactlyonce.mysql.Session;
+import io.github.mysqlexactlyonce.mysql.Sql;
+import io.github.mysqlexactlyonce.mysql.TimestampSql;
 import io.github.mysqlexactlyonce.mysql.schema.DefinitionReader;
 import io.github.mysqlexactlyonce.mysql.schema.Listings;
 import io.github.mysqlexactlyonce.mysql.schema.TableDefinition;
 import io.github.mysqlexactlyonce.mysql.schema.TableName;
 import io.github.mysqlexactlyonce.target.encoding.ColumnMapping;
 import java.io.IOException;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import org.apache.flink.annotation.Internal;
+import org.apache.flink.table.types.logical.LogicalTypeRoot;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -36,7 +41,8 @@ public final class TableChanger {
     }
 
     /** Returns false if the table was to be created and exists. */
-    public boolean make(TableChange change) throws IOException {
+    public boolean make(TableChange wanted) throws IOException {
+        TableChange change = session.dialect().readsOffsets() ? wanted : withoutOffsets(wanted);
         Optional<TableDefinition> found = DefinitionReader.read(session, table);
         if (change.kind() == TableChange.Kind.CREATE_TABLE) {
             if (found.isPresent()) {
@@ -53,6 +59,26 @@ public final class TableChanger {
                     ErrorClass.SCHEMA_CHANGED, "The table " + table + " does not exist. Bring it back.");
         }
         return true;
+    }
+
+    /** Spells an instant that is a default as the session's wall clock, unless that stands for another instant. */
+    private TableChange withoutOffsets(TableChange change) throws MySqlException {
+        List<DeclaredColumn> columns = new ArrayList<>();
+        for (DeclaredColumn column : change.columns()) {
+            String given = column.defaultSql().orElse("");
+            boolean isInstant = column.type().is(LogicalTypeRoot.TIMESTAMP_WITH_LOCAL_TIME_ZONE)
+                    && given.matches("'[-0-9:. ]+[-+]\\d\\d:\\d\\d'");
+            if (isInstant) {
+                String query = String.format(
+                        "SELECT IF(%s, %s, %s)",
+                        TimestampSql.isMovedByWallClock(given, 6), given, TimestampSql.wallClockOfText(given));
+                String spelt = Sql.string(session.queryOne(query, row -> row.getString(1)));
+                columns.add(new DeclaredColumn(column.name(), column.type(), spelt, column.comment()));
+            } else {
+                columns.add(column);
+            }
+        }
+        return change.withColumns(columns);
     }
 
     private void warnOfTriggers() throws MySqlException {
