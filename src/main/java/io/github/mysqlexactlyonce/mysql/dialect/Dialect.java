@@ -4,7 +4,7 @@ import java.util.List;
 import java.util.Optional;
 import org.apache.flink.annotation.Internal;
 
-/** The SQL that one kind of server needs in its own words. Names are given quoted. */
+/** The SQL that one kind of server needs in its own words. The defaults work on every kind. Names are given quoted. */
 @Internal
 public interface Dialect {
     /** That of current MySQL, for what is said before any server has been asked. */
@@ -13,19 +13,27 @@ public interface Dialect {
     }
 
     /** Rows that a statement brings with it, as a table. */
-    DerivedTable derivedTable(String alias, List<String> columns);
+    default DerivedTable derivedTable(String alias, List<String> columns) {
+        return DerivedTable.ofUnion(alias, columns);
+    }
 
     /** Follows the rows of an INSERT, and is followed by assignments. */
-    String onDuplicateKeyUpdate();
+    default String onDuplicateKeyUpdate() {
+        return " ON DUPLICATE KEY UPDATE ";
+    }
 
     /** In those assignments, the value that the row brought for a column. */
-    String inserted(String table, String column, boolean isTimestamp);
+    default String inserted(String table, String column, boolean isTimestamp) {
+        return "VALUES(" + table + "." + column + ")";
+    }
 
     /**
      * Whether a time's literal may end with an offset. If not, an instant can be written only as the wall clock of the
      * session's zone, which in a repeated daylight-saving hour leads back to just one of two instants.
      */
-    boolean readsOffsets();
+    default boolean readsOffsets() {
+        return false;
+    }
 
     /** Whether an expression such as {@code IF(..., ts, ...)} passes on a TIMESTAMP's instant, not just its wall clock. */
     boolean passesOnInstants();

@@ -12,26 +12,6 @@ final class MariaDb implements Dialect {
     static final Dialect INSTANCE = new MariaDb();
 
     @Override
-    public DerivedTable derivedTable(String alias, List<String> columns) {
-        return DerivedTable.ofUnion(alias, columns);
-    }
-
-    @Override
-    public String onDuplicateKeyUpdate() {
-        return " ON DUPLICATE KEY UPDATE ";
-    }
-
-    @Override
-    public String inserted(String table, String column, boolean isTimestamp) {
-        return "VALUES(" + table + "." + column + ")";
-    }
-
-    @Override
-    public boolean readsOffsets() {
-        return false;
-    }
-
-    @Override
     public boolean passesOnInstants() {
         return true;
     }

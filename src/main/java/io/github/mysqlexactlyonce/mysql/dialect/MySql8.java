@@ -22,7 +22,7 @@ final class MySql8 implements Dialect {
     /** VALUES() is deprecated, but through the row's alias a TIMESTAMP is only its wall clock. */
     @Override
     public String inserted(String table, String column, boolean isTimestamp) {
-        return isTimestamp ? "VALUES(" + table + "." + column + ")" : INSERTED + "." + column;
+        return isTimestamp ? Dialect.super.inserted(table, column, true) : INSERTED + "." + column;
     }
 
     @Override
