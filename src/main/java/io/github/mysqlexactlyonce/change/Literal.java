@@ -85,12 +85,7 @@ public final class Literal {
     }
 
     public boolean hasFourByteCharacter() {
-        for (int i = from; i < to; i++) {
-            if ((data[i] & 0xf0) == 0xf0) {
-                return true;
-            }
-        }
-        return false;
+        return ByteBuilder.hasFourByteCharacter(data, from, to);
     }
 
     public boolean isZero() {

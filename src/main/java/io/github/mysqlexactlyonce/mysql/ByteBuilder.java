@@ -19,6 +19,9 @@ public final class ByteBuilder {
             LongStream.iterate(1, power -> 10 * power).limit(19).toArray();
     private static final VarHandle LONGS = MethodHandles.byteArrayViewVarHandle(long[].class, ByteOrder.BIG_ENDIAN);
 
+    private static final long EACH_BYTE = 0x0101010101010101L;
+    private static final long TOP_BITS = 0x8080808080808080L;
+
     private byte[] bytes = new byte[256];
     private int length;
 
@@ -100,13 +103,48 @@ public final class ByteBuilder {
     public ByteBuilder appendQuoted(byte[] utf8) {
         append('\'');
         int copied = 0;
-        for (int i = 0; i < utf8.length; i++) {
+        for (int i = skipPlain(utf8, 0); i < utf8.length; i = skipPlain(utf8, i + 1)) {
             if (utf8[i] == '\'' || utf8[i] == '\\' || utf8[i] == 0) {
                 append(utf8, copied, i).append('\\').appendByte(utf8[i] == 0 ? '0' : utf8[i]);
                 copied = i + 1;
             }
         }
         return append(utf8, copied, utf8.length).append('\'');
+    }
+
+    /** Passes over bytes that need no escape, eight at a time. It may stop early. */
+    private static int skipPlain(byte[] utf8, int from) {
+        int i = from;
+        while (i <= utf8.length - Long.BYTES) {
+            long word = (long) LONGS.get(utf8, i);
+            long special =
+                    zeroBytes(word) | zeroBytes(word ^ (EACH_BYTE * '\'')) | zeroBytes(word ^ (EACH_BYTE * '\\'));
+            if (special != 0) {
+                return i + Long.numberOfLeadingZeros(special) / Byte.SIZE;
+            }
+            i += Long.BYTES;
+        }
+        return i;
+    }
+
+    /** Sets the top bit of each byte that is zero, and perhaps of some before it. */
+    private static long zeroBytes(long word) {
+        return (word - EACH_BYTE) & ~word & TOP_BITS;
+    }
+
+    /** Whether any of these bytes begins a character that takes four in UTF-8. */
+    public static boolean hasFourByteCharacter(byte[] utf8, int from, int to) {
+        int i = from;
+        for (; i <= to - Long.BYTES; i += Long.BYTES) {
+            long word = (long) LONGS.get(utf8, i);
+            if ((word & (word << 1) & (word << 2) & (word << 3) & TOP_BITS) != 0) {
+                return true;
+            }
+        }
+        while (i < to && (utf8[i] & 0xf0) != 0xf0) {
+            i++;
+        }
+        return i < to;
     }
 
     /** A binary literal. */

@@ -6,7 +6,6 @@ import static java.util.stream.Collectors.toList;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.github.mysqlexactlyonce.mysql.ByteBuilder;
-import io.github.mysqlexactlyonce.mysql.Sql;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -42,7 +41,8 @@ class EncodingPropertyTest {
                 .fields(5);
 
         assertThat(fields[0].asString()).isEqualTo(first);
-        assertThat(fields[0].toString()).isEqualTo(Sql.string(first));
+        assertThat(fields[0].toString())
+                .isEqualTo("'" + first.replace("\\", "\\\\").replace("'", "\\'").replace("\0", "\\0") + "'");
         assertThat(fields[0].hasFourByteCharacter())
                 .isEqualTo(first.codePoints().anyMatch(Character::isSupplementaryCodePoint));
         assertThat(fields[1].toString()).isEqualTo(Long.toString(number));
