@@ -109,6 +109,13 @@ public final class Step {
         return stages;
     }
 
+    /** About how many batches like this one a step takes. */
+    public static int roomFor(Manifest batch) {
+        return batch.is(Manifest.Flag.ATOMIC)
+                ? 1
+                : MOST_SEGMENTS / Math.max(1, batch.segments().size());
+    }
+
     /** Whether a batch may join these. A step is bounded, since its manifests are in memory and its rows appear late. */
     public static boolean canTake(List<Manifest> batches, Manifest next) {
         List<Segment> segments = Stream.concat(batches.stream(), Stream.of(next))

@@ -112,7 +112,7 @@ final class Lane {
 
         void moveTo(LanePosition reached) {
             List<KeyChanges> done = ahead.subList(0, (int) (reached.keys() - position.keys()));
-            applier.throughput.count(done);
+            applier.throughput.count(stage.table(), done);
             done.clear();
             position = reached;
         }

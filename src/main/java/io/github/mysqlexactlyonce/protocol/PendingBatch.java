@@ -3,6 +3,7 @@ package io.github.mysqlexactlyonce.protocol;
 import io.github.mysqlexactlyonce.change.Change;
 import io.github.mysqlexactlyonce.journal.BatchId;
 import io.github.mysqlexactlyonce.journal.Manifest;
+import io.github.mysqlexactlyonce.journal.Step;
 import io.github.mysqlexactlyonce.journal.Volume;
 import org.apache.flink.annotation.Internal;
 
@@ -14,12 +15,15 @@ public final class PendingBatch {
     public final long checkpoint;
     public final Volume volume;
     public final boolean hasRemovals;
+    /** How many batches like this one fit into a step. */
+    public final int perStep;
 
     public PendingBatch(Manifest manifest) {
         this.id = manifest.id();
         this.parent = manifest.parent();
         this.checkpoint = manifest.checkpoint();
         this.volume = manifest.volume();
+        this.perStep = Step.roomFor(manifest);
         this.hasRemovals = manifest.has(Change.Kind::isRemoval);
     }
 }

@@ -110,8 +110,9 @@ final class StepRunner {
         List<Lane> lanes = unfinishedLanes(stage, applier);
         if (!lanes.isEmpty() && !step.is(Manifest.Flag.ATOMIC)) {
             applied = applied.plus(stage.volume());
-            if (!throughput.isSmall(applied)) {
-                lanesToRun = throughput.isSmall(stage.volume()) ? List.of() : lanes;
+            boolean isSmall = throughput.isSmall(stage.volume());
+            if (!isSmall || !throughput.fitsOneSlice(applied)) {
+                lanesToRun = isSmall ? List.of() : lanes;
                 return false;
             }
             divisibleChanges = applied.changes();

@@ -1,8 +1,10 @@
 package io.github.mysqlexactlyonce.protocol;
 
 import io.github.mysqlexactlyonce.change.KeyChanges;
+import io.github.mysqlexactlyonce.change.KeySample;
 import io.github.mysqlexactlyonce.journal.Volume;
 import io.github.mysqlexactlyonce.mysql.MySqlException;
+import io.github.mysqlexactlyonce.mysql.schema.TableName;
 import java.io.IOException;
 import java.util.List;
 import java.util.concurrent.TimeUnit;
@@ -50,6 +52,7 @@ public final class Throughput {
     private long slices;
     private long failures;
     private Volume applied = Volume.NONE;
+    private KeySample written = new KeySample();
 
     public Throughput() {
         this(MOST_KEYS, System::nanoTime);
@@ -69,6 +72,11 @@ public final class Throughput {
 
     boolean isSmall(Volume volume) {
         return volume.changes() <= Math.min(keys(), mostKeys / SMALL_PART) && volume.bytes() * SMALL_PART <= MOST_BYTES;
+    }
+
+    /** Whether the small stages that make up this volume may share a transaction. */
+    boolean fitsOneSlice(Volume volume) {
+        return volume.changes() <= keys() && volume.bytes() <= MOST_BYTES;
     }
 
     /** Runs a slice's statements, and sizes the next slice by how long they took. */
@@ -116,7 +124,8 @@ public final class Throughput {
                 keys);
     }
 
-    synchronized void count(List<KeyChanges> slice) {
+    synchronized void count(TableName table, List<KeyChanges> slice) {
+        written.add(table, slice);
         long changes = 0;
         long bytes = 0;
         for (KeyChanges key : slice) {
@@ -126,6 +135,13 @@ public final class Throughput {
         slices++;
         ceiling = Math.min(mostKeys, ceiling * GROWTH_OF_CEILING);
         applied = applied.plus(new Volume(changes, bytes));
+    }
+
+    /** The keys of the slices since the last call. */
+    public synchronized KeySample takeKeys() {
+        KeySample taken = written;
+        written = new KeySample();
+        return taken;
     }
 
     public synchronized long slices() {

@@ -60,6 +60,7 @@ final class Applier implements AutoCloseable {
     private final Map<String, MySqlDestination> destinations = new ConcurrentHashMap<>();
     private final MySqlDestination destination;
     private final LaneThreads lanes;
+    private final HotKeys hotKeys;
     private final DeadJobs deadJobs;
     private final CommitProtocol protocol;
     private final Optional<Housekeeping> housekeeping;
@@ -69,7 +70,7 @@ final class Applier implements AutoCloseable {
     private volatile @Nullable Head head;
     private volatile long appliedCheckpoint;
     private volatile long parentsLoadUntil = System.nanoTime();
-    private volatile boolean inputHasEnded;
+
     private volatile boolean isCancelled;
     private long nextRetry = System.nanoTime();
     private long lookedAt = System.nanoTime();
@@ -86,6 +87,7 @@ final class Applier implements AutoCloseable {
         this.metrics = metrics;
         this.destination = destination(sinkId);
         this.lanes = new LaneThreads(spec, throughput);
+        this.hotKeys = new HotKeys(job.checkpointInterval());
         this.deadJobs = new DeadJobs(destination, Heartbeats::isDead, this::destination);
         this.protocol = new CommitProtocol(
                         destination,
@@ -138,8 +140,7 @@ final class Applier implements AutoCloseable {
     }
 
     void complete(long checkpoint, SinkState state, boolean isLast) {
-        inputHasEnded = isLast;
-        backlog.complete(checkpoint, state);
+        backlog.complete(checkpoint, state, isLast);
     }
 
     /** Has it apply all that is complete, and end. */
@@ -184,7 +185,7 @@ final class Applier implements AutoCloseable {
     }
 
     /** Also runs for a checkpoint without rows, so that an idle sink notices a replica that lacks some. */
-    private void takeTurn(Backlog.Due due, boolean isNewCheckpoint) throws IOException {
+    private void takeTurn(Backlog.Due due, boolean isNewCheckpoint) throws IOException, InterruptedException {
         lookAtRelatedSinks();
         // In batch mode a sink may not even start before another has ended.
         boolean isOrdered = !job.isBatch();
@@ -203,7 +204,7 @@ final class Applier implements AutoCloseable {
         SinkState state =
                 turn.batches < due.batches.size() ? due.state.at(due.batches.get(turn.batches).parent) : due.state;
         // Where nothing else can come, a row that does not fit is bad at once, and an atomic batch fails as a whole.
-        boolean isAll = inputHasEnded
+        boolean isAll = backlog.hasLastBatch()
                 && related.isEmpty()
                 && due.batches.size() == 1
                 && due.state.batch().equals(backlog.due().state.batch());
@@ -227,6 +228,10 @@ final class Applier implements AutoCloseable {
         if (housekeeping.isPresent() && housekeeping.get().sweepIfDue()) {
             deadJobs.forgetOld(System.currentTimeMillis());
         }
+        // Related sinks would wait for this one, and without a journal so would the checkpoints.
+        if (related.isEmpty() && housekeeping.isPresent()) {
+            backlog.rest(hotKeys.restAfter(throughput.takeKeys(), System.nanoTime() - start));
+        }
     }
 
     private void commit(Goal goal, List<PendingBatch> expected) throws IOException {
@@ -248,7 +253,7 @@ final class Applier implements AutoCloseable {
      */
     private void end(SinkState state) throws IOException {
         long waiting = retryWaitingRows(state, false);
-        if (!inputHasEnded) {
+        if (!backlog.hasLastBatch()) {
             return;
         }
         for (long before = Long.MAX_VALUE; waiting > 0 && waiting < before; waiting = retryWaitingRows(state, false)) {
@@ -303,6 +308,11 @@ final class Applier implements AutoCloseable {
 
     Volume backlog() {
         return backlog.volume();
+    }
+
+    /** Whether it lets batches gather on purpose, so that its backlog says nothing of MySQL's speed. */
+    boolean isResting() {
+        return backlog.isResting();
     }
 
     Throughput throughput() {

@@ -10,6 +10,7 @@ import io.github.mysqlexactlyonce.protocol.Throughput;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
+import java.util.concurrent.TimeUnit;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -33,6 +34,8 @@ final class Backlog {
     private long checkpoint = -1;
     private @Nullable SinkState state;
     private boolean isClosing;
+    private boolean isLast;
+    private boolean isResting;
 
     /** What the slices had held when batches were last taken off. Those since then are part of the ones that remain. */
     private Volume appliedBefore = Volume.NONE;
@@ -49,7 +52,8 @@ final class Backlog {
         batches.addAll(0, restored);
     }
 
-    synchronized void complete(long completeCheckpoint, SinkState itsState) {
+    synchronized void complete(long completeCheckpoint, SinkState itsState, boolean isLastOfInput) {
+        isLast = isLastOfInput;
         checkpoint = completeCheckpoint;
         state = itsState;
         notifyAll();
@@ -67,6 +71,29 @@ final class Backlog {
             wait();
         }
         return checkpoint > seen;
+    }
+
+    /** Lets batches gather for this long, but only while more can come and one step can take them all. */
+    synchronized void rest(long nanos) throws InterruptedException {
+        long end = System.nanoTime() + nanos;
+        isResting = true;
+        while (end - System.nanoTime() > 0 && !isClosing && !isLast && hasRoomInOneStep()) {
+            TimeUnit.NANOSECONDS.timedWait(this, end - System.nanoTime());
+        }
+        isResting = false;
+    }
+
+    private boolean hasRoomInOneStep() {
+        long gathered = complete().count();
+        return complete().allMatch(batch -> gathered < batch.perStep);
+    }
+
+    synchronized boolean isResting() {
+        return isResting;
+    }
+
+    synchronized boolean hasLastBatch() {
+        return isLast;
     }
 
     synchronized Due due() {

@@ -46,7 +46,10 @@ final class ProgressPublisher {
         Volume backlog = applier.backlog();
         Throughput throughput = applier.throughput();
         double workPerSecond = pace.pace(
-                System.nanoTime() / 1e9, backlog.work(), throughput.applied().work(), throughput.slices());
+                System.nanoTime() / 1e9,
+                applier.isResting() ? 0 : backlog.work(),
+                throughput.applied().work(),
+                throughput.slices());
         boolean isBusy = backlog.changes() > 0 || applier.waitingRows() > 0;
         // A commit that ends before the next call is not worth a file.
         boolean isIdle = !(isBusy && wasBusy);
