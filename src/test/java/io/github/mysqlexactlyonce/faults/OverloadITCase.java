@@ -50,14 +50,15 @@ class OverloadITCase extends FaultCase {
         job.checkpoint();
         job.await(() -> progressSays("\"isFull\":true"));
 
-        job.sendNumbered(5000);
+        // A writer may go by the old progress for a quarter of a second, so there must be rows for longer.
+        job.sendNumbered(200_000);
         Awaitility.await()
                 .during(Duration.ofSeconds(1))
                 .until(() -> job.read() < job.feed().size());
 
         endOutage();
         job.commit();
-        assertEachOnce(db, 6001);
+        assertEachOnce(db, 201_001);
     }
 
     @Test
