@@ -25,11 +25,17 @@ final class Cores {
         String mysqld = Files.readString(
                         Path.of(server.rows("SELECT @@pid_file").get(0)))
                 .strip();
+        assign(Long.toString(ProcessHandle.current().pid()), jvmCores);
+        assign(mysqld, mysqlCores);
+    }
+
+    /** Thread by thread, since {@code taskset -a} gives up at one that has just ended. */
+    private static void assign(String process, String cores) throws IOException {
         Downloads.run(List.of(
-                "taskset",
-                "-acp",
-                jvmCores,
-                Long.toString(ProcessHandle.current().pid())));
-        Downloads.run(List.of("taskset", "-acp", mysqlCores, mysqld));
+                "sh",
+                "-ec",
+                "for thread in /proc/$0/task/*; do taskset -cp $1 ${thread##*/} || [ ! -d $thread ]; done",
+                process,
+                cores));
     }
 }
