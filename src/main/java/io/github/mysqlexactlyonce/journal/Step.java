@@ -9,6 +9,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.stream.DoubleStream;
 import java.util.stream.Stream;
 import org.apache.flink.annotation.Internal;
 
@@ -109,29 +110,32 @@ public final class Step {
         return stages;
     }
 
-    /** About how many batches like this one a step takes. */
-    public static int roomFor(Manifest batch) {
-        return batch.is(Manifest.Flag.ATOMIC)
-                ? 1
-                : MOST_SEGMENTS / Math.max(1, batch.segments().size());
-    }
-
     /** Whether a batch may join these. A step is bounded, since its manifests are in memory and its rows appear late. */
     public static boolean canTake(List<Manifest> batches, Manifest next) {
-        List<Segment> segments = Stream.concat(batches.stream(), Stream.of(next))
-                .flatMap(batch -> batch.segments().stream())
-                .collect(toList());
+        return fill(Stream.concat(batches.stream(), Stream.of(next)).collect(toList())) <= 1;
+    }
+
+    /** What part of a step these batches take up. An atomic one takes up a whole step. */
+    public static double fill(List<Manifest> batches) {
         // Each table's segments are merged apart, and the more tables there are, the more a merge saves.
         Map<TableName, Integer> segmentsByTable = new HashMap<>();
-        Stream.concat(batches.stream(), Stream.of(next))
-                .flatMap(batch -> batch.parts().stream())
-                .forEach(part ->
-                        segmentsByTable.merge(part.table(), part.segments().size(), Integer::sum));
-        boolean isAtomic = next.is(Manifest.Flag.ATOMIC) || batches.get(0).is(Manifest.Flag.ATOMIC);
-        return !isAtomic
-                && batches.size() < MOST_SEGMENTS
-                && segments.size() <= MOST_SEGMENTS_OF_ALL_TABLES
-                && segmentsByTable.values().stream().allMatch(count -> count <= MOST_SEGMENTS)
-                && segments.stream().mapToLong(Segment::inlineBytes).sum() <= MOST_INLINE_BYTES;
+        List<Segment> segments = new ArrayList<>();
+        for (Manifest batch : batches) {
+            batch.parts()
+                    .forEach(part ->
+                            segmentsByTable.merge(part.table(), part.segments().size(), Integer::sum));
+            segments.addAll(batch.segments());
+        }
+        return DoubleStream.of(
+                        batches.stream().anyMatch(batch -> batch.is(Manifest.Flag.ATOMIC)) ? batches.size() : 0,
+                        (double) batches.size() / MOST_SEGMENTS,
+                        (double) segments.size() / MOST_SEGMENTS_OF_ALL_TABLES,
+                        (double) segmentsByTable.values().stream().reduce(0, Math::max) / MOST_SEGMENTS,
+                        (double) segments.stream()
+                                        .mapToLong(Segment::inlineBytes)
+                                        .sum()
+                                / MOST_INLINE_BYTES)
+                .max()
+                .orElseThrow();
     }
 }

@@ -5,6 +5,7 @@ import io.github.mysqlexactlyonce.journal.BatchId;
 import io.github.mysqlexactlyonce.journal.Manifest;
 import io.github.mysqlexactlyonce.journal.Step;
 import io.github.mysqlexactlyonce.journal.Volume;
+import java.util.List;
 import org.apache.flink.annotation.Internal;
 
 /** What the applier must know of a batch that MySQL lacks. The manifest stays in the journal, since it may hold rows. */
@@ -15,15 +16,15 @@ public final class PendingBatch {
     public final long checkpoint;
     public final Volume volume;
     public final boolean hasRemovals;
-    /** How many batches like this one fit into a step. */
-    public final int perStep;
+    /** What part of a step it takes up. */
+    public final double fill;
 
     public PendingBatch(Manifest manifest) {
         this.id = manifest.id();
         this.parent = manifest.parent();
         this.checkpoint = manifest.checkpoint();
         this.volume = manifest.volume();
-        this.perStep = Step.roomFor(manifest);
+        this.fill = Step.fill(List.of(manifest));
         this.hasRemovals = manifest.has(Change.Kind::isRemoval);
     }
 }

@@ -11,6 +11,7 @@ import java.sql.Connection;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.IntStream;
 import org.apache.flink.configuration.MemorySize;
 import org.apache.flink.types.Row;
 import org.awaitility.Awaitility;
@@ -59,6 +60,33 @@ class OverloadITCase extends FaultCase {
         endOutage();
         job.commit();
         assertEachOnce(db, 201_001);
+    }
+
+    @Test
+    void aStopAppliesTheBatchesOfHotKeysThatHaveGathered() throws Exception {
+        db.execute(KEYED);
+        job.keyed().chained().start();
+        for (int version = 0; version < 2; version++) {
+            sendHotKeys("v" + version);
+            // A commit that has waited for a lock is followed by a long rest.
+            checkpointAnd(
+                    () -> Awaitility.await().pollDelay(Duration.ofSeconds(1)).until(() -> true));
+            String wanted = "v" + version;
+            job.await(() -> db.number("SELECT COUNT(*) FROM t WHERE v = '" + wanted + "'") == 12_000);
+        }
+        sendHotKeys("gathered");
+        job.checkpoint();
+        job.send(Row.of(0, "last"));
+
+        job.awaitAllRead();
+        job.stop();
+
+        assertThat(db.rows("SELECT v, COUNT(*) FROM t GROUP BY v ORDER BY v"))
+                .containsExactly("gathered|11999", "last|1");
+    }
+
+    private void sendHotKeys(String value) {
+        job.send(IntStream.range(0, 12_000).mapToObj(id -> Row.of(id, value)).toArray(Row[]::new));
     }
 
     @Test

@@ -85,7 +85,7 @@ final class Backlog {
 
     private boolean hasRoomInOneStep() {
         long gathered = complete().count();
-        return complete().allMatch(batch -> gathered < batch.perStep);
+        return complete().allMatch(batch -> (gathered + 1) * batch.fill <= 1);
     }
 
     synchronized boolean isResting() {

@@ -8,6 +8,7 @@ import io.github.mysqlexactlyonce.journal.Manifest;
 import io.github.mysqlexactlyonce.journal.SinkState;
 import io.github.mysqlexactlyonce.protocol.PendingBatch;
 import io.github.mysqlexactlyonce.protocol.Throughput;
+import java.time.Duration;
 import java.util.List;
 import java.util.Set;
 import java.util.concurrent.FutureTask;
@@ -40,7 +41,7 @@ class BacklogTest {
     void batchesGatherUntilAStop() throws Exception {
         completeBatch(Set.of(), false);
         completeBatch(Set.of(), false);
-        assertThat(backlog.isResting()).isTrue();
+        await().during(Duration.ofMillis(200)).until(backlog::isResting);
 
         backlog.close();
 
