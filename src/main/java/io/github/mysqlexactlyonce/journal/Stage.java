@@ -166,6 +166,11 @@ public final class Stage {
         return first.role() == Part.Role.KEY_CHANGE;
     }
 
+    /** Whether it need keep no order with such stages of other tables. */
+    public boolean isIndependent() {
+        return first.role() == Part.Role.ROWS;
+    }
+
     public RowLayout layout() {
         return first.layout();
     }

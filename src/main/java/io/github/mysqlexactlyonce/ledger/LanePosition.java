@@ -7,6 +7,9 @@ import org.apache.flink.annotation.Internal;
 public final class LanePosition {
     static final String SLOT_PREFIX = "lane/";
 
+    /** The start of a lane that runs whole in one transaction, and so needs no slot. */
+    public static final LanePosition UNRECORDED = new LanePosition("", "", 0, false, false);
+
     private final String stage;
     private final String owner;
     private final long keys;

@@ -5,6 +5,7 @@ import static java.util.stream.Collectors.toList;
 
 import io.github.mysqlexactlyonce.journal.Json;
 import java.io.IOException;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -45,8 +46,9 @@ public final class Ledger {
         return parse(slots.get(Head.SLOT), Head.class);
     }
 
-    /** Names a new owner in every lane, which stops the lanes of the old one. */
+    /** Names a new owner in every lane, which stops the lanes and groups of the old one. */
     public void handLanesTo(Owner owner) throws IOException {
+        keepGroupsAppliedFrom(0);
         for (Map.Entry<String, String> lane :
                 withPrefix(LanePosition.SLOT_PREFIX).entrySet()) {
             lane.setValue(
@@ -62,12 +64,43 @@ public final class Ledger {
                 + UUID.nameUUIDFromBytes(slots.getOrDefault(WAITING, "").getBytes(UTF_8));
         LanePosition position = parse(slots.get(LanePosition.slot(lane)), LanePosition.class)
                 .orElse(new LanePosition(stage, head.owner().token(), 0, false, false));
-        put(lane, position);
+        slots.put(LanePosition.slot(lane), Json.write(position));
         return position;
     }
 
-    public void put(int lane, LanePosition position) throws IOException {
-        slots.put(LanePosition.slot(lane), Json.write(position));
+    /** Whether the current stage may have begun. */
+    public boolean hasLanes() {
+        return !withPrefix(LanePosition.SLOT_PREFIX).isEmpty();
+    }
+
+    public StageGroup planGroup(int firstStage, Head head) throws IOException {
+        StageGroup group = new StageGroup(head.stageName(), head.owner().token(), firstStage, List.of());
+        slots.put(group.slot(), Json.write(group));
+        return group;
+    }
+
+    /**
+     * Drops the groups that are only planned, so that none can be applied later, and those that end before this stage.
+     * Returns the deferred changes of each stage that the others have applied, by its number.
+     */
+    public Map<Integer, Map<String, String>> keepGroupsAppliedFrom(int stage) throws IOException {
+        Map<Integer, Map<String, String>> applied = new HashMap<>();
+        for (String json : List.copyOf(withPrefix(StageGroup.SLOT_PREFIX).values())) {
+            StageGroup group = Json.read(json, StageGroup.class);
+            for (int i = 0; i < group.deferred().size(); i++) {
+                applied.put(group.first() + i, group.deferred().get(i));
+            }
+            if (group.deferred().isEmpty() || group.first() + group.deferred().size() <= stage) {
+                slots.remove(group.slot());
+            }
+        }
+        return applied;
+    }
+
+    /** At either end of a step. */
+    public void clearStep() {
+        clearStage();
+        withPrefix(StageGroup.SLOT_PREFIX).clear();
     }
 
     public SortedMap<String, String> deferred() {

@@ -1,5 +1,6 @@
 package io.github.mysqlexactlyonce.ledger;
 
+import io.github.mysqlexactlyonce.journal.Json;
 import java.io.IOException;
 import java.util.Collection;
 import java.util.Map;
@@ -13,6 +14,11 @@ public interface Slots {
     Map<String, String> lockAll() throws IOException;
 
     Optional<String> read(String slot, boolean lock) throws IOException;
+
+    /** Locks a slot, and says whether it is as its owner planned or left it. */
+    default boolean holds(String slot, Object expected) throws IOException {
+        return read(slot, true).equals(Optional.of(Json.write(expected)));
+    }
 
     /** The transaction is run again if one of the slots exists. */
     void insert(Map<String, String> slots) throws IOException;

@@ -104,12 +104,16 @@ public final class CommitProtocol {
                 requireNonNull(deadJobs).finish(this, goal);
             } else if (round.change != null) {
                 make(round.change, round.head, goal.state.sinkId());
-            } else if (!round.lanes.isEmpty()) {
+            } else if (!round.shares.isEmpty()) {
                 resources.lanes.runAll(
-                        round.lanes.stream()
-                                .<LaneRunner.Task>map(lane -> stop -> lane.run(destination, goal.state.sinkId(), stop))
+                        round.shares.stream()
+                                .<LaneRunner.Task>map(
+                                        share -> stop -> share.run(destination, goal.state.sinkId(), stop))
                                 .collect(toList()),
-                        round.lanes.get(0).heapBytes());
+                        round.shares.stream()
+                                .mapToLong(LaneRunner.Share::heapBytes)
+                                .max()
+                                .orElseThrow());
             }
         }
     }
@@ -157,7 +161,7 @@ public final class CommitProtocol {
             return new Round(head, List.of(), null, false, true);
         }
         Optional<Step> next = isOwn(head) ? finder.next(head) : Optional.empty();
-        List<Lane> lanes = List.of();
+        List<LaneRunner.Share> shares = List.of();
         Stage change = null;
         if (next.isPresent()) {
             Step step = next.get();
@@ -169,9 +173,10 @@ public final class CommitProtocol {
                     new StepRunner(transaction, ledger, head, step, goal, resources.throughput, resources.folder);
             onRunner.accept(runner);
             if (runner.runStages()) {
+                ledger.clearStep();
                 head.finish(step, runner.clock(), resources.clock.getAsLong(), settings.retention);
             }
-            lanes = runner.lanesToRun();
+            shares = runner.sharesToRun();
             change = runner.changeToMake();
         }
         boolean isLast =
@@ -180,7 +185,7 @@ public final class CommitProtocol {
             head.reach(goal.checkpoint);
         }
         ledger.save(head);
-        return new Round(head, lanes, change, isLast, false);
+        return new Round(head, shares, change, isLast, false);
     }
 
     private Head claim(Ledger ledger, SinkState state) throws IOException {
@@ -215,7 +220,7 @@ public final class CommitProtocol {
                     .requireReadable(step.last().get().segments());
         }
         head.begin(step);
-        ledger.clearStage();
+        ledger.clearStep();
         if (step.is(Flag.OVERWRITE)) {
             transaction.clearTable();
         }
@@ -270,15 +275,20 @@ public final class CommitProtocol {
 
     private static final class Round {
         final Head head;
-        final List<Lane> lanes;
+        final List<LaneRunner.Share> shares;
         final @Nullable Stage change;
         final boolean isLast;
         final boolean waitsForDeadJobs;
 
-        Round(Head head, List<Lane> lanes, @Nullable Stage change, boolean isLast, boolean waitsForDeadJobs) {
+        Round(
+                Head head,
+                List<LaneRunner.Share> shares,
+                @Nullable Stage change,
+                boolean isLast,
+                boolean waitsForDeadJobs) {
             this.waitsForDeadJobs = waitsForDeadJobs;
             this.head = head;
-            this.lanes = lanes;
+            this.shares = shares;
             this.change = change;
             this.isLast = isLast;
         }

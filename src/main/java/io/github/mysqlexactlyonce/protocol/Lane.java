@@ -5,7 +5,6 @@ import io.github.mysqlexactlyonce.change.KeyChangesReader;
 import io.github.mysqlexactlyonce.journal.Json;
 import io.github.mysqlexactlyonce.journal.Stage;
 import io.github.mysqlexactlyonce.ledger.LanePosition;
-import io.github.mysqlexactlyonce.ledger.Ledger;
 import io.github.mysqlexactlyonce.ledger.Slots;
 import io.github.mysqlexactlyonce.mysql.MySqlException;
 import java.io.IOException;
@@ -17,7 +16,7 @@ import java.util.Optional;
 import java.util.function.BooleanSupplier;
 
 /** Applies one lane of a stage from a known position, a slice at a time. */
-final class Lane {
+final class Lane implements LaneRunner.Share {
     private final Stage stage;
     private final int number;
     private final StageApplier applier;
@@ -30,7 +29,8 @@ final class Lane {
         this.applier = applier;
     }
 
-    long heapBytes() {
+    @Override
+    public long heapBytes() {
         return stage.heapBytes(Throughput.MOST_BYTES);
     }
 
@@ -38,7 +38,8 @@ final class Lane {
      * Commits each slice with its new position. Returns early if the ledger is not as expected, as after a lost reply,
      * a failover or a change of owner: what to do then is for the reader of the whole ledger to decide.
      */
-    void run(Destination destination, String sinkId, BooleanSupplier stop) throws IOException {
+    @Override
+    public void run(Destination destination, String sinkId, BooleanSupplier stop) throws IOException {
 
         try (Slices slices = new Slices()) {
             while (slices.readAhead() && !stop.getAsBoolean()) {
@@ -62,7 +63,7 @@ final class Lane {
             throws IOException {
         String slot = LanePosition.slot(number);
         Slots slots = transaction.slots(sinkId);
-        if (!slots.read(slot, true).equals(Optional.of(Json.write(position)))) {
+        if (!slots.holds(slot, position)) {
             return Optional.empty();
         }
         Map<String, String> deferred = new HashMap<>();
@@ -72,13 +73,12 @@ final class Lane {
         return Optional.of(reached);
     }
 
-    /** Applies the whole lane in the transaction that holds the ledger. */
-    void runWithin(Transaction transaction, Ledger ledger) throws IOException {
+    /** Applies the whole lane in a transaction that records it by other means. */
+    void runWithin(Transaction transaction, Map<String, String> deferredSlots) throws IOException {
         try (Slices slices = new Slices()) {
             while (slices.readAhead()) {
-                slices.moveTo(slices.applyNext(transaction, ledger.deferred()));
+                slices.moveTo(slices.applyNext(transaction, deferredSlots));
             }
-            ledger.put(number, position);
         }
     }
 

@@ -14,6 +14,13 @@ public interface LaneRunner {
         void run(BooleanSupplier stop) throws IOException;
     }
 
+    /** A part of a step that has its own slot in the ledger, and so can run beside the others. */
+    interface Share {
+        long heapBytes();
+
+        void run(Destination destination, String sinkId, BooleanSupplier stop) throws IOException;
+    }
+
     /** Returns, or throws a task's failure, only once none of them is running. */
     void runAll(List<Task> tasks, long heapBytesEach) throws IOException;
 }

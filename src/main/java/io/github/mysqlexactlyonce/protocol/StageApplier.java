@@ -3,6 +3,7 @@ package io.github.mysqlexactlyonce.protocol;
 import io.github.mysqlexactlyonce.change.Change;
 import io.github.mysqlexactlyonce.change.KeyChanges;
 import io.github.mysqlexactlyonce.change.RowLayout;
+import io.github.mysqlexactlyonce.journal.Stage;
 import io.github.mysqlexactlyonce.mysql.schema.TableName;
 import java.io.IOException;
 import java.util.ArrayList;
@@ -33,6 +34,10 @@ final class StageApplier {
         this.hasRemovals = hasRemovals;
         this.limits = limits;
         this.throughput = throughput;
+    }
+
+    StageApplier(Stage stage, WaitLimits limits, Throughput throughput) {
+        this(stage.table(), stage.layout(), stage.hasRemovals(), stage.changesKey(), limits, throughput);
     }
 
     /** Returns the keys that are deferred, in order. {@code defersFirst} if the first continues one that was. */

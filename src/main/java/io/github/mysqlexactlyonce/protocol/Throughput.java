@@ -74,11 +74,6 @@ public final class Throughput {
         return volume.changes() <= Math.min(keys(), mostKeys / SMALL_PART) && volume.bytes() * SMALL_PART <= MOST_BYTES;
     }
 
-    /** Whether the small stages that make up this volume may share a transaction. */
-    boolean fitsOneSlice(Volume volume) {
-        return volume.changes() <= keys() && volume.bytes() <= MOST_BYTES;
-    }
-
     /** Runs a slice's statements, and sizes the next slice by how long they took. */
     <T> T timed(int sliceKeys, SupplierWithException<T, IOException> statements) throws IOException {
         long start = nanoClock.getAsLong();

@@ -18,6 +18,9 @@ public interface Transaction {
     /** Names the tables whose rows may follow. Learning of them one by one could have the transaction start over for each. */
     void expect(Collection<TableName> tables) throws IOException;
 
+    /** The table for rows that were stored under this name, which may be a former one. */
+    TableName tableFor(TableName stored);
+
     /** Gives a row another key, so that its children follow. Returns false if that cannot be what happened to it. */
     boolean changeKey(TableName table, RowLayout layout, Change oldKey, Change newKey) throws IOException;
 

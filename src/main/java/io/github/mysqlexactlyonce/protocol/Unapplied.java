@@ -19,9 +19,12 @@ import java.io.IOException;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Comparator;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.SortedMap;
+import java.util.TreeMap;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.Predicate;
 import org.apache.flink.annotation.Internal;
@@ -41,6 +44,9 @@ public final class Unapplied {
     private final Ledger ledger;
     private final Head head;
     private final List<BatchId> batches = new ArrayList<>();
+    /** For the stages that a group has applied ahead of their turn. */
+    private final Map<Stage, SortedMap<String, String>> deferredOfApplied = new HashMap<>();
+
     private long changesInBatches;
 
     /** {@code folders} are the sink's own under these roots. Fails if the journal lacks a batch that the ledger needs. */
@@ -89,11 +95,16 @@ public final class Unapplied {
         return batches.isEmpty() && head.waitingRows() == 0;
     }
 
-    /** Leaves out what the lanes of the step under way have applied. */
+    /** Leaves out what the lanes and groups of the step under way have applied. */
     public void forEach(Visitor visitor) throws IOException {
         int begun = head.inProgress().map(end -> batches.indexOf(end) + 1).orElse(0);
         List<WaitingPart> waiting = new ArrayList<>(ledger.waiting());
         List<Stage> stages = new ArrayList<>(stagesOf(batches.subList(0, begun)));
+        ledger.keepGroupsAppliedFrom(head.stage()).forEach((number, deferred) -> {
+            if (number < stages.size()) {
+                deferredOfApplied.put(stages.get(number), new TreeMap<>(deferred));
+            }
+        });
         stages.subList(0, Math.min(head.stage(), stages.size())).clear();
         Optional<Stage> current = head.inProgress().isPresent() ? takeCurrent(stages, waiting) : Optional.empty();
         for (WaitingPart part : waiting) {
@@ -150,10 +161,12 @@ public final class Unapplied {
                 goesOn.set(goesOn.get() && visitor.row(stage, change));
             }
         };
-        if (isBegun) {
-            DeferredChanges.source(stage, false, ledger.deferred()).forEach(show);
+        SortedMap<String, String> left = deferredOfApplied.get(stage);
+        if (isBegun || left != null) {
+            DeferredChanges.source(stage, false, left == null ? ledger.deferred() : left)
+                    .forEach(show);
         }
-        for (int lane = 0; lane < stage.lanes() && goesOn.get(); lane++) {
+        for (int lane = 0; left == null && lane < stage.lanes() && goesOn.get(); lane++) {
             try (KeyChangesReader reader = stage.open(lane, false)) {
                 reader.skipTo(isBegun ? ledger.lane(lane, head).keys() : 0);
                 while (goesOn.get() && reader.hasNext()) {

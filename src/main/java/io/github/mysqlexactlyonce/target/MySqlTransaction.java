@@ -70,6 +70,11 @@ final class MySqlTransaction implements Transaction {
     }
 
     @Override
+    public TableName tableFor(TableName stored) {
+        return target.tableFor(stored);
+    }
+
+    @Override
     public boolean changeKey(TableName table, RowLayout layout, Change oldKey, Change newKey) throws IOException {
         return write(
                 table,

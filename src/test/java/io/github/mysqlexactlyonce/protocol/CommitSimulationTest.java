@@ -8,7 +8,7 @@ import java.util.List;
 import java.util.Map;
 import org.junit.jupiter.api.Test;
 
-/** Runs the real protocol and journal against {@link Model}. Negative seeds also change the schema. For a longer search, set {@code -Dschedules}. */
+/** Runs the real protocol and journal against {@link Model}. Negative seeds also change the schema, and large ones have many tables. For a longer search, set {@code -Dschedules}. */
 class CommitSimulationTest {
     private static final int SCHEDULES = Integer.getInteger("schedules", 3000);
     private static final int SCHEDULES_CRASHED_AT_EVERY_STEP = SCHEDULES / 300;
@@ -24,6 +24,9 @@ class CommitSimulationTest {
             run(seed, Simulation.AT_RANDOM);
         }
 
+        for (int seed = 0; seed < SCHEDULES / 5; seed++) {
+            run(Simulation.FIRST_SEED_WITH_MANY_TABLES + seed, Simulation.AT_RANDOM);
+        }
         RARE_SEEDS.forEach(seed -> run(seed, Simulation.AT_RANDOM));
 
         assertThat(counts).containsOnlyKeys(Event.values());

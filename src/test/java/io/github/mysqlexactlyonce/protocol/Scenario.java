@@ -1,5 +1,7 @@
 package io.github.mysqlexactlyonce.protocol;
 
+import io.github.mysqlexactlyonce.journal.Batches;
+import io.github.mysqlexactlyonce.mysql.schema.TableName;
 import java.util.BitSet;
 import java.util.Random;
 import java.util.stream.IntStream;
@@ -29,6 +31,9 @@ final class Scenario {
     /** The offsets before whose rows the table changes. */
     final BitSet schemaChanges = new BitSet();
 
+    /** How many tables the keys are spread over. */
+    int tables = 1;
+
     Scenario(Random random) {
         checkpointed = random.nextInt(6) > 0;
         journaled = random.nextInt(10) > 0;
@@ -52,6 +57,10 @@ final class Scenario {
         for (int left = atomic ? 0 : 1 + random.nextInt(3); left > 0; left--) {
             schemaChanges.set(random.nextInt(keys.length));
         }
+    }
+
+    TableName tableOf(int key) {
+        return tables == 1 ? Batches.TABLE : new TableName("db", "t" + Math.floorMod(key, tables));
     }
 
     @Override

@@ -33,6 +33,8 @@ final class SimulatedAttempt implements Destination {
     static final Journal JOURNAL = new Journal(List.of(MemoryFileSystem.ROOT));
 
     private static final int[] SLICE_SIZES = {1, 2, 5, 16, 200};
+    /** With these, a few stages of a few rows each make a group. */
+    private static final int[] SLICE_SIZES_FOR_MANY_TABLES = {8, 16, 24, 40, 64};
 
     /** A writer that believes in this many others has no room for inline segments. */
     static final int CROWD = 1 << 20;
@@ -101,9 +103,9 @@ final class SimulatedAttempt implements Destination {
                 : new Owner(job.run, restored.id, world.random.nextInt(3), world.random.nextLong(), "", "");
         // Now and then a slice takes long, so the next ones shrink.
         AtomicLong nanos = new AtomicLong();
+        int[] sizes = scenario.tables == 1 ? SLICE_SIZES : SLICE_SIZES_FOR_MANY_TABLES;
         var throughput = new Throughput(
-                SLICE_SIZES[world.random.nextInt(SLICE_SIZES.length)],
-                () -> nanos.addAndGet(world.oneIn(30) ? 5_000_000_000L : 1));
+                sizes[world.random.nextInt(sizes.length)], () -> nanos.addAndGet(world.oneIn(30) ? 5_000_000_000L : 1));
         var settings = new CommitSettings(scenario.allowReplay, scenario.checkpointed, Simulation.RETENTION);
         this.deadJobs =
                 new DeadJobs(this, (folders, hasRowsLeft) -> world.happens(Event.DEAD_JOB_FINISHED, 1), id -> this);
@@ -146,32 +148,44 @@ final class SimulatedAttempt implements Destination {
         int end = Math.min(world.scenario.keys.length, offset + changes);
         for (int at = schemaChanges.nextSetBit(offset); at >= 0 && at < end; at = schemaChanges.nextSetBit(at + 1)) {
             writeUpTo(at);
-            takeSealed();
+            takeSealed(Batches.TABLE);
             parts.add(new Part(Batches.TABLE, TableChange.commentTable(Integer.toString(at))));
         }
         writeUpTo(end);
     }
 
     private void writeUpTo(int end) throws IOException {
+        for (int table = 0; table < world.scenario.tables; table++) {
+            TableName name = world.scenario.tableOf(table);
+            seal(name, end);
+            if (world.scenario.tables > 1) {
+                // The tables are renamed after the first job.
+                takeSealed(job.run.equals("a0") ? new TableName("former", name.table()) : name);
+            }
+        }
+        offset = end;
+    }
+
+    private void seal(TableName table, int end) throws IOException {
         int[] keys = world.scenario.keys;
         for (int writer = 0; writer < sealers.size(); writer++) {
             ChangeBuffer keyed = new ChangeBuffer(() -> 256);
             ChangeBuffer keyless = new ChangeBuffer(() -> 256);
             for (int at = offset; at < end; at++) {
-                if (Math.floorMod(keys[at], sealers.size()) == writer) {
+                if (Math.floorMod(keys[at], sealers.size()) == writer
+                        && world.scenario.tableOf(keys[at]).equals(table)) {
                     (keys[at] < 0 ? keyless : keyed).add(change(keys[at], at));
                 }
             }
             sealers.get(writer).seal(keyed, true, Change.UNCHECKED);
             sealers.get(writer).seal(keyless, false, Change.UNCHECKED);
         }
-        offset = end;
     }
 
-    private void takeSealed() {
+    private void takeSealed(TableName table) {
         List<Part> sealed = new ArrayList<>();
         for (Sealer sealer : sealers) {
-            sealed.add(new Part(Batches.TABLE, Batches.LAYOUT, "", 1 + world.random.nextInt(4), sealer.handOver()));
+            sealed.add(new Part(table, Batches.LAYOUT, "", 1 + world.random.nextInt(4), sealer.handOver()));
         }
         sealed.removeIf(part -> part.segments().isEmpty());
         Collections.shuffle(sealed, world.random);
@@ -179,7 +193,7 @@ final class SimulatedAttempt implements Destination {
     }
 
     Snapshot barrier(long id, boolean isLast) throws IOException {
-        takeSealed();
+        takeSealed(Batches.TABLE);
         Set<Flag> flags = world.scenario.atomic ? EnumSet.of(Flag.ATOMIC) : EnumSet.noneOf(Flag.class);
         if (isLast) {
             flags.add(Flag.LAST);

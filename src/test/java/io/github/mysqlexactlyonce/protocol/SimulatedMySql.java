@@ -182,6 +182,9 @@ final class SimulatedMySql {
                 @Override
                 public void update(String slot, String content) {
                     require(state.slots.put(sinkId + " " + slot, content) != null, "an updated slot exists");
+                    if (slot.startsWith("group/")) {
+                        world.count(Event.GROUP_APPLIED);
+                    }
                 }
 
                 @Override
@@ -193,6 +196,11 @@ final class SimulatedMySql {
 
         @Override
         public void expect(Collection<TableName> tables) {}
+
+        @Override
+        public TableName tableFor(TableName stored) {
+            return stored.database().equals("former") ? new TableName("db", stored.table()) : stored;
+        }
 
         @Override
         public boolean changeKey(TableName table, RowLayout layout, Change oldKey, Change newKey) {

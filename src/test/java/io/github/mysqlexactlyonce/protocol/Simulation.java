@@ -26,6 +26,7 @@ final class Simulation {
         DEFERRED,
         CUT_KEY_DEFERRED,
         SEVERAL_LANES,
+        GROUP_APPLIED,
         ABORTED_CHECKPOINT,
         LOST_NOTIFICATION,
         LATE_NOTIFICATION,
@@ -58,6 +59,7 @@ final class Simulation {
     static final int AT_RANDOM = -1;
 
     static final int NEVER = Integer.MAX_VALUE;
+    static final int FIRST_SEED_WITH_MANY_TABLES = 1_000_000;
 
     private static final int EVENTS = 60;
     private static final int MOST_NESTED = 3;
@@ -92,6 +94,8 @@ final class Simulation {
         this.scenario = new Scenario(random);
         if (seed < 0) {
             scenario.addSchemaChanges(random);
+        } else if (seed >= FIRST_SEED_WITH_MANY_TABLES) {
+            scenario.tables = 2 + random.nextInt(11);
         }
         this.model = new Model(scenario);
         this.crashStep = crashStep;
