@@ -359,7 +359,9 @@
         <version>3.5.4</version>
         <configuration>
           <!-- Tests are short, so the optimising compiler would cost more than it saves. -->
-          <argLine>${test.jvm.args} -XX:TieredStopAtLevel=1 -XX:ReservedCodeCacheSize=256m</argLine>
+          <argLine>${test.jvm.args} -XX:TieredStopAtLevel=1 -XX:ReservedCodeCacheSize=256m -Dlog.file=target/test-${surefire.forkNumber}.log</argLine>
+          <!-- Each has servers of its own. One alone spends much of its time waiting for them. -->
+          <forkCount>2</forkCount>
           <includes>
             <include>**/*Test.java</include>
             <include>**/*ITCase.java</include>
