@@ -175,6 +175,13 @@ public final class Stage {
         return first.layout();
     }
 
+    /** The same changes, not split. A small stage takes fewer statements so. */
+    public Stage inOneLane() {
+        Stage whole = new Stage(journal, inputs);
+        whole.bounds.subList(1, whole.lanes()).clear();
+        return whole;
+    }
+
     public Volume volume() {
         return Segment.volume(segments);
     }

@@ -5,8 +5,8 @@ import java.util.Map;
 import org.apache.flink.annotation.Internal;
 
 /**
- * Consecutive small stages of a step, which one transaction applies ahead of their turn. Like a lane's slot, this one is
- * compared and set together with the rows.
+ * Consecutive small stages of a step, which one transaction applies ahead of their turn, each in one lane. Like a lane's
+ * slot, this one is compared and set together with the rows.
  */
 @Internal
 public final class StageGroup {

@@ -57,10 +57,8 @@ final class SmallStages implements LaneRunner.Share {
         List<Map<String, String>> deferredByStage = new ArrayList<>();
         for (Stage stage : stages) {
             Map<String, String> deferred = new HashMap<>();
-            for (int lane = 0; lane < stage.lanes(); lane++) {
-                new Lane(stage, lane, LanePosition.UNRECORDED, new StageApplier(stage, limits, throughput))
-                        .runWithin(transaction, deferred);
-            }
+            new Lane(stage.inOneLane(), 0, LanePosition.UNRECORDED, new StageApplier(stage, limits, throughput))
+                    .runWithin(transaction, deferred);
             deferredByStage.add(deferred);
         }
         slots.update(group.slot(), Json.write(group.applied(deferredByStage)));

@@ -95,7 +95,7 @@ final class StepRunner {
             Map<String, String> deferred = appliedAhead.get(head.stage());
             if (deferred != null) {
                 ledger.deferred().putAll(deferred);
-                end(own, null, limits(null), true);
+                end(own.inOneLane(), null, limits(null), true);
                 continue;
             }
             if (planGroups(appliedAhead.keySet())) {

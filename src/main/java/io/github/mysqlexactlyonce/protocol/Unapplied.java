@@ -162,11 +162,14 @@ public final class Unapplied {
             }
         };
         SortedMap<String, String> left = deferredOfApplied.get(stage);
-        if (isBegun || left != null) {
-            DeferredChanges.source(stage, false, left == null ? ledger.deferred() : left)
-                    .forEach(show);
+        if (left != null) {
+            DeferredChanges.source(stage.inOneLane(), false, left).forEach(show);
+            return goesOn.get();
         }
-        for (int lane = 0; left == null && lane < stage.lanes() && goesOn.get(); lane++) {
+        if (isBegun) {
+            DeferredChanges.source(stage, false, ledger.deferred()).forEach(show);
+        }
+        for (int lane = 0; lane < stage.lanes() && goesOn.get(); lane++) {
             try (KeyChangesReader reader = stage.open(lane, false)) {
                 reader.skipTo(isBegun ? ledger.lane(lane, head).keys() : 0);
                 while (goesOn.get() && reader.hasNext()) {

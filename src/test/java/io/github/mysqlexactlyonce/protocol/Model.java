@@ -76,8 +76,7 @@ final class Model {
 
     /** Holds when a schema change is made, be it for the first time or not. */
     void checkPlaceOfChange(int offset, ServerState state) {
-        BitSet present = new BitSet();
-        state.applied.values().forEach(offsets -> IntStream.of(offsets).forEach(present::set));
+        BitSet present = present(state);
         require(
                 offset < completedCheckpoints.length() - 1,
                 "no schema change is made before its checkpoint is complete");
@@ -88,11 +87,24 @@ final class Model {
 
     /** Holds when a commit returns. */
     void checkHasAllBefore(int end, long waitingRows, ServerState state) {
-        BitSet present = new BitSet();
-        state.applied.values().forEach(offsets -> IntStream.of(offsets).forEach(present::set));
+        BitSet present = present(state);
         require(
                 present.get(0, end).cardinality() + waitingRows >= end || hasLostADeadJob,
                 "a commit returns only when the server has all its changes, but for those that wait");
+    }
+
+    /** Holds for the changes that the procedures show as unapplied, in the middle of a step. */
+    void checkIsTheRest(BitSet shown, ServerState state) {
+        BitSet all = present(state);
+        require(!all.intersects(shown), "no applied change is shown as unapplied");
+        all.or(shown);
+        require(all.cardinality() == all.length(), "each change of a step is applied or shown");
+    }
+
+    private static BitSet present(ServerState state) {
+        BitSet present = new BitSet();
+        state.applied.values().forEach(offsets -> IntStream.of(offsets).forEach(present::set));
+        return present;
     }
 
     /** Holds when the input has ended, whatever was replayed. */

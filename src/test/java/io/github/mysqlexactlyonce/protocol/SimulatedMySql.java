@@ -5,11 +5,15 @@ import static io.github.mysqlexactlyonce.protocol.Model.require;
 import io.github.mysqlexactlyonce.change.Change;
 import io.github.mysqlexactlyonce.change.KeyChanges;
 import io.github.mysqlexactlyonce.change.RowLayout;
+import io.github.mysqlexactlyonce.change.TableChange;
+import io.github.mysqlexactlyonce.journal.Stage;
+import io.github.mysqlexactlyonce.ledger.Ledger;
 import io.github.mysqlexactlyonce.ledger.Slots;
 import io.github.mysqlexactlyonce.mysql.schema.TableName;
 import io.github.mysqlexactlyonce.protocol.Simulation.Event;
 import java.io.IOException;
 import java.util.ArrayList;
+import java.util.BitSet;
 import java.util.Collection;
 import java.util.HashMap;
 import java.util.List;
@@ -80,6 +84,7 @@ final class SimulatedMySql {
             } else {
                 primary = transaction.state;
             }
+            transaction.checkWhatIsShownAsUnapplied();
             world.step();
             if (!world.happens(Event.LOST_REPLY, 12)) {
                 world.letOthersRun();
@@ -129,6 +134,7 @@ final class SimulatedMySql {
         boolean claims;
         boolean isGuest;
         boolean writesRows;
+        boolean appliesGroup;
 
         Work(SimulatedAttempt client, ServerState state) {
             this.client = client;
@@ -150,6 +156,32 @@ final class SimulatedMySql {
                 require(state.owner == client || isGuest, "only the ledger's owner writes rows");
                 world.model.checkVisible(state);
             }
+        }
+
+        void checkWhatIsShownAsUnapplied() throws IOException {
+            Scenario scenario = world.scenario;
+            if (!appliesGroup
+                    || !scenario.journaled
+                    || scenario.forks
+                    || scenario.losesTails
+                    || scenario.startsAfresh) {
+                return;
+            }
+            BitSet shown = new BitSet();
+            new Unapplied(new Ledger(slots(client.job.sinkId)), List.of(MemoryFileSystem.ROOT), List.of())
+                    .forEach(new Unapplied.Visitor() {
+                        @Override
+                        public boolean row(Stage stage, Change change) {
+                            shown.set((int) change.field(1).asLong());
+                            return true;
+                        }
+
+                        @Override
+                        public boolean tableChange(TableName table, TableChange change) {
+                            return true;
+                        }
+                    });
+            world.model.checkIsTheRest(shown, state);
         }
 
         @Override
@@ -184,6 +216,7 @@ final class SimulatedMySql {
                     require(state.slots.put(sinkId + " " + slot, content) != null, "an updated slot exists");
                     if (slot.startsWith("group/")) {
                         world.count(Event.GROUP_APPLIED);
+                        appliesGroup = true;
                     }
                 }
 
