@@ -38,7 +38,7 @@ public final class Loopback {
             try (var free = new ServerSocket(port, 1, InetAddress.getLoopbackAddress())) {
                 return free.getLocalPort();
             } catch (BindException taken) {
-                continue;
+                // The next one may be free.
             }
         }
     }
