@@ -55,7 +55,8 @@ final class Bench {
                 Hardware.getSizeOfPhysicalMemory() >> 30,
                 EnvironmentInformation.getVersion(),
                 System.getProperty("java.version"),
-                server.rows("SELECT VERSION()").get(0),
+                // A measurement may have had only servers of its own.
+                server == null ? "as stated" : server.rows("SELECT VERSION()").get(0),
                 System.getProperty("os.name"),
                 System.getProperty("os.arch"));
     }
