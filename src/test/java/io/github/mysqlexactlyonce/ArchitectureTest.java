@@ -13,6 +13,7 @@ import com.tngtech.archunit.core.importer.ImportOption;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.sql.SQLException;
 import java.util.List;
 import java.util.Set;
 import java.util.TreeSet;
@@ -110,6 +111,23 @@ class ArchitectureTest {
             }
         }
         assertThat(folders).containsExactly("mysql", "processlist", "schema", "topology");
+    }
+
+    @Test
+    void onlyThePackageErrorKnowsAnErrorsNumber() {
+        noClasses()
+                .that()
+                .resideOutsideOfPackage(ROOT + ".mysql.error")
+                .and()
+                // It only copies the number into an error that names the hosts.
+                .doNotHaveSimpleName("HostFinder")
+                .should()
+                .callMethod(SQLException.class, "getErrorCode")
+                .orShould()
+                .callConstructor(SQLException.class, String.class, String.class, int.class)
+                .orShould()
+                .callConstructor(SQLException.class, String.class, String.class, int.class, Throwable.class)
+                .check(CONNECTOR);
     }
 
     /** This is what lets a simulation crash the protocol at every step. */

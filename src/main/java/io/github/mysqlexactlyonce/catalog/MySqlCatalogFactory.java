@@ -1,6 +1,6 @@
 package io.github.mysqlexactlyonce.catalog;
 
-import io.github.mysqlexactlyonce.mysql.Sql;
+import io.github.mysqlexactlyonce.mysql.sql.Sql;
 import io.github.mysqlexactlyonce.table.CatalogClient;
 import io.github.mysqlexactlyonce.table.CatalogLogin;
 import io.github.mysqlexactlyonce.table.ConnectorOptions;

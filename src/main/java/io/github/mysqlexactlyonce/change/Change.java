@@ -2,7 +2,7 @@ package io.github.mysqlexactlyonce.change;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import io.github.mysqlexactlyonce.mysql.ByteBuilder;
+import io.github.mysqlexactlyonce.mysql.sql.ByteBuilder;
 import java.util.Arrays;
 import java.util.Comparator;
 import java.util.stream.Stream;

@@ -1,5 +1,6 @@
 package io.github.mysqlexactlyonce.mysql;
 
+import io.github.mysqlexactlyonce.mysql.error.ErrorClass;
 import java.sql.SQLException;
 import java.sql.Statement;
 import java.util.Queue;

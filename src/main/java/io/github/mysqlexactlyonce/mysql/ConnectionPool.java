@@ -1,5 +1,8 @@
 package io.github.mysqlexactlyonce.mysql;
 
+import io.github.mysqlexactlyonce.mysql.error.ErrorClass;
+import io.github.mysqlexactlyonce.mysql.error.MySqlException;
+import io.github.mysqlexactlyonce.mysql.error.Retry;
 import java.io.IOException;
 import java.util.Optional;
 import java.util.Set;

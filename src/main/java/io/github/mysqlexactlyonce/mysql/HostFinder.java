@@ -3,6 +3,8 @@ package io.github.mysqlexactlyonce.mysql;
 import com.mysql.cj.conf.HostInfo;
 import com.mysql.cj.exceptions.CJException;
 import com.mysql.cj.jdbc.MysqlDataSource;
+import io.github.mysqlexactlyonce.mysql.error.ErrorClass;
+import io.github.mysqlexactlyonce.mysql.error.ErrorCode;
 import io.github.mysqlexactlyonce.mysql.topology.Topology;
 import java.io.IOException;
 import java.sql.Connection;
@@ -137,7 +139,7 @@ final class HostFinder extends MysqlDataSource {
                 decisive.getSQLState(),
                 decisive.getErrorCode(),
                 decisive);
-        throw failures.stream().anyMatch(ErrorClass::isWrongPassword) ? passingDuringRotation(failure) : failure;
+        throw failures.stream().anyMatch(ErrorCode.WRONG_PASSWORD::matches) ? passingDuringRotation(failure) : failure;
     }
 
     private ServerConnection connect(HostInfo host, boolean writable) throws SQLException {

@@ -3,6 +3,10 @@ package io.github.mysqlexactlyonce.mysql;
 import static java.util.stream.Collectors.joining;
 
 import io.github.mysqlexactlyonce.mysql.dialect.ServerVersion;
+import io.github.mysqlexactlyonce.mysql.error.ErrorClass;
+import io.github.mysqlexactlyonce.mysql.error.ErrorCode;
+import io.github.mysqlexactlyonce.mysql.error.MySqlException;
+import io.github.mysqlexactlyonce.mysql.sql.Sql;
 import java.util.Collections;
 import java.util.List;
 import java.util.Objects;
@@ -96,7 +100,7 @@ public final class Server {
         try {
             session.execute(statement);
         } catch (MySqlException e) {
-            if (!e.isMissingTable()) {
+            if (!e.is(ErrorCode.MISSING_TABLE)) {
                 throw e;
             }
             createDatabase(session, database);

@@ -6,7 +6,11 @@ import static java.util.stream.Collectors.toList;
 
 import com.mysql.cj.conf.PropertyKey;
 import io.github.mysqlexactlyonce.mysql.dialect.Dialect;
+import io.github.mysqlexactlyonce.mysql.error.ErrorClass;
+import io.github.mysqlexactlyonce.mysql.error.ErrorCode;
+import io.github.mysqlexactlyonce.mysql.error.MySqlException;
 import io.github.mysqlexactlyonce.mysql.processlist.BlockingSessions;
+import io.github.mysqlexactlyonce.mysql.sql.Sql;
 import io.github.mysqlexactlyonce.mysql.topology.Topology;
 import io.github.mysqlexactlyonce.mysql.topology.TransactionSize;
 import java.io.InputStream;
@@ -292,10 +296,10 @@ public final class Session implements AutoCloseable {
         if (broken) {
             return new MySqlException(ErrorClass.RECONNECT, "The connection was given up: " + error.getMessage());
         }
-        if (TransactionSize.isExceeded(error)) {
+        if (ErrorClass.isTransactionTooLarge(error)) {
             return new MySqlException(TransactionSize.explain(error, table), error);
         }
-        MySqlException sorted = ErrorClass.isLockTimeout(error) && !blockers.isEmpty()
+        MySqlException sorted = ErrorCode.LOCK_TIMEOUT.matches(error) && !blockers.isEmpty()
                 ? new MySqlException(error.getMessage() + ". " + blockers, error)
                 : new MySqlException(error);
         if (sorted.errorClass() == ErrorClass.RECONNECT) {

@@ -3,6 +3,7 @@ package io.github.mysqlexactlyonce.mysql;
 import static java.util.stream.Collectors.joining;
 
 import io.github.mysqlexactlyonce.mysql.dialect.Dialect;
+import io.github.mysqlexactlyonce.mysql.sql.Sql;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.sql.Statement;

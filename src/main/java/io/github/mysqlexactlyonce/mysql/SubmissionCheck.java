@@ -1,5 +1,7 @@
 package io.github.mysqlexactlyonce.mysql;
 
+import io.github.mysqlexactlyonce.mysql.error.ErrorCode;
+import io.github.mysqlexactlyonce.mysql.error.MySqlException;
 import java.io.IOException;
 import java.io.ObjectOutputStream;
 import java.io.Serializable;
@@ -93,7 +95,8 @@ public final class SubmissionCheck implements Serializable {
                 throw failure;
             }
             // Only a server that has let the account in says that the URL's database is wrong.
-            return Optional.of(failure.getMessage()).filter(message -> failure.isMissingTable() || failure.isDenied());
+            return Optional.of(failure.getMessage())
+                    .filter(message -> failure.is(ErrorCode.MISSING_TABLE, ErrorCode.DENIED));
         }
     }
 

@@ -1,4 +1,4 @@
-/** Connections, literals, error codes, and what differs between servers. */
+/** Connections and sessions. */
 @NullMarked
 package io.github.mysqlexactlyonce.mysql;
 

@@ -1,6 +1,6 @@
 package io.github.mysqlexactlyonce.pipeline;
 
-import io.github.mysqlexactlyonce.mysql.Sql;
+import io.github.mysqlexactlyonce.mysql.sql.Sql;
 import io.github.mysqlexactlyonce.types.MySqlTypes;
 import java.time.LocalDateTime;
 import java.time.ZoneId;

@@ -5,7 +5,7 @@ import io.github.mysqlexactlyonce.journal.Stage;
 import io.github.mysqlexactlyonce.ledger.LanePosition;
 import io.github.mysqlexactlyonce.ledger.Slots;
 import io.github.mysqlexactlyonce.ledger.StageGroup;
-import io.github.mysqlexactlyonce.mysql.MySqlException;
+import io.github.mysqlexactlyonce.mysql.error.MySqlException;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.HashMap;

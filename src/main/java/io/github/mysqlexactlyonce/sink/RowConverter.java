@@ -1,6 +1,6 @@
 package io.github.mysqlexactlyonce.sink;
 
-import io.github.mysqlexactlyonce.mysql.Sql;
+import io.github.mysqlexactlyonce.mysql.sql.Sql;
 import java.math.BigDecimal;
 import java.util.List;
 import java.util.Set;

@@ -5,12 +5,13 @@ import static java.util.stream.Collectors.toList;
 
 import io.github.mysqlexactlyonce.change.RowLayout;
 import io.github.mysqlexactlyonce.mysql.Session;
-import io.github.mysqlexactlyonce.mysql.Sql;
-import io.github.mysqlexactlyonce.mysql.TimestampSql;
+import io.github.mysqlexactlyonce.mysql.dialect.Dialect;
 import io.github.mysqlexactlyonce.mysql.schema.Column;
 import io.github.mysqlexactlyonce.mysql.schema.DefinitionReader;
 import io.github.mysqlexactlyonce.mysql.schema.RowDigest;
 import io.github.mysqlexactlyonce.mysql.schema.TableDefinition;
+import io.github.mysqlexactlyonce.mysql.sql.Sql;
+import io.github.mysqlexactlyonce.mysql.sql.TimestampSql;
 import io.github.mysqlexactlyonce.source.decode.Field;
 import io.github.mysqlexactlyonce.source.decode.Selection;
 import io.github.mysqlexactlyonce.source.filter.Conditions;
@@ -126,7 +127,7 @@ public final class BoundTable {
 
     public String select(List<String> expressions, String condition) {
         String list = expressions.isEmpty() ? "1" : String.join(", ", expressions);
-        return "SELECT " + Sql.SORT_HINTS + Sql.TAG + list + from(condition);
+        return "SELECT " + Dialect.SORT_HINTS + Sql.TAG + list + from(condition);
     }
 
     String delete(Session session) throws IOException {

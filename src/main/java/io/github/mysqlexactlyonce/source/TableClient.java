@@ -1,9 +1,9 @@
 package io.github.mysqlexactlyonce.source;
 
 import io.github.mysqlexactlyonce.mysql.ConnectionPool;
-import io.github.mysqlexactlyonce.mysql.MySqlException;
-import io.github.mysqlexactlyonce.mysql.Retry;
 import io.github.mysqlexactlyonce.mysql.Session;
+import io.github.mysqlexactlyonce.mysql.error.MySqlException;
+import io.github.mysqlexactlyonce.mysql.error.Retry;
 import java.io.IOException;
 import org.apache.flink.annotation.Internal;
 import org.jspecify.annotations.Nullable;

@@ -2,10 +2,11 @@ package io.github.mysqlexactlyonce.table;
 
 import io.github.mysqlexactlyonce.mysql.Access;
 import io.github.mysqlexactlyonce.mysql.ConnectionPool;
-import io.github.mysqlexactlyonce.mysql.MySqlException;
-import io.github.mysqlexactlyonce.mysql.Retry;
-import io.github.mysqlexactlyonce.mysql.Sql;
+import io.github.mysqlexactlyonce.mysql.error.ErrorCode;
+import io.github.mysqlexactlyonce.mysql.error.MySqlException;
+import io.github.mysqlexactlyonce.mysql.error.Retry;
 import io.github.mysqlexactlyonce.mysql.schema.DefinitionReader;
+import io.github.mysqlexactlyonce.mysql.sql.Sql;
 import io.github.mysqlexactlyonce.source.TableRead;
 import java.io.IOException;
 import org.apache.flink.table.api.TableException;
@@ -31,7 +32,7 @@ final class ImmediateStatements {
                 return session.executeWithoutTimeout(
                         Sql.TAG + "TRUNCATE TABLE " + table.table().quoted());
             } catch (MySqlException e) {
-                if (e.isDenied() || e.isReferencedTable()) {
+                if (e.is(ErrorCode.DENIED, ErrorCode.REFERENCED_TABLE)) {
                     throw new IOException(e.getMessage() + ". DELETE FROM without WHERE empties the table too.", e);
                 }
                 throw e;

@@ -3,8 +3,8 @@ package io.github.mysqlexactlyonce.table;
 import static java.util.stream.Collectors.toList;
 
 import io.github.mysqlexactlyonce.change.RowLayout;
-import io.github.mysqlexactlyonce.mysql.Sql;
 import io.github.mysqlexactlyonce.mysql.schema.TableName;
+import io.github.mysqlexactlyonce.mysql.sql.Sql;
 import io.github.mysqlexactlyonce.sink.SinkOptions;
 import java.util.List;
 import java.util.Optional;

@@ -3,8 +3,8 @@ package io.github.mysqlexactlyonce.target;
 import static java.util.stream.Collectors.toList;
 
 import io.github.mysqlexactlyonce.mysql.Session;
-import io.github.mysqlexactlyonce.mysql.Sql;
 import io.github.mysqlexactlyonce.mysql.schema.TableDefinition;
+import io.github.mysqlexactlyonce.mysql.sql.Sql;
 import io.github.mysqlexactlyonce.target.encoding.Binding;
 import java.io.IOException;
 import java.util.ArrayList;

@@ -1,8 +1,8 @@
 package io.github.mysqlexactlyonce.target;
 
 import io.github.mysqlexactlyonce.change.Change;
-import io.github.mysqlexactlyonce.mysql.ErrorClass;
-import io.github.mysqlexactlyonce.mysql.MySqlException;
+import io.github.mysqlexactlyonce.mysql.error.ErrorClass;
+import io.github.mysqlexactlyonce.mysql.error.MySqlException;
 import io.github.mysqlexactlyonce.target.deadletter.LetterTracker;
 import io.github.mysqlexactlyonce.target.encoding.BadRow;
 import io.github.mysqlexactlyonce.target.encoding.Binding;

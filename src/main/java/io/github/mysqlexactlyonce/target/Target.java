@@ -1,8 +1,8 @@
 package io.github.mysqlexactlyonce.target;
 
 import io.github.mysqlexactlyonce.mysql.ConnectionOptions;
-import io.github.mysqlexactlyonce.mysql.MySqlException;
 import io.github.mysqlexactlyonce.mysql.Session;
+import io.github.mysqlexactlyonce.mysql.error.MySqlException;
 import io.github.mysqlexactlyonce.mysql.schema.TableName;
 import io.github.mysqlexactlyonce.target.bookkeeping.DeadLetterTable;
 import io.github.mysqlexactlyonce.target.bookkeeping.LedgerTable;

@@ -1,6 +1,6 @@
 package io.github.mysqlexactlyonce.types;
 
-import io.github.mysqlexactlyonce.mysql.ByteBuilder;
+import io.github.mysqlexactlyonce.mysql.sql.ByteBuilder;
 import java.time.DateTimeException;
 import java.time.LocalDate;
 import java.time.LocalDateTime;

@@ -5,7 +5,7 @@ import static java.util.stream.Collectors.groupingBy;
 import static java.util.stream.Collectors.toList;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.github.mysqlexactlyonce.mysql.ByteBuilder;
+import io.github.mysqlexactlyonce.mysql.sql.ByteBuilder;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.Arrays;

@@ -9,7 +9,7 @@ import io.github.mysqlexactlyonce.change.Change;
 import io.github.mysqlexactlyonce.change.ChangeBuffer;
 import io.github.mysqlexactlyonce.change.KeyChanges;
 import io.github.mysqlexactlyonce.change.KeyChangesReader;
-import io.github.mysqlexactlyonce.mysql.ByteBuilder;
+import io.github.mysqlexactlyonce.mysql.sql.ByteBuilder;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.file.Files;

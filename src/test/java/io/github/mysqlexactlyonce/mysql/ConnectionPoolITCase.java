@@ -5,6 +5,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.junit.jupiter.api.Assertions.assertTimeoutPreemptively;
 
+import io.github.mysqlexactlyonce.mysql.error.MySqlException;
+import io.github.mysqlexactlyonce.mysql.error.Retry;
 import io.github.mysqlexactlyonce.testing.MySqlServer;
 import io.github.mysqlexactlyonce.testing.TcpProxy;
 import io.github.mysqlexactlyonce.testing.TestDatabase;

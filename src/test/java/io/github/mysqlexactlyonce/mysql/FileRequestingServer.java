@@ -2,6 +2,7 @@ package io.github.mysqlexactlyonce.mysql;
 
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
+import io.github.mysqlexactlyonce.mysql.sql.ByteBuilder;
 import java.io.DataInputStream;
 import java.io.EOFException;
 import java.io.IOException;

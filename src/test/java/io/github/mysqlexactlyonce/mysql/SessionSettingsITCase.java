@@ -2,6 +2,8 @@ package io.github.mysqlexactlyonce.mysql;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.github.mysqlexactlyonce.mysql.error.MySqlException;
+import io.github.mysqlexactlyonce.mysql.sql.Sql;
 import io.github.mysqlexactlyonce.testing.MySqlServer;
 import io.github.mysqlexactlyonce.testing.TestDatabase;
 import java.time.Duration;

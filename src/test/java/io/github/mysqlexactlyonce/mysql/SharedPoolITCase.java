@@ -3,6 +3,7 @@ package io.github.mysqlexactlyonce.mysql;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import io.github.mysqlexactlyonce.mysql.error.MySqlException;
 import io.github.mysqlexactlyonce.testing.FlinkJob;
 import io.github.mysqlexactlyonce.testing.MySqlServer;
 import io.github.mysqlexactlyonce.testing.TcpProxy;

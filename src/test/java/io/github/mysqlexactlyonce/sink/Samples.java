@@ -4,7 +4,7 @@ import static java.util.stream.Collectors.joining;
 
 import io.github.mysqlexactlyonce.journal.SinkState;
 import io.github.mysqlexactlyonce.ledger.Owner;
-import io.github.mysqlexactlyonce.mysql.Sql;
+import io.github.mysqlexactlyonce.mysql.sql.Sql;
 import io.github.mysqlexactlyonce.protocol.CommitProtocol;
 import io.github.mysqlexactlyonce.protocol.CommitResources;
 import io.github.mysqlexactlyonce.protocol.CommitSettings;

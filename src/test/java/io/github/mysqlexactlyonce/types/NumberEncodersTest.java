@@ -3,8 +3,8 @@ package io.github.mysqlexactlyonce.types;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.github.mysqlexactlyonce.change.Literal;
-import io.github.mysqlexactlyonce.mysql.ByteBuilder;
 import io.github.mysqlexactlyonce.mysql.schema.Column;
+import io.github.mysqlexactlyonce.mysql.sql.ByteBuilder;
 import java.math.BigDecimal;
 import java.math.BigInteger;
 import java.time.ZoneOffset;

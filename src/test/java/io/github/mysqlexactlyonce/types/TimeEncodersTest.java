@@ -2,7 +2,7 @@ package io.github.mysqlexactlyonce.types;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.github.mysqlexactlyonce.mysql.ByteBuilder;
+import io.github.mysqlexactlyonce.mysql.sql.ByteBuilder;
 import java.io.IOException;
 import java.time.LocalDateTime;
 import java.time.ZoneOffset;

@@ -3,15 +3,15 @@ package io.github.mysqlexactlyonce.catalog.compare;
 import static java.util.stream.Collectors.joining;
 import static java.util.stream.Collectors.toList;
 
-import io.github.mysqlexactlyonce.mysql.ErrorClass;
-import io.github.mysqlexactlyonce.mysql.MySqlException;
 import io.github.mysqlexactlyonce.mysql.Session;
-import io.github.mysqlexactlyonce.mysql.Sql;
+import io.github.mysqlexactlyonce.mysql.error.ErrorClass;
+import io.github.mysqlexactlyonce.mysql.error.MySqlException;
 import io.github.mysqlexactlyonce.mysql.schema.Column;
 import io.github.mysqlexactlyonce.mysql.schema.RowDigest;
 import io.github.mysqlexactlyonce.mysql.schema.TableDefinition;
 import io.github.mysqlexactlyonce.mysql.schema.TableName;
 import io.github.mysqlexactlyonce.mysql.schema.TypeFamily;
+import io.github.mysqlexactlyonce.mysql.sql.Sql;
 import io.github.mysqlexactlyonce.target.encoding.Inspector;
 import java.io.IOException;
 import java.util.HashMap;

@@ -2,12 +2,12 @@ package io.github.mysqlexactlyonce.catalog.compare;
 
 import static java.util.stream.Collectors.joining;
 
-import io.github.mysqlexactlyonce.mysql.Sql;
 import io.github.mysqlexactlyonce.mysql.schema.Column;
 import io.github.mysqlexactlyonce.mysql.schema.ForeignKey;
 import io.github.mysqlexactlyonce.mysql.schema.Index;
 import io.github.mysqlexactlyonce.mysql.schema.TableDefinition;
 import io.github.mysqlexactlyonce.mysql.schema.UniqueKey;
+import io.github.mysqlexactlyonce.mysql.sql.Sql;
 import java.util.ArrayList;
 import java.util.LinkedHashSet;
 import java.util.List;
@@ -35,8 +35,7 @@ final class SchemaComparison {
 
     private void compare(Column column, Column counterpart) {
         // Each kind of server has its own way to print an expression.
-        boolean withExpressions =
-                column.dialect().getClass() == counterpart.dialect().getClass();
+        boolean withExpressions = column.dialect() == counterpart.dialect();
         String inSource = definition(column, withExpressions);
         String inCopy = definition(counterpart, withExpressions);
         if (!inSource.equals(inCopy)) {

@@ -7,7 +7,7 @@ import io.github.mysqlexactlyonce.ledger.Ledger;
 import io.github.mysqlexactlyonce.mysql.Access;
 import io.github.mysqlexactlyonce.mysql.ConnectionOptions;
 import io.github.mysqlexactlyonce.mysql.Session;
-import io.github.mysqlexactlyonce.mysql.Sql;
+import io.github.mysqlexactlyonce.mysql.sql.Sql;
 import io.github.mysqlexactlyonce.protocol.Unapplied;
 import io.github.mysqlexactlyonce.sink.committer.Heartbeats;
 import io.github.mysqlexactlyonce.table.CatalogClient;

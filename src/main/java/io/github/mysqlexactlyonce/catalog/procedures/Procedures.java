@@ -1,7 +1,7 @@
 package io.github.mysqlexactlyonce.catalog.procedures;
 
 import io.github.mysqlexactlyonce.mysql.ConnectionOptions;
-import io.github.mysqlexactlyonce.mysql.Retry;
+import io.github.mysqlexactlyonce.mysql.error.Retry;
 import io.github.mysqlexactlyonce.table.CatalogClient;
 import java.io.IOException;
 import java.util.List;

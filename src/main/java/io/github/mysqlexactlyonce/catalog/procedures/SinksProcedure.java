@@ -6,7 +6,7 @@ import io.github.mysqlexactlyonce.journal.Progress;
 import io.github.mysqlexactlyonce.ledger.Head;
 import io.github.mysqlexactlyonce.mysql.Access;
 import io.github.mysqlexactlyonce.mysql.ConnectionOptions;
-import io.github.mysqlexactlyonce.mysql.Sql;
+import io.github.mysqlexactlyonce.mysql.sql.Sql;
 import io.github.mysqlexactlyonce.protocol.Unapplied;
 import io.github.mysqlexactlyonce.table.CatalogClient;
 import java.io.IOException;

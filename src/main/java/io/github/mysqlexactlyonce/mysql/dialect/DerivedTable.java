@@ -12,10 +12,14 @@ public final class DerivedTable {
     private final String separator;
     private final String closing;
 
-    DerivedTable(String opening, String separator, String closing) {
+    private DerivedTable(String opening, String separator, String closing) {
         this.opening = opening;
         this.separator = separator;
         this.closing = closing;
+    }
+
+    static DerivedTable ofValues(String alias, List<String> columns) {
+        return new DerivedTable("(VALUES ROW(", "),ROW(", ")) " + alias + " (" + String.join(", ", columns) + ")");
     }
 
     /** The first SELECT only names the columns. */

@@ -51,11 +51,7 @@ public final class ServerVersion {
     }
 
     public Dialect dialect() {
-        return isMariaDb ? MariaDb.INSTANCE : isAtLeast(8, 0, 19) ? MySql8.INSTANCE : MySql57.INSTANCE;
-    }
-
-    public boolean isMariaDb() {
-        return isMariaDb;
+        return isMariaDb ? Dialect.MARIADB : isAtLeast(8, 0, 19) ? Dialect.MYSQL_8 : Dialect.MYSQL_5_7;
     }
 
     /** The name of the product, if it is neither MySQL nor MariaDB. */

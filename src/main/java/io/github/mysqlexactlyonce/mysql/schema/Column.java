@@ -1,7 +1,7 @@
 package io.github.mysqlexactlyonce.mysql.schema;
 
-import io.github.mysqlexactlyonce.mysql.Sql;
 import io.github.mysqlexactlyonce.mysql.dialect.Dialect;
+import io.github.mysqlexactlyonce.mysql.sql.Sql;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.util.List;
@@ -82,7 +82,7 @@ public final class Column {
         this.nullable = nullable;
         this.defaultValue = null;
         this.hasComputedDefault = false;
-        this.dialect = Dialect.latest();
+        this.dialect = Dialect.MYSQL_8;
         this.extra = "";
         int size = type.group(2) == null ? -1 : Integer.parseInt(type.group(2));
         boolean isText = family == TypeFamily.TEXT;

@@ -2,10 +2,11 @@ package io.github.mysqlexactlyonce.mysql.schema;
 
 import static java.util.stream.Collectors.toList;
 
-import io.github.mysqlexactlyonce.mysql.ErrorClass;
-import io.github.mysqlexactlyonce.mysql.MySqlException;
 import io.github.mysqlexactlyonce.mysql.Session;
-import io.github.mysqlexactlyonce.mysql.Sql;
+import io.github.mysqlexactlyonce.mysql.error.ErrorClass;
+import io.github.mysqlexactlyonce.mysql.error.ErrorCode;
+import io.github.mysqlexactlyonce.mysql.error.MySqlException;
+import io.github.mysqlexactlyonce.mysql.sql.Sql;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -33,11 +34,11 @@ public final class DefinitionReader {
             }
             return definition;
         } catch (MySqlException e) {
-            if (e.isMissingTable()) {
+            if (e.is(ErrorCode.MISSING_TABLE)) {
                 return Optional.empty();
             }
             // The right to read a view, or some columns, does not cover SHOW CREATE TABLE.
-            if (e.isDenied()) {
+            if (e.is(ErrorCode.DENIED)) {
                 // MySQL 5.7 may list a table of which the account can use no column.
                 return Optional.of(describe(session, name, "")
                         .filter(table -> !table.columns().isEmpty())
@@ -105,10 +106,10 @@ public final class DefinitionReader {
             ddl(session, new TableName(database, "mysql-exactly-once: no such table"));
             return true;
         } catch (MySqlException e) {
-            if (!e.isMissingTable() && !e.isDenied()) {
+            if (!e.is(ErrorCode.MISSING_TABLE, ErrorCode.DENIED)) {
                 throw e;
             }
-            return e.isMissingTable();
+            return e.is(ErrorCode.MISSING_TABLE);
         }
     }
 

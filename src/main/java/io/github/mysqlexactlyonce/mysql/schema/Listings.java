@@ -2,9 +2,9 @@ package io.github.mysqlexactlyonce.mysql.schema;
 
 import static java.util.stream.Collectors.joining;
 
-import io.github.mysqlexactlyonce.mysql.MySqlException;
 import io.github.mysqlexactlyonce.mysql.Session;
-import io.github.mysqlexactlyonce.mysql.Sql;
+import io.github.mysqlexactlyonce.mysql.error.MySqlException;
+import io.github.mysqlexactlyonce.mysql.sql.Sql;
 import java.util.List;
 import org.apache.flink.annotation.Internal;
 

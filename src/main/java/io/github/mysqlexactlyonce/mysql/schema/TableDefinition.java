@@ -3,8 +3,8 @@ package io.github.mysqlexactlyonce.mysql.schema;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.stream.Collectors.toList;
 
-import io.github.mysqlexactlyonce.mysql.Sql;
 import io.github.mysqlexactlyonce.mysql.dialect.Dialect;
+import io.github.mysqlexactlyonce.mysql.sql.Sql;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -90,7 +90,7 @@ public final class TableDefinition {
 
     /** That of the server which described the table. */
     public Dialect dialect() {
-        return columns.isEmpty() ? Dialect.latest() : columns.get(0).dialect();
+        return columns.isEmpty() ? Dialect.MYSQL_8 : columns.get(0).dialect();
     }
 
     /** Empty for a view. */

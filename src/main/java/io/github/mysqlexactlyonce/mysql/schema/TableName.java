@@ -2,7 +2,7 @@ package io.github.mysqlexactlyonce.mysql.schema;
 
 import static java.util.stream.Collectors.toList;
 
-import io.github.mysqlexactlyonce.mysql.Sql;
+import io.github.mysqlexactlyonce.mysql.sql.Sql;
 import java.io.Serializable;
 import java.util.List;
 import java.util.Objects;

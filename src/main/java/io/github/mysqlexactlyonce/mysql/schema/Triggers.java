@@ -1,8 +1,9 @@
 package io.github.mysqlexactlyonce.mysql.schema;
 
-import io.github.mysqlexactlyonce.mysql.MySqlException;
 import io.github.mysqlexactlyonce.mysql.Session;
-import io.github.mysqlexactlyonce.mysql.Sql;
+import io.github.mysqlexactlyonce.mysql.error.ErrorCode;
+import io.github.mysqlexactlyonce.mysql.error.MySqlException;
+import io.github.mysqlexactlyonce.mysql.sql.Sql;
 import java.util.List;
 import java.util.regex.Pattern;
 import org.apache.flink.annotation.Internal;
@@ -56,7 +57,7 @@ public final class Triggers {
         try {
             session.execute(insert + "VALUES (NULL, " + Sql.FAIL + ")");
         } catch (MySqlException failure) {
-            if (failure.isNullRefused() || failure.isDenied()) {
+            if (failure.is(ErrorCode.NULL_REFUSED, ErrorCode.DENIED)) {
                 return false;
             }
             if (!failure.isConflict()) {

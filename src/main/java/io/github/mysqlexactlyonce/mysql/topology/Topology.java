@@ -1,8 +1,9 @@
 package io.github.mysqlexactlyonce.mysql.topology;
 
 import com.mysql.cj.jdbc.JdbcConnection;
-import io.github.mysqlexactlyonce.mysql.ErrorClass;
-import io.github.mysqlexactlyonce.mysql.Sql;
+import io.github.mysqlexactlyonce.mysql.error.ErrorClass;
+import io.github.mysqlexactlyonce.mysql.error.ErrorCode;
+import io.github.mysqlexactlyonce.mysql.sql.Sql;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.sql.Statement;
@@ -40,7 +41,8 @@ public enum Topology {
     public static Topology of(JdbcConnection connection, Statement statement) throws SQLException {
         if (show(statement, "VARIABLES", "wsrep_on").equals("ON")
                 && !show(statement, "STATUS", "wsrep_ready").equals("ON")) {
-            throw new SQLException("the node is not part of a working Galera cluster", "08S01", 1047);
+            throw ErrorCode.GALERA_NODE_NOT_READY.asError(
+                    "the node is not part of a working Galera cluster", "08S01", null);
         }
         if (!show(statement, "VARIABLES", "group_replication_group_name").isEmpty()) {
             return GROUP_MEMBER;
@@ -59,7 +61,7 @@ public enum Topology {
         try (ResultSet result =
                 statement.executeQuery("SELECT @@read_only OR @@innodb_read_only" + Sql.ON_THE_PRIMARY)) {
             if (result.next() && result.getBoolean(1)) {
-                throw new SQLException("the server is read-only", "HY000", 1290);
+                throw ErrorCode.READ_ONLY.asError("the server is read-only", "HY000", null);
             }
         }
     }
@@ -79,10 +81,9 @@ public enum Topology {
             } catch (SQLException gone) {
                 throw ErrorClass.of(gone) == ErrorClass.RECONNECT
                         ? gone
-                        : new SQLException(
+                        : ErrorCode.GROUP_CONFLICT.asError(
                                 "The transaction was rolled back for one of another member of the group.",
                                 "40000",
-                                3101,
                                 gone);
             }
         }

@@ -7,7 +7,7 @@ import io.github.mysqlexactlyonce.journal.SinkState;
 import io.github.mysqlexactlyonce.journal.Volume;
 import io.github.mysqlexactlyonce.ledger.Head;
 import io.github.mysqlexactlyonce.ledger.Owner;
-import io.github.mysqlexactlyonce.mysql.Retry;
+import io.github.mysqlexactlyonce.mysql.error.Retry;
 import io.github.mysqlexactlyonce.protocol.CommitProtocol;
 import io.github.mysqlexactlyonce.protocol.CommitResources;
 import io.github.mysqlexactlyonce.protocol.DeadJobs;

@@ -11,7 +11,7 @@ import io.github.mysqlexactlyonce.journal.Manifest.Flag;
 import io.github.mysqlexactlyonce.journal.Part;
 import io.github.mysqlexactlyonce.journal.SinkState;
 import io.github.mysqlexactlyonce.ledger.Owner;
-import io.github.mysqlexactlyonce.mysql.Retry;
+import io.github.mysqlexactlyonce.mysql.error.Retry;
 import io.github.mysqlexactlyonce.sink.SinkOptions;
 import io.github.mysqlexactlyonce.sink.config.JobSettings;
 import io.github.mysqlexactlyonce.sink.config.Refusals;

@@ -4,7 +4,7 @@ import static java.util.stream.Collectors.toList;
 
 import io.github.mysqlexactlyonce.journal.JournalFolder;
 import io.github.mysqlexactlyonce.journal.Progress;
-import io.github.mysqlexactlyonce.mysql.Retry;
+import io.github.mysqlexactlyonce.mysql.error.Retry;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.List;

@@ -6,7 +6,7 @@ import static java.util.stream.Collectors.toSet;
 
 import io.github.mysqlexactlyonce.change.MergeRules;
 import io.github.mysqlexactlyonce.change.RowLayout;
-import io.github.mysqlexactlyonce.mysql.Sql;
+import io.github.mysqlexactlyonce.mysql.sql.Sql;
 import io.github.mysqlexactlyonce.sink.SinkOptions;
 import io.github.mysqlexactlyonce.target.encoding.ColumnMapping;
 import io.github.mysqlexactlyonce.types.ValueKind;

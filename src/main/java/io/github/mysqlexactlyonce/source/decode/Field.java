@@ -2,13 +2,13 @@ package io.github.mysqlexactlyonce.source.decode;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import io.github.mysqlexactlyonce.mysql.FloatSql;
-import io.github.mysqlexactlyonce.mysql.TimestampSql;
 import io.github.mysqlexactlyonce.mysql.ZeroDates;
 import io.github.mysqlexactlyonce.mysql.schema.Column;
 import io.github.mysqlexactlyonce.mysql.schema.TableDefinition;
 import io.github.mysqlexactlyonce.mysql.schema.TableName;
 import io.github.mysqlexactlyonce.mysql.schema.TypeFamily;
+import io.github.mysqlexactlyonce.mysql.sql.FloatSql;
+import io.github.mysqlexactlyonce.mysql.sql.TimestampSql;
 import io.github.mysqlexactlyonce.types.Decoder;
 import io.github.mysqlexactlyonce.types.FlinkTypes;
 import io.github.mysqlexactlyonce.types.JsonDecoder;

@@ -7,12 +7,12 @@ import static io.github.mysqlexactlyonce.source.filter.Conditions.any;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.stream.Collectors.toList;
 
-import io.github.mysqlexactlyonce.mysql.FloatSql;
-import io.github.mysqlexactlyonce.mysql.Sql;
-import io.github.mysqlexactlyonce.mysql.TimestampSql;
 import io.github.mysqlexactlyonce.mysql.ZeroDates;
 import io.github.mysqlexactlyonce.mysql.schema.Column;
 import io.github.mysqlexactlyonce.mysql.schema.TypeFamily;
+import io.github.mysqlexactlyonce.mysql.sql.FloatSql;
+import io.github.mysqlexactlyonce.mysql.sql.Sql;
+import io.github.mysqlexactlyonce.mysql.sql.TimestampSql;
 import io.github.mysqlexactlyonce.source.decode.Field;
 import io.github.mysqlexactlyonce.types.ValueKind;
 import java.math.BigDecimal;

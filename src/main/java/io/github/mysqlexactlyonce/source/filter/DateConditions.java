@@ -4,9 +4,9 @@ import static io.github.mysqlexactlyonce.source.filter.Conditions.TRUE;
 import static io.github.mysqlexactlyonce.source.filter.Conditions.all;
 import static java.nio.charset.StandardCharsets.US_ASCII;
 
-import io.github.mysqlexactlyonce.mysql.Sql;
-import io.github.mysqlexactlyonce.mysql.TimestampSql;
 import io.github.mysqlexactlyonce.mysql.schema.Column;
+import io.github.mysqlexactlyonce.mysql.sql.Sql;
+import io.github.mysqlexactlyonce.mysql.sql.TimestampSql;
 import io.github.mysqlexactlyonce.types.TimeText;
 import java.math.BigDecimal;
 import java.time.Instant;

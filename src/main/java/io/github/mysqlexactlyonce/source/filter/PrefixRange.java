@@ -1,8 +1,8 @@
 package io.github.mysqlexactlyonce.source.filter;
 
-import io.github.mysqlexactlyonce.mysql.Collations;
-import io.github.mysqlexactlyonce.mysql.Sql;
 import io.github.mysqlexactlyonce.mysql.schema.Column;
+import io.github.mysqlexactlyonce.mysql.sql.Collations;
+import io.github.mysqlexactlyonce.mysql.sql.Sql;
 import java.util.List;
 
 /**

@@ -2,8 +2,8 @@ package io.github.mysqlexactlyonce.source.lookup;
 
 import static java.util.stream.Collectors.toList;
 
-import io.github.mysqlexactlyonce.mysql.Retry;
 import io.github.mysqlexactlyonce.mysql.Session;
+import io.github.mysqlexactlyonce.mysql.error.Retry;
 import io.github.mysqlexactlyonce.source.BoundTable;
 import io.github.mysqlexactlyonce.source.TableClient;
 import io.github.mysqlexactlyonce.source.TableRead;

@@ -4,13 +4,13 @@ import static java.nio.charset.StandardCharsets.US_ASCII;
 import static java.util.stream.Collectors.joining;
 import static java.util.stream.Collectors.toList;
 
-import io.github.mysqlexactlyonce.mysql.Collations;
-import io.github.mysqlexactlyonce.mysql.FloatSql;
-import io.github.mysqlexactlyonce.mysql.Sql;
-import io.github.mysqlexactlyonce.mysql.TimestampSql;
 import io.github.mysqlexactlyonce.mysql.schema.Column;
 import io.github.mysqlexactlyonce.mysql.schema.TableDefinition;
 import io.github.mysqlexactlyonce.mysql.schema.TypeFamily;
+import io.github.mysqlexactlyonce.mysql.sql.Collations;
+import io.github.mysqlexactlyonce.mysql.sql.FloatSql;
+import io.github.mysqlexactlyonce.mysql.sql.Sql;
+import io.github.mysqlexactlyonce.mysql.sql.TimestampSql;
 import io.github.mysqlexactlyonce.source.decode.Selection;
 import io.github.mysqlexactlyonce.source.filter.Conditions;
 import io.github.mysqlexactlyonce.source.filter.DateConditions;

@@ -3,12 +3,12 @@ package io.github.mysqlexactlyonce.source.scan;
 import static io.github.mysqlexactlyonce.source.filter.Conditions.TRUE;
 import static java.math.BigDecimal.ONE;
 
-import io.github.mysqlexactlyonce.mysql.MySqlException;
 import io.github.mysqlexactlyonce.mysql.Session;
-import io.github.mysqlexactlyonce.mysql.Sql;
-import io.github.mysqlexactlyonce.mysql.TimestampSql;
+import io.github.mysqlexactlyonce.mysql.error.MySqlException;
 import io.github.mysqlexactlyonce.mysql.schema.Column;
 import io.github.mysqlexactlyonce.mysql.schema.TypeFamily;
+import io.github.mysqlexactlyonce.mysql.sql.Sql;
+import io.github.mysqlexactlyonce.mysql.sql.TimestampSql;
 import io.github.mysqlexactlyonce.source.BoundTable;
 import io.github.mysqlexactlyonce.source.filter.Comparisons;
 import io.github.mysqlexactlyonce.source.filter.Conditions;

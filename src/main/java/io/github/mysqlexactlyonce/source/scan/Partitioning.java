@@ -3,8 +3,8 @@ package io.github.mysqlexactlyonce.source.scan;
 import static io.github.mysqlexactlyonce.source.filter.Conditions.TRUE;
 
 import io.github.mysqlexactlyonce.mysql.Session;
-import io.github.mysqlexactlyonce.mysql.Sql;
 import io.github.mysqlexactlyonce.mysql.schema.Column;
+import io.github.mysqlexactlyonce.mysql.sql.Sql;
 import io.github.mysqlexactlyonce.source.BoundTable;
 import io.github.mysqlexactlyonce.source.filter.Conditions;
 import io.github.mysqlexactlyonce.source.filter.Operator;

@@ -1,7 +1,7 @@
 package io.github.mysqlexactlyonce.source.scan;
 
-import io.github.mysqlexactlyonce.mysql.MySqlException;
 import io.github.mysqlexactlyonce.mysql.Session;
+import io.github.mysqlexactlyonce.mysql.error.MySqlException;
 import io.github.mysqlexactlyonce.source.BoundTable;
 import io.github.mysqlexactlyonce.source.TableClient;
 import io.github.mysqlexactlyonce.source.decode.Selection;

@@ -2,9 +2,9 @@ package io.github.mysqlexactlyonce.source.scan;
 
 import static io.github.mysqlexactlyonce.source.filter.Conditions.TRUE;
 
-import io.github.mysqlexactlyonce.mysql.MySqlException;
 import io.github.mysqlexactlyonce.mysql.Server;
 import io.github.mysqlexactlyonce.mysql.Session;
+import io.github.mysqlexactlyonce.mysql.error.MySqlException;
 import io.github.mysqlexactlyonce.source.BoundTable;
 import io.github.mysqlexactlyonce.source.decode.Selection;
 import java.io.IOException;

@@ -2,10 +2,11 @@ package io.github.mysqlexactlyonce.target.bookkeeping;
 
 import static java.util.stream.Collectors.toList;
 
-import io.github.mysqlexactlyonce.mysql.ErrorClass;
-import io.github.mysqlexactlyonce.mysql.MySqlException;
 import io.github.mysqlexactlyonce.mysql.Server;
 import io.github.mysqlexactlyonce.mysql.Session;
+import io.github.mysqlexactlyonce.mysql.error.ErrorClass;
+import io.github.mysqlexactlyonce.mysql.error.ErrorCode;
+import io.github.mysqlexactlyonce.mysql.error.MySqlException;
 import io.github.mysqlexactlyonce.mysql.schema.Column;
 import io.github.mysqlexactlyonce.mysql.schema.DefinitionReader;
 import io.github.mysqlexactlyonce.mysql.schema.Listings;
@@ -74,7 +75,7 @@ public abstract class OwnTable {
                             .map(Column::name)
                             .collect(toList()));
         } catch (MySqlException e) {
-            if (!e.isDenied()) {
+            if (!e.is(ErrorCode.DENIED)) {
                 throw e;
             }
             throw new MySqlException(

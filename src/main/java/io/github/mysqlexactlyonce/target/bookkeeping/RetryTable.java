@@ -4,11 +4,12 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.stream.Collectors.toList;
 
 import io.github.mysqlexactlyonce.journal.StoredFormat;
-import io.github.mysqlexactlyonce.mysql.MySqlException;
 import io.github.mysqlexactlyonce.mysql.Session;
-import io.github.mysqlexactlyonce.mysql.Sql;
+import io.github.mysqlexactlyonce.mysql.error.ErrorCode;
+import io.github.mysqlexactlyonce.mysql.error.MySqlException;
 import io.github.mysqlexactlyonce.mysql.schema.Listings;
 import io.github.mysqlexactlyonce.mysql.schema.TableName;
+import io.github.mysqlexactlyonce.mysql.sql.Sql;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.Collection;
@@ -273,7 +274,7 @@ public final class RetryTable extends OwnTable {
         try {
             return statement.get();
         } catch (MySqlException e) {
-            if (e.isDenied() || e.isMissingTable()) {
+            if (e.is(ErrorCode.DENIED, ErrorCode.MISSING_TABLE)) {
                 return otherwise;
             }
             throw e;

@@ -4,7 +4,7 @@ import static io.github.mysqlexactlyonce.target.conflict.Arrangement.either;
 import static io.github.mysqlexactlyonce.target.conflict.Arrangement.without;
 
 import io.github.mysqlexactlyonce.change.KeyChanges;
-import io.github.mysqlexactlyonce.mysql.MySqlException;
+import io.github.mysqlexactlyonce.mysql.error.MySqlException;
 import io.github.mysqlexactlyonce.mysql.schema.TableDefinition;
 import io.github.mysqlexactlyonce.protocol.WaitingRows;
 import io.github.mysqlexactlyonce.target.write.ChangeApplier;

@@ -5,7 +5,7 @@ import static java.util.stream.Collectors.toList;
 
 import io.github.mysqlexactlyonce.change.Change;
 import io.github.mysqlexactlyonce.change.KeyChanges;
-import io.github.mysqlexactlyonce.mysql.MySqlException;
+import io.github.mysqlexactlyonce.mysql.error.MySqlException;
 import io.github.mysqlexactlyonce.target.write.ChangeApplier;
 import java.io.IOException;
 import java.util.ArrayList;

@@ -2,10 +2,10 @@ package io.github.mysqlexactlyonce.target.conflict;
 
 import static java.util.stream.Collectors.joining;
 
-import io.github.mysqlexactlyonce.mysql.Sql;
 import io.github.mysqlexactlyonce.mysql.schema.ForeignKey;
 import io.github.mysqlexactlyonce.mysql.schema.TableDefinition;
 import io.github.mysqlexactlyonce.mysql.schema.UniqueKey;
+import io.github.mysqlexactlyonce.mysql.sql.Sql;
 import io.github.mysqlexactlyonce.target.encoding.Binding;
 import io.github.mysqlexactlyonce.target.write.SqlSavepoint;
 import io.github.mysqlexactlyonce.target.write.StoredRows;

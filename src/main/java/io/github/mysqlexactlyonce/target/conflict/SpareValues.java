@@ -1,9 +1,9 @@
 package io.github.mysqlexactlyonce.target.conflict;
 
-import io.github.mysqlexactlyonce.mysql.Sql;
 import io.github.mysqlexactlyonce.mysql.schema.Column;
 import io.github.mysqlexactlyonce.mysql.schema.ForeignKey;
 import io.github.mysqlexactlyonce.mysql.schema.TypeFamily;
+import io.github.mysqlexactlyonce.mysql.sql.Sql;
 import io.github.mysqlexactlyonce.target.encoding.Binding;
 import java.util.LinkedHashSet;
 import java.util.List;

@@ -5,11 +5,12 @@ import static java.util.stream.Collectors.toList;
 import io.github.mysqlexactlyonce.change.Change;
 import io.github.mysqlexactlyonce.change.Change.Kind;
 import io.github.mysqlexactlyonce.change.KeyChanges;
-import io.github.mysqlexactlyonce.mysql.MySqlException;
-import io.github.mysqlexactlyonce.mysql.Sql;
+import io.github.mysqlexactlyonce.mysql.error.ErrorCode;
+import io.github.mysqlexactlyonce.mysql.error.MySqlException;
 import io.github.mysqlexactlyonce.mysql.schema.Column;
 import io.github.mysqlexactlyonce.mysql.schema.DefinitionReader;
 import io.github.mysqlexactlyonce.mysql.schema.ForeignKey;
+import io.github.mysqlexactlyonce.mysql.sql.Sql;
 import io.github.mysqlexactlyonce.target.encoding.Binding;
 import io.github.mysqlexactlyonce.target.encoding.Constraints;
 import io.github.mysqlexactlyonce.target.write.ChangeApplier;
@@ -217,7 +218,7 @@ final class TemporaryUniqueValues {
             try {
                 return applier.refusalOf(statement, rows);
             } catch (MySqlException e) {
-                if (!e.isDenied()) {
+                if (!e.is(ErrorCode.DENIED)) {
                     throw e;
                 }
                 // The account may not search the parent table.

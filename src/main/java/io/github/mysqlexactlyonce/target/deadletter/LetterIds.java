@@ -3,7 +3,7 @@ package io.github.mysqlexactlyonce.target.deadletter;
 import io.github.mysqlexactlyonce.change.Change;
 import io.github.mysqlexactlyonce.change.Literal;
 import io.github.mysqlexactlyonce.change.RowLayout;
-import io.github.mysqlexactlyonce.mysql.ByteBuilder;
+import io.github.mysqlexactlyonce.mysql.sql.ByteBuilder;
 import java.util.ArrayDeque;
 import java.util.Deque;
 import java.util.HashMap;

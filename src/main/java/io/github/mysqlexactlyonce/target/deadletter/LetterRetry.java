@@ -5,9 +5,9 @@ import static java.util.stream.Collectors.toList;
 
 import io.github.mysqlexactlyonce.change.Change;
 import io.github.mysqlexactlyonce.change.KeyChanges;
-import io.github.mysqlexactlyonce.mysql.ErrorClass;
-import io.github.mysqlexactlyonce.mysql.MySqlException;
 import io.github.mysqlexactlyonce.mysql.Session;
+import io.github.mysqlexactlyonce.mysql.error.ErrorClass;
+import io.github.mysqlexactlyonce.mysql.error.MySqlException;
 import io.github.mysqlexactlyonce.mysql.schema.DefinitionReader;
 import io.github.mysqlexactlyonce.protocol.WaitingRows;
 import io.github.mysqlexactlyonce.target.bookkeeping.RetryTable;

@@ -1,7 +1,8 @@
 package io.github.mysqlexactlyonce.target.encoding;
 
 import io.github.mysqlexactlyonce.change.Change;
-import io.github.mysqlexactlyonce.mysql.MySqlException;
+import io.github.mysqlexactlyonce.mysql.error.ErrorCode;
+import io.github.mysqlexactlyonce.mysql.error.MySqlException;
 import java.io.IOException;
 import org.apache.flink.annotation.Internal;
 
@@ -28,7 +29,7 @@ public final class BadRow {
         String problem = String.format(
                 "MySQL refuses %s in %s: %s.",
                 binding.layout().identify(change), binding.table().name(), refusal.getMessage());
-        return refusal.isTooLarge()
+        return refusal.is(ErrorCode.PACKET_TOO_LARGE)
                 ? new BadRow(problem, "Raise max_allowed_packet", "raise max_allowed_packet")
                 : new BadRow(problem, "Change the table or the query");
     }

@@ -2,9 +2,9 @@ package io.github.mysqlexactlyonce.target.encoding;
 
 import static java.util.stream.Collectors.toList;
 
-import io.github.mysqlexactlyonce.mysql.ByteBuilder;
-import io.github.mysqlexactlyonce.mysql.Collations;
 import io.github.mysqlexactlyonce.mysql.dialect.Dialect;
+import io.github.mysqlexactlyonce.mysql.sql.ByteBuilder;
+import io.github.mysqlexactlyonce.mysql.sql.Collations;
 import java.io.IOException;
 import java.util.Arrays;
 import java.util.HashMap;

@@ -1,9 +1,9 @@
 package io.github.mysqlexactlyonce.target.encoding;
 
 import io.github.mysqlexactlyonce.change.RowLayout;
-import io.github.mysqlexactlyonce.mysql.Sql;
 import io.github.mysqlexactlyonce.mysql.schema.Column;
 import io.github.mysqlexactlyonce.mysql.schema.TableDefinition;
+import io.github.mysqlexactlyonce.mysql.sql.Sql;
 import java.io.Serializable;
 import java.util.HashMap;
 import java.util.List;

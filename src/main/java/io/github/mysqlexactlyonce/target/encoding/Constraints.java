@@ -4,13 +4,13 @@ import static java.util.stream.Collectors.joining;
 import static java.util.stream.Collectors.toList;
 
 import io.github.mysqlexactlyonce.change.RowLayout;
-import io.github.mysqlexactlyonce.mysql.MySqlException;
-import io.github.mysqlexactlyonce.mysql.Sql;
+import io.github.mysqlexactlyonce.mysql.error.MySqlException;
 import io.github.mysqlexactlyonce.mysql.schema.Column;
 import io.github.mysqlexactlyonce.mysql.schema.ForeignKey;
 import io.github.mysqlexactlyonce.mysql.schema.TableDefinition;
 import io.github.mysqlexactlyonce.mysql.schema.TypeFamily;
 import io.github.mysqlexactlyonce.mysql.schema.UniqueKey;
+import io.github.mysqlexactlyonce.mysql.sql.Sql;
 import java.util.List;
 import org.apache.flink.annotation.Internal;
 

@@ -6,9 +6,9 @@ import static java.util.stream.Collectors.toList;
 
 import io.github.mysqlexactlyonce.change.Change;
 import io.github.mysqlexactlyonce.change.Literal;
-import io.github.mysqlexactlyonce.mysql.ByteBuilder;
 import io.github.mysqlexactlyonce.mysql.ConnectionPool;
 import io.github.mysqlexactlyonce.mysql.Session;
+import io.github.mysqlexactlyonce.mysql.sql.ByteBuilder;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;

@@ -4,7 +4,7 @@ import io.github.mysqlexactlyonce.change.Change;
 import io.github.mysqlexactlyonce.change.Change.Kind;
 import io.github.mysqlexactlyonce.change.Literal;
 import io.github.mysqlexactlyonce.change.RowLayout;
-import io.github.mysqlexactlyonce.mysql.ByteBuilder;
+import io.github.mysqlexactlyonce.mysql.sql.ByteBuilder;
 import io.github.mysqlexactlyonce.types.BitByteOrder;
 import io.github.mysqlexactlyonce.types.FieldEncoder;
 import java.io.IOException;

@@ -1,10 +1,10 @@
 package io.github.mysqlexactlyonce.target.encoding;
 
-import io.github.mysqlexactlyonce.mysql.ByteBuilder;
-import io.github.mysqlexactlyonce.mysql.MySqlException;
 import io.github.mysqlexactlyonce.mysql.Session;
-import io.github.mysqlexactlyonce.mysql.Sql;
 import io.github.mysqlexactlyonce.mysql.dialect.DerivedTable;
+import io.github.mysqlexactlyonce.mysql.error.MySqlException;
+import io.github.mysqlexactlyonce.mysql.sql.ByteBuilder;
+import io.github.mysqlexactlyonce.mysql.sql.Sql;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.Iterator;

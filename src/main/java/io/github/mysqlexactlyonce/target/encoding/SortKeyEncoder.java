@@ -4,12 +4,12 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.github.mysqlexactlyonce.change.Literal;
 import io.github.mysqlexactlyonce.change.RowLayout.FieldType;
-import io.github.mysqlexactlyonce.mysql.ByteBuilder;
-import io.github.mysqlexactlyonce.mysql.Collations;
-import io.github.mysqlexactlyonce.mysql.Sql;
 import io.github.mysqlexactlyonce.mysql.schema.Column;
 import io.github.mysqlexactlyonce.mysql.schema.TypeFamily;
 import io.github.mysqlexactlyonce.mysql.schema.UniqueKey;
+import io.github.mysqlexactlyonce.mysql.sql.ByteBuilder;
+import io.github.mysqlexactlyonce.mysql.sql.Collations;
+import io.github.mysqlexactlyonce.mysql.sql.Sql;
 import java.io.IOException;
 import java.math.BigDecimal;
 import java.security.MessageDigest;

@@ -4,11 +4,11 @@ import static java.util.stream.Collectors.joining;
 
 import io.github.mysqlexactlyonce.change.Literal;
 import io.github.mysqlexactlyonce.change.RowLayout.FieldType;
-import io.github.mysqlexactlyonce.mysql.ByteBuilder;
-import io.github.mysqlexactlyonce.mysql.Sql;
-import io.github.mysqlexactlyonce.mysql.TimestampSql;
 import io.github.mysqlexactlyonce.mysql.schema.Column;
 import io.github.mysqlexactlyonce.mysql.schema.TypeFamily;
+import io.github.mysqlexactlyonce.mysql.sql.ByteBuilder;
+import io.github.mysqlexactlyonce.mysql.sql.Sql;
+import io.github.mysqlexactlyonce.mysql.sql.TimestampSql;
 import io.github.mysqlexactlyonce.types.ValueCheck;
 import java.math.BigDecimal;
 import java.util.Optional;

@@ -4,9 +4,9 @@ import static java.util.stream.Collectors.joining;
 
 import io.github.mysqlexactlyonce.change.DeclaredColumn;
 import io.github.mysqlexactlyonce.change.TableChange;
-import io.github.mysqlexactlyonce.mysql.Sql;
 import io.github.mysqlexactlyonce.mysql.schema.Column;
 import io.github.mysqlexactlyonce.mysql.schema.TableDefinition;
+import io.github.mysqlexactlyonce.mysql.sql.Sql;
 import io.github.mysqlexactlyonce.target.encoding.ColumnMapping;
 import io.github.mysqlexactlyonce.types.CdcTypeMapping;
 import java.util.Optional;

@@ -1,9 +1,9 @@
 package io.github.mysqlexactlyonce.target.evolve;
 
-import io.github.mysqlexactlyonce.mysql.Sql;
 import io.github.mysqlexactlyonce.mysql.dialect.Dialect;
 import io.github.mysqlexactlyonce.mysql.schema.Column;
 import io.github.mysqlexactlyonce.mysql.schema.TableDefinition;
+import io.github.mysqlexactlyonce.mysql.sql.Sql;
 import java.util.Optional;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;

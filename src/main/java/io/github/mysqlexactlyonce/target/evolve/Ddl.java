@@ -3,11 +3,12 @@ package io.github.mysqlexactlyonce.target.evolve;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.github.mysqlexactlyonce.mysql.ConnectionPool;
-import io.github.mysqlexactlyonce.mysql.ErrorClass;
-import io.github.mysqlexactlyonce.mysql.MySqlException;
-import io.github.mysqlexactlyonce.mysql.Retry;
-import io.github.mysqlexactlyonce.mysql.Sql;
+import io.github.mysqlexactlyonce.mysql.error.ErrorClass;
+import io.github.mysqlexactlyonce.mysql.error.ErrorCode;
+import io.github.mysqlexactlyonce.mysql.error.MySqlException;
+import io.github.mysqlexactlyonce.mysql.error.Retry;
 import io.github.mysqlexactlyonce.mysql.schema.TableName;
+import io.github.mysqlexactlyonce.mysql.sql.Sql;
 import java.io.IOException;
 import java.util.ArrayDeque;
 import java.util.Deque;
@@ -73,9 +74,9 @@ public final class Ddl {
                 }
                 return;
             } catch (MySqlException e) {
-                if (e.isTooWide() && longestInline.size() > 1) {
+                if (e.is(ErrorCode.TOO_WIDE) && longestInline.size() > 1) {
                     longestInline.pop();
-                } else if (e.isUnfitDefault() && keepsDefaults) {
+                } else if (e.is(ErrorCode.UNFIT_DEFAULT) && keepsDefaults) {
                     LOG.warn(
                             "Trying without defaults, since MySQL says \"{}\" to: {}",
                             e.getMessage(),

@@ -6,10 +6,11 @@ import io.github.mysqlexactlyonce.change.RowLayout;
 import io.github.mysqlexactlyonce.mysql.Access;
 import io.github.mysqlexactlyonce.mysql.ConnectionOptions;
 import io.github.mysqlexactlyonce.mysql.ConnectionPool;
-import io.github.mysqlexactlyonce.mysql.MySqlException;
-import io.github.mysqlexactlyonce.mysql.Retry;
 import io.github.mysqlexactlyonce.mysql.Server;
 import io.github.mysqlexactlyonce.mysql.Session;
+import io.github.mysqlexactlyonce.mysql.error.ErrorCode;
+import io.github.mysqlexactlyonce.mysql.error.MySqlException;
+import io.github.mysqlexactlyonce.mysql.error.Retry;
 import io.github.mysqlexactlyonce.mysql.schema.DefinitionReader;
 import io.github.mysqlexactlyonce.mysql.schema.TableDefinition;
 import io.github.mysqlexactlyonce.mysql.schema.TableName;
@@ -110,7 +111,7 @@ public final class Evolver {
 
     private Ddl.Refused refused(String rights) {
         return (statement, refusal) -> {
-            String remedy = refusal.isDenied()
+            String remedy = refusal.is(ErrorCode.DENIED)
                     ? "Grant the account " + rights + " on the table, or have this run"
                     : "Make the table fit Flink's columns yourself, or set 'sink.schema-change' = 'adapt'. The statement";
             return String.format(

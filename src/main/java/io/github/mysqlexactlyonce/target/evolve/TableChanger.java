@@ -2,16 +2,17 @@ package io.github.mysqlexactlyonce.target.evolve;
 
 import io.github.mysqlexactlyonce.change.DeclaredColumn;
 import io.github.mysqlexactlyonce.change.TableChange;
-import io.github.mysqlexactlyonce.mysql.ErrorClass;
-import io.github.mysqlexactlyonce.mysql.MySqlException;
 import io.github.mysqlexactlyonce.mysql.Server;
 import io.github.mysqlexactlyonce.mysql.Session;
-import io.github.mysqlexactlyonce.mysql.Sql;
-import io.github.mysqlexactlyonce.mysql.TimestampSql;
+import io.github.mysqlexactlyonce.mysql.error.ErrorClass;
+import io.github.mysqlexactlyonce.mysql.error.ErrorCode;
+import io.github.mysqlexactlyonce.mysql.error.MySqlException;
 import io.github.mysqlexactlyonce.mysql.schema.DefinitionReader;
 import io.github.mysqlexactlyonce.mysql.schema.Listings;
 import io.github.mysqlexactlyonce.mysql.schema.TableDefinition;
 import io.github.mysqlexactlyonce.mysql.schema.TableName;
+import io.github.mysqlexactlyonce.mysql.sql.Sql;
+import io.github.mysqlexactlyonce.mysql.sql.TimestampSql;
 import io.github.mysqlexactlyonce.target.encoding.ColumnMapping;
 import java.io.IOException;
 import java.util.ArrayList;
@@ -107,7 +108,7 @@ public final class TableChanger {
                 "MySQL refuses a schema change of %s: %s. Nothing is lost. %s, and restart the job from its last checkpoint. The statement:%n%s",
                 table,
                 refusal.getMessage(),
-                refusal.isDenied()
+                refusal.is(ErrorCode.DENIED)
                         ? "Grant the account CREATE, ALTER and DROP"
                         : "Make the change yourself, or remove what is in its way",
                 statement);

@@ -2,9 +2,9 @@ package io.github.mysqlexactlyonce.target.evolve;
 
 import io.github.mysqlexactlyonce.change.DeclaredColumn;
 import io.github.mysqlexactlyonce.change.RowLayout;
-import io.github.mysqlexactlyonce.mysql.Sql;
 import io.github.mysqlexactlyonce.mysql.dialect.Dialect;
 import io.github.mysqlexactlyonce.mysql.schema.TableDefinition;
+import io.github.mysqlexactlyonce.mysql.sql.Sql;
 import io.github.mysqlexactlyonce.target.encoding.ColumnMapping;
 import io.github.mysqlexactlyonce.types.CdcTypeMapping;
 import io.github.mysqlexactlyonce.types.MySqlTypes;

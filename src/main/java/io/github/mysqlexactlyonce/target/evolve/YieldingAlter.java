@@ -1,10 +1,10 @@
 package io.github.mysqlexactlyonce.target.evolve;
 
-import io.github.mysqlexactlyonce.mysql.ErrorClass;
-import io.github.mysqlexactlyonce.mysql.MySqlException;
 import io.github.mysqlexactlyonce.mysql.Server;
 import io.github.mysqlexactlyonce.mysql.Session;
-import io.github.mysqlexactlyonce.mysql.Sql;
+import io.github.mysqlexactlyonce.mysql.error.ErrorClass;
+import io.github.mysqlexactlyonce.mysql.error.MySqlException;
+import io.github.mysqlexactlyonce.mysql.sql.Sql;
 import java.io.IOException;
 import java.io.InterruptedIOException;
 import java.util.OptionalLong;

@@ -1,7 +1,7 @@
 package io.github.mysqlexactlyonce.target.write;
 
 import io.github.mysqlexactlyonce.change.Change;
-import io.github.mysqlexactlyonce.mysql.MySqlException;
+import io.github.mysqlexactlyonce.mysql.error.MySqlException;
 import io.github.mysqlexactlyonce.target.encoding.BadRow;
 import java.io.IOException;
 import org.apache.flink.annotation.Internal;

@@ -2,12 +2,13 @@ package io.github.mysqlexactlyonce.target.write;
 
 import io.github.mysqlexactlyonce.change.Change;
 import io.github.mysqlexactlyonce.change.RowLayout.FieldType;
-import io.github.mysqlexactlyonce.mysql.ByteBuilder;
-import io.github.mysqlexactlyonce.mysql.MySqlException;
 import io.github.mysqlexactlyonce.mysql.Server;
 import io.github.mysqlexactlyonce.mysql.Session;
+import io.github.mysqlexactlyonce.mysql.error.ErrorCode;
+import io.github.mysqlexactlyonce.mysql.error.MySqlException;
 import io.github.mysqlexactlyonce.mysql.schema.Column;
 import io.github.mysqlexactlyonce.mysql.schema.TypeFamily;
+import io.github.mysqlexactlyonce.mysql.sql.ByteBuilder;
 import io.github.mysqlexactlyonce.target.encoding.Binding;
 import java.io.ByteArrayInputStream;
 import java.util.List;
@@ -112,7 +113,7 @@ public final class BulkLoader {
                 return true;
             }
         } catch (MySqlException e) {
-            if (e.isLoadDataRefused()) {
+            if (e.is(ErrorCode.LOAD_DATA_REFUSED)) {
                 LOG.info(
                         "LOAD DATA LOCAL was refused for {}, so rows are written with INSERT.",
                         binding.table().name());

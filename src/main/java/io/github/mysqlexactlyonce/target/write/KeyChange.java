@@ -1,10 +1,10 @@
 package io.github.mysqlexactlyonce.target.write;
 
 import io.github.mysqlexactlyonce.change.Change;
-import io.github.mysqlexactlyonce.mysql.ByteBuilder;
-import io.github.mysqlexactlyonce.mysql.MySqlException;
 import io.github.mysqlexactlyonce.mysql.Session;
-import io.github.mysqlexactlyonce.mysql.Sql;
+import io.github.mysqlexactlyonce.mysql.error.MySqlException;
+import io.github.mysqlexactlyonce.mysql.sql.ByteBuilder;
+import io.github.mysqlexactlyonce.mysql.sql.Sql;
 import io.github.mysqlexactlyonce.target.encoding.Binding;
 import java.util.StringJoiner;
 import java.util.stream.Stream;

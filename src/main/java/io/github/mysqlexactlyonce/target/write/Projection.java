@@ -2,7 +2,7 @@ package io.github.mysqlexactlyonce.target.write;
 
 import io.github.mysqlexactlyonce.change.Change;
 import io.github.mysqlexactlyonce.change.Literal;
-import io.github.mysqlexactlyonce.mysql.ByteBuilder;
+import io.github.mysqlexactlyonce.mysql.sql.ByteBuilder;
 import io.github.mysqlexactlyonce.target.encoding.Binding;
 import io.github.mysqlexactlyonce.target.encoding.StoredForm;
 import java.util.Arrays;

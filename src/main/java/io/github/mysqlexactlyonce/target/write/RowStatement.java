@@ -3,10 +3,10 @@ package io.github.mysqlexactlyonce.target.write;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.github.mysqlexactlyonce.change.Change;
-import io.github.mysqlexactlyonce.mysql.ByteBuilder;
-import io.github.mysqlexactlyonce.mysql.MySqlException;
 import io.github.mysqlexactlyonce.mysql.Session;
-import io.github.mysqlexactlyonce.mysql.Sql;
+import io.github.mysqlexactlyonce.mysql.error.MySqlException;
+import io.github.mysqlexactlyonce.mysql.sql.ByteBuilder;
+import io.github.mysqlexactlyonce.mysql.sql.Sql;
 import java.util.List;
 import org.apache.flink.annotation.Internal;
 

@@ -1,8 +1,8 @@
 package io.github.mysqlexactlyonce.target.write;
 
-import io.github.mysqlexactlyonce.mysql.ErrorClass;
-import io.github.mysqlexactlyonce.mysql.MySqlException;
 import io.github.mysqlexactlyonce.mysql.Session;
+import io.github.mysqlexactlyonce.mysql.error.ErrorClass;
+import io.github.mysqlexactlyonce.mysql.error.MySqlException;
 import java.util.Optional;
 import org.apache.flink.annotation.Internal;
 import org.apache.flink.util.function.ThrowingRunnable;

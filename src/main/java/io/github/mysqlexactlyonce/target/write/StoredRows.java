@@ -9,15 +9,16 @@ import io.github.mysqlexactlyonce.change.Literal;
 import io.github.mysqlexactlyonce.change.MergeRules;
 import io.github.mysqlexactlyonce.change.RowLayout;
 import io.github.mysqlexactlyonce.ledger.RefusalException;
-import io.github.mysqlexactlyonce.mysql.ErrorClass;
-import io.github.mysqlexactlyonce.mysql.MySqlException;
 import io.github.mysqlexactlyonce.mysql.Session;
-import io.github.mysqlexactlyonce.mysql.Sql;
+import io.github.mysqlexactlyonce.mysql.error.ErrorClass;
+import io.github.mysqlexactlyonce.mysql.error.ErrorCode;
+import io.github.mysqlexactlyonce.mysql.error.MySqlException;
 import io.github.mysqlexactlyonce.mysql.schema.Column;
 import io.github.mysqlexactlyonce.mysql.schema.ForeignKey;
 import io.github.mysqlexactlyonce.mysql.schema.RowDigest;
 import io.github.mysqlexactlyonce.mysql.schema.TableName;
 import io.github.mysqlexactlyonce.mysql.schema.TypeFamily;
+import io.github.mysqlexactlyonce.mysql.sql.Sql;
 import io.github.mysqlexactlyonce.target.encoding.Binding;
 import java.io.IOException;
 import java.util.ArrayList;
@@ -156,7 +157,7 @@ public final class StoredRows {
                     .mapToObj(asked::get)
                     .collect(toList());
         } catch (MySqlException e) {
-            if (e.isDenied() || e.isMissingTable() || e.errorClass() == ErrorClass.BAD_ROW) {
+            if (e.is(ErrorCode.DENIED, ErrorCode.MISSING_TABLE) || e.errorClass() == ErrorClass.BAD_ROW) {
                 return List.of();
             }
             throw e;

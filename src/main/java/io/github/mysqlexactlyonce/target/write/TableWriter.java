@@ -9,12 +9,13 @@ import io.github.mysqlexactlyonce.change.ChangeCompactor;
 import io.github.mysqlexactlyonce.change.KeyChanges;
 import io.github.mysqlexactlyonce.change.Literal;
 import io.github.mysqlexactlyonce.change.MergeRules;
-import io.github.mysqlexactlyonce.mysql.ErrorClass;
-import io.github.mysqlexactlyonce.mysql.MySqlException;
 import io.github.mysqlexactlyonce.mysql.Session;
-import io.github.mysqlexactlyonce.mysql.Sql;
+import io.github.mysqlexactlyonce.mysql.error.ErrorClass;
+import io.github.mysqlexactlyonce.mysql.error.ErrorCode;
+import io.github.mysqlexactlyonce.mysql.error.MySqlException;
 import io.github.mysqlexactlyonce.mysql.schema.TableDefinition;
 import io.github.mysqlexactlyonce.mysql.schema.TypeFamily;
+import io.github.mysqlexactlyonce.mysql.sql.Sql;
 import io.github.mysqlexactlyonce.target.encoding.Binding;
 import java.util.ArrayList;
 import java.util.BitSet;
@@ -218,7 +219,7 @@ public final class TableWriter {
     /** Runs statements whole or not at all, and returns MySQL's objection to a row, if any. */
     public Optional<MySqlException> refusalOf(ThrowingRunnable<MySqlException> writes) throws MySqlException {
         Optional<MySqlException> refusal = SqlSavepoint.refusalOf(session, "before_rows", writes);
-        if (refusal.isEmpty() || !refusal.get().isNullRefused()) {
+        if (refusal.isEmpty() || !refusal.get().is(ErrorCode.NULL_REFUSED)) {
             return refusal;
         }
         // Once a table with a BEFORE trigger has refused anyone's NULL, it refuses each UPDATE with a join until the
@@ -227,7 +228,7 @@ public final class TableWriter {
             session.execute(statements.insertNothing());
         } catch (MySqlException e) {
             // A sink that only updates needs no right to insert.
-            if (!e.isDenied()) {
+            if (!e.is(ErrorCode.DENIED)) {
                 throw e;
             }
         }

@@ -3,7 +3,7 @@ package io.github.mysqlexactlyonce.source.filter;
 import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.github.mysqlexactlyonce.mysql.Sql;
+import io.github.mysqlexactlyonce.mysql.sql.Sql;
 import io.github.mysqlexactlyonce.source.BerlinZone;
 import io.github.mysqlexactlyonce.source.TableClient;
 import io.github.mysqlexactlyonce.source.scan.ReadFixture;

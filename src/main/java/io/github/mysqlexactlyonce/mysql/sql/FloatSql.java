@@ -1,4 +1,4 @@
-package io.github.mysqlexactlyonce.mysql;
+package io.github.mysqlexactlyonce.mysql.sql;
 
 import io.github.mysqlexactlyonce.mysql.dialect.Dialect;
 import java.util.List;

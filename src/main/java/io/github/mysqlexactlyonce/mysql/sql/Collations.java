@@ -1,4 +1,4 @@
-package io.github.mysqlexactlyonce.mysql;
+package io.github.mysqlexactlyonce.mysql.sql;
 
 import java.util.Map;
 import java.util.regex.Pattern;

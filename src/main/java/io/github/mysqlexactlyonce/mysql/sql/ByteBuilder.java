@@ -1,4 +1,4 @@
-package io.github.mysqlexactlyonce.mysql;
+package io.github.mysqlexactlyonce.mysql.sql;
 
 import static java.nio.charset.StandardCharsets.US_ASCII;
 import static java.nio.charset.StandardCharsets.UTF_8;

@@ -1,4 +1,4 @@
-package io.github.mysqlexactlyonce.mysql;
+package io.github.mysqlexactlyonce.mysql.sql;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.stream.Collectors.joining;
@@ -19,13 +19,6 @@ public final class Sql {
 
     /** Ends a SELECT that reads no table. It locks nothing, but keeps a proxy from sending the query to a replica. */
     public static final String ON_THE_PRIMARY = " FROM DUAL LIMIT 1 FOR UPDATE";
-
-    /** They let a query sort long keys and wide rows. */
-    public static final List<String> SORT_SETTINGS = List.of("max_sort_length = 65536", "sort_buffer_size = 33554432");
-
-    /** After SELECT, makes the {@link #SORT_SETTINGS} for that query. */
-    public static final String SORT_HINTS =
-            SORT_SETTINGS.stream().map(setting -> "SET_VAR(" + setting + ")").collect(joining(" ", "/*+ ", " */ "));
 
     /** An expression that fails its statement when it is evaluated. */
     public static final String FAIL = "(SELECT 1 UNION ALL SELECT 2)";

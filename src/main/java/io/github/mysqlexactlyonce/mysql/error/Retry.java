@@ -1,4 +1,4 @@
-package io.github.mysqlexactlyonce.mysql;
+package io.github.mysqlexactlyonce.mysql.error;
 
 import java.io.IOException;
 import java.io.InterruptedIOException;

@@ -1,4 +1,4 @@
-package io.github.mysqlexactlyonce.mysql;
+package io.github.mysqlexactlyonce.mysql.error;
 
 import static org.assertj.core.api.Assertions.assertThat;
 

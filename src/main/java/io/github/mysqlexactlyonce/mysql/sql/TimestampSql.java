@@ -1,4 +1,4 @@
-package io.github.mysqlexactlyonce.mysql;
+package io.github.mysqlexactlyonce.mysql.sql;
 
 import org.apache.flink.annotation.Internal;
 

@@ -1,8 +1,7 @@
-package io.github.mysqlexactlyonce.mysql;
+package io.github.mysqlexactlyonce.mysql.error;
 
 import com.mysql.cj.exceptions.SSLParamsException;
 import com.mysql.cj.exceptions.UnableToConnectException;
-import io.github.mysqlexactlyonce.mysql.topology.TransactionSize;
 import java.io.EOFException;
 import java.net.SocketException;
 import java.net.SocketTimeoutException;
@@ -149,6 +148,10 @@ public enum ErrorClass {
             9005, // ProxySQL has tied the session to other servers
             9006); // the same
 
+    /** Galera's limits have no numbers of their own. */
+    private static final Pattern GALERA_SIZE_LIMIT =
+            Pattern.compile("wsrep_max_ws_\\w+ exceeded|Maximum writeset size exceeded");
+
     /** The classes of SQL state in which MySQL, its driver and ProxySQL report anything but a value. */
     private static final Set<String> OWN_STATES =
             Set.of("08", "0A", "21", "25", "28", "3D", "40", "41", "42", "70", "HY", "S0", "S1", "XA", "Y0");
@@ -190,7 +193,7 @@ public enum ErrorClass {
 
     /** Galera has no number for a COMMIT on a node that has just been cut off. */
     private static boolean hasLostItsCluster(SQLException error) {
-        return String.valueOf(error.getMessage()).contains("(provider status: ") && !TransactionSize.isExceeded(error);
+        return String.valueOf(error.getMessage()).contains("(provider status: ") && !isTransactionTooLarge(error);
     }
 
     /** A trigger may SIGNAL any number, even that of a deadlock, so the state decides. */
@@ -212,7 +215,7 @@ public enum ErrorClass {
                 || (sorted == FATAL
                         && code != 0
                         && !ANY_ROW.contains(code)
-                        && !TransactionSize.isExceeded(error)
+                        && !isTransactionTooLarge(error)
                         && (code >= FIRST_FREE_CODE || Set.of("HY", "S1", "21").contains(stateClass(error))));
     }
 
@@ -227,12 +230,13 @@ public enum ErrorClass {
         return FOREIGN_KEY.contains(error.getErrorCode()) && stateClass(error).equals("23");
     }
 
-    static boolean isLockTimeout(SQLException error) {
-        return error.getErrorCode() == 1205;
-    }
-
-    static boolean isWrongPassword(SQLException error) {
-        return error.getErrorCode() == 1045;
+    /** Whether the server limits the size of transactions. The same one would exceed that again. */
+    public static boolean isTransactionTooLarge(SQLException error) {
+        return "HY000".equals(error.getSQLState())
+                && (ErrorCode.TRANSACTION_TOO_LARGE.matches(error)
+                        || GALERA_SIZE_LIMIT
+                                .matcher(String.valueOf(error.getMessage()))
+                                .lookingAt());
     }
 
     private static String stateClass(SQLException error) {
