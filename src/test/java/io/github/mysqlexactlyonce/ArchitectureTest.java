@@ -6,6 +6,7 @@ import static com.tngtech.archunit.library.dependencies.SlicesRuleDefinition.sli
 import static java.util.stream.Collectors.toList;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import com.tngtech.archunit.base.DescribedPredicate;
 import com.tngtech.archunit.core.domain.JavaClass;
 import com.tngtech.archunit.core.domain.JavaClasses;
 import com.tngtech.archunit.core.importer.ClassFileImporter;
@@ -68,12 +69,14 @@ class ArchitectureTest {
         forbid("sink", packages(Stream.of("source")));
     }
 
+    /** The operators read SinkOptions, which as API must stay in the package above them. */
     @Test
-    void thePackagesOfTheSourceFormNoCycle() {
+    void thePackagesFormNoCycle() {
         slices().matching(ROOT + ".(**)")
                 .should()
                 .beFreeOfCycles()
-                .check(CONNECTOR.that(JavaClass.Predicates.resideInAPackage(ROOT + ".source..")));
+                .ignoreDependency(DescribedPredicate.alwaysTrue(), JavaClass.Predicates.simpleName("SinkOptions"))
+                .check(CONNECTOR);
     }
 
     @Test

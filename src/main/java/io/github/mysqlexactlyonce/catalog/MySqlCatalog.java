@@ -38,7 +38,6 @@ import org.jspecify.annotations.Nullable;
 
 /** Shows what the account can see in MySQL at the moment of each call. A view is a table without a key. */
 final class MySqlCatalog extends TablesOnlyCatalog {
-
     /** By session and name. Each session of a gateway has a class loader of its own, and must not reach another's catalogs. */
     private static final Map<List<Object>, MySqlCatalog> OPEN = new ConcurrentHashMap<>();
 

@@ -1,6 +1,6 @@
 package io.github.mysqlexactlyonce.catalog;
 
-import io.github.mysqlexactlyonce.mysql.sql.Sql;
+import io.github.mysqlexactlyonce.mysql.sql.TypedNames;
 import io.github.mysqlexactlyonce.table.CatalogClient;
 import io.github.mysqlexactlyonce.table.CatalogLogin;
 import io.github.mysqlexactlyonce.table.ConnectorOptions;
@@ -17,11 +17,11 @@ import org.apache.flink.table.factories.FactoryUtil;
 /** Answers {@code CREATE CATALOG ... WITH ('type' = 'mysql-exactly-once')}. */
 @Internal
 public final class MySqlCatalogFactory implements CatalogFactory {
-    public static final ConfigOption<String> BASE_URL = ConfigOptions.key("base-url")
+    static final ConfigOption<String> BASE_URL = ConfigOptions.key("base-url")
             .stringType()
             .noDefaultValue()
             .withDescription("The JDBC URL. It may list several hosts, and needs no database.");
-    public static final ConfigOption<String> DEFAULT_DATABASE = ConfigOptions.key("default-database")
+    static final ConfigOption<String> DEFAULT_DATABASE = ConfigOptions.key("default-database")
             .stringType()
             .noDefaultValue()
             .withDescription("The database of names that give none. By default, the one in the URL.");
@@ -53,7 +53,7 @@ public final class MySqlCatalogFactory implements CatalogFactory {
         ReadableConfig options = helper.getOptions();
         CatalogLogin login = login(options, context);
         String database = options.getOptional(DEFAULT_DATABASE)
-                .map(Sql::unquote)
+                .map(TypedNames::unquote)
                 .filter(name -> !name.isEmpty())
                 .or(login.connection()::database)
                 .orElseThrow(

@@ -2,6 +2,7 @@ package io.github.mysqlexactlyonce.journal;
 
 import io.github.mysqlexactlyonce.change.Change;
 import io.github.mysqlexactlyonce.change.ChangeStream;
+import io.github.mysqlexactlyonce.change.Volume;
 import io.github.mysqlexactlyonce.mysql.sql.ByteBuilder;
 import java.io.IOException;
 import java.io.OutputStream;

@@ -3,6 +3,7 @@ package io.github.mysqlexactlyonce.journal;
 import static java.util.stream.Collectors.toList;
 
 import io.github.mysqlexactlyonce.change.Change;
+import io.github.mysqlexactlyonce.change.Volume;
 import io.github.mysqlexactlyonce.version1.Version1Journal;
 import java.util.ArrayList;
 import java.util.Collections;

@@ -2,6 +2,7 @@ package io.github.mysqlexactlyonce.journal;
 
 import io.github.mysqlexactlyonce.change.ChangeBuffer;
 import io.github.mysqlexactlyonce.change.ChangeStream;
+import io.github.mysqlexactlyonce.change.Volume;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.util.ArrayList;

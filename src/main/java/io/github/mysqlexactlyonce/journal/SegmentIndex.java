@@ -1,6 +1,7 @@
 package io.github.mysqlexactlyonce.journal;
 
 import io.github.mysqlexactlyonce.change.Change;
+import io.github.mysqlexactlyonce.change.Volume;
 import java.util.List;
 import java.util.function.Predicate;
 import java.util.stream.Stream;

@@ -5,6 +5,7 @@ import io.github.mysqlexactlyonce.change.ChangeStream;
 import io.github.mysqlexactlyonce.change.KeyChangesReader;
 import io.github.mysqlexactlyonce.change.RowLayout;
 import io.github.mysqlexactlyonce.change.TableChange;
+import io.github.mysqlexactlyonce.change.Volume;
 import io.github.mysqlexactlyonce.journal.SegmentIndex.Mark;
 import io.github.mysqlexactlyonce.mysql.schema.TableName;
 import java.io.IOException;

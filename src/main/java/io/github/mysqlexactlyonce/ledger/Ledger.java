@@ -18,8 +18,6 @@ import org.jspecify.annotations.Nullable;
 /** All slots of one sink, locked for one transaction. Changes are kept in memory until {@link #save}. */
 @Internal
 public final class Ledger {
-    public static final String DEFERRED_PREFIX = "put-off/";
-
     private static final String WAITING = "waiting";
 
     private final Slots rows;
@@ -104,7 +102,7 @@ public final class Ledger {
     }
 
     public SortedMap<String, String> deferred() {
-        return withPrefix(DEFERRED_PREFIX);
+        return withPrefix(DeferredChanges.SLOT_PREFIX);
     }
 
     public List<WaitingPart> waiting() throws IOException {

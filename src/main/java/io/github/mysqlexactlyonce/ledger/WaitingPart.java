@@ -12,7 +12,7 @@ public final class WaitingPart {
     private final long clock;
 
     /** They were last tried in the step of this number, and their ages are as of this reading of the sink's clock. */
-    public WaitingPart(Part part, long step, long clock) {
+    WaitingPart(Part part, long step, long clock) {
         this.part = part;
         this.step = step;
         this.clock = clock;

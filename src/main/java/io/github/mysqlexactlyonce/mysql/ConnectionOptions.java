@@ -114,7 +114,7 @@ public final class ConnectionOptions implements Serializable {
     }
 
     /** False where the password is in a file that this machine lacks, as a client that only submits jobs may. */
-    public boolean canLogInHere() {
+    boolean canLogInHere() {
         return passwordFile == null || passwordFile.isReadable();
     }
 

@@ -27,7 +27,6 @@ import org.slf4j.LoggerFactory;
  */
 @SuppressWarnings("serial") // Never serialized; the driver's class only supplies the rest of DataSource.
 final class HostFinder extends MysqlDataSource {
-
     private static final Logger LOG = LoggerFactory.getLogger(HostFinder.class);
 
     private final List<HostInfo> hosts;

@@ -16,7 +16,6 @@ import org.apache.flink.annotation.Internal;
 /** What the connector asks of a server beside its tables, in that server's words. */
 @Internal
 public final class Server {
-
     private Server() {}
 
     /** Such as {@code GRANT INSERT ON `shop`.`t` TO 'flink'@'%'}, for the session's own account. */

@@ -17,7 +17,6 @@ import java.util.concurrent.Executor;
 /** The driver's connection to one host, which can be ended without waiting for a server that may have gone silent. */
 @SuppressWarnings("serial") // Never serialized.
 final class ServerConnection extends ConnectionImpl {
-
     private final Runnable onFoundDead;
 
     /** What the variables that borrowers have asked about were at first. */

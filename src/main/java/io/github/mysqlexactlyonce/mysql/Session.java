@@ -40,7 +40,6 @@ import org.apache.flink.util.function.ThrowingRunnable;
  */
 @Internal
 public final class Session implements AutoCloseable {
-
     /** Turns the current row of a result into a value. */
     public interface RowReader<T> {
         T read(ResultSet row) throws SQLException;

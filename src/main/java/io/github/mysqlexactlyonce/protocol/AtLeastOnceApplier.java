@@ -13,7 +13,6 @@ import org.apache.flink.annotation.Internal;
 /** Applies changes that are in memory, in one transaction and without a ledger. */
 @Internal
 public final class AtLeastOnceApplier {
-
     private final Throughput throughput = new Throughput();
 
     /** Returns the changes that wait. */

@@ -15,6 +15,7 @@ import io.github.mysqlexactlyonce.ledger.Head;
 import io.github.mysqlexactlyonce.ledger.Ledger;
 import io.github.mysqlexactlyonce.ledger.Owner;
 import io.github.mysqlexactlyonce.ledger.WaitingPart;
+import io.github.mysqlexactlyonce.ledger.WaitingRowsWriter;
 import io.github.mysqlexactlyonce.mysql.error.MySqlException;
 import java.io.IOException;
 import java.util.ArrayList;

@@ -4,6 +4,7 @@ import io.github.mysqlexactlyonce.change.KeyChanges;
 import io.github.mysqlexactlyonce.change.KeyChangesReader;
 import io.github.mysqlexactlyonce.journal.Json;
 import io.github.mysqlexactlyonce.journal.Stage;
+import io.github.mysqlexactlyonce.ledger.DeferredChanges;
 import io.github.mysqlexactlyonce.ledger.LanePosition;
 import io.github.mysqlexactlyonce.ledger.Slots;
 import io.github.mysqlexactlyonce.mysql.error.MySqlException;

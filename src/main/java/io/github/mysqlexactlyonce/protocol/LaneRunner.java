@@ -8,7 +8,6 @@ import org.apache.flink.annotation.Internal;
 /** Runs a stage's lanes. */
 @Internal
 public interface LaneRunner {
-
     /** One lane's work. Before each slice it asks {@code stop}, which may have it wait for its turn. */
     interface Task {
         void run(BooleanSupplier stop) throws IOException;

@@ -1,10 +1,10 @@
 package io.github.mysqlexactlyonce.protocol;
 
 import io.github.mysqlexactlyonce.change.Change;
+import io.github.mysqlexactlyonce.change.Volume;
 import io.github.mysqlexactlyonce.journal.BatchId;
 import io.github.mysqlexactlyonce.journal.Manifest;
 import io.github.mysqlexactlyonce.journal.Step;
-import io.github.mysqlexactlyonce.journal.Volume;
 import java.util.List;
 import org.apache.flink.annotation.Internal;
 

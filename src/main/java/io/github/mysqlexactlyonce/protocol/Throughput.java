@@ -2,7 +2,7 @@ package io.github.mysqlexactlyonce.protocol;
 
 import io.github.mysqlexactlyonce.change.KeyChanges;
 import io.github.mysqlexactlyonce.change.KeySample;
-import io.github.mysqlexactlyonce.journal.Volume;
+import io.github.mysqlexactlyonce.change.Volume;
 import io.github.mysqlexactlyonce.mysql.error.MySqlException;
 import io.github.mysqlexactlyonce.mysql.schema.TableName;
 import java.io.IOException;

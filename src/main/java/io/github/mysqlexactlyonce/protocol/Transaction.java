@@ -28,12 +28,12 @@ public interface Transaction {
     void clearTable() throws IOException;
 
     /**
-     * Applies each chain whole or not at all.
+     * Applies each key's changes whole or not at all.
      *
-     * @param batchHasDeletes whether these or other chains of the batch delete rows
-     * @return the chains that are deferred, since they may only fit once the others are applied
+     * @param batchHasDeletes whether these or other changes of the batch delete rows
+     * @return the keys that are deferred, since they may only fit once the others are applied
      */
-    List<KeyChanges> apply(TableName table, RowLayout layout, List<KeyChanges> chains, boolean batchHasDeletes)
+    List<KeyChanges> apply(TableName table, RowLayout layout, List<KeyChanges> keys, boolean batchHasDeletes)
             throws IOException;
 
     /** Applies the changes that were deferred, or fails, but for those that {@code waiting} keeps. */

@@ -11,6 +11,7 @@ import io.github.mysqlexactlyonce.journal.Manifest;
 import io.github.mysqlexactlyonce.journal.SinkState;
 import io.github.mysqlexactlyonce.journal.Stage;
 import io.github.mysqlexactlyonce.journal.Step;
+import io.github.mysqlexactlyonce.ledger.DeferredChanges;
 import io.github.mysqlexactlyonce.ledger.Head;
 import io.github.mysqlexactlyonce.ledger.Ledger;
 import io.github.mysqlexactlyonce.ledger.WaitingPart;

@@ -29,7 +29,6 @@ import org.slf4j.LoggerFactory;
 /** A {@link TableRead} matched with the table as MySQL has it now. */
 @Internal
 public final class BoundTable {
-
     private static final Logger LOG = LoggerFactory.getLogger(BoundTable.class);
 
     private final TableRead read;

@@ -13,7 +13,6 @@ import org.apache.flink.table.api.TableException;
 
 /** Statements that need no job: Flink's client sends them to MySQL. Repeating one after a lost reply is harmless. */
 final class ImmediateStatements {
-
     private ImmediateStatements() {}
 
     /** Deletes just the rows that {@code rows} would read, and returns their number. */

@@ -20,49 +20,48 @@ final class SourceOptions {
         NEVER
     }
 
-    public static final ConfigOption<String> PARTITION_COLUMN = ConfigOptions.key("scan.partition.column")
+    static final ConfigOption<String> PARTITION_COLUMN = ConfigOptions.key("scan.partition.column")
             .stringType()
             .noDefaultValue()
             .withDescription("A numeric, date or timestamp column to split the scan by, in place of the primary key.");
-    public static final ConfigOption<Integer> PARTITION_NUM = ConfigOptions.key("scan.partition.num")
+    static final ConfigOption<Integer> PARTITION_NUM = ConfigOptions.key("scan.partition.num")
             .intType()
             .noDefaultValue()
             .withDescription("How many ranges of that column to read. By default, the scan's parallelism.");
-    public static final ConfigOption<String> PARTITION_LOWER_BOUND = ConfigOptions.key("scan.partition.lower-bound")
+    static final ConfigOption<String> PARTITION_LOWER_BOUND = ConfigOptions.key("scan.partition.lower-bound")
             .stringType()
             .noDefaultValue()
             .withDescription("Rows with a smaller value in that column are not read.");
-    public static final ConfigOption<String> PARTITION_UPPER_BOUND = ConfigOptions.key("scan.partition.upper-bound")
+    static final ConfigOption<String> PARTITION_UPPER_BOUND = ConfigOptions.key("scan.partition.upper-bound")
             .stringType()
             .noDefaultValue()
             .withDescription("Rows with a larger value in that column are not read.");
-    public static final ConfigOption<Integer> FETCH_SIZE = ConfigOptions.key("scan.fetch-size")
+    static final ConfigOption<Integer> FETCH_SIZE = ConfigOptions.key("scan.fetch-size")
             .intType()
             .defaultValue(0)
             .withDescription(
                     "The most rows taken from the connection at a time; 0 or less leaves it to the connector.");
-    public static final ConfigOption<Boolean> AUTO_COMMIT = ConfigOptions.key("scan.auto-commit")
+    static final ConfigOption<Boolean> AUTO_COMMIT = ConfigOptions.key("scan.auto-commit")
             .booleanType()
             .defaultValue(true)
             .withDescription("Has no effect: rows stream either way.");
-    public static final ConfigOption<FilterPolicy> FILTER_POLICY = ConfigOptions.key("filter.handling.policy")
+    static final ConfigOption<FilterPolicy> FILTER_POLICY = ConfigOptions.key("filter.handling.policy")
             .enumType(FilterPolicy.class)
             .defaultValue(FilterPolicy.ALWAYS)
             .withDescription("Whether MySQL evaluates the filters that it can.");
-    public static final ConfigOption<Boolean> LOOKUP_ASYNC = ConfigOptions.key("lookup.async")
+    static final ConfigOption<Boolean> LOOKUP_ASYNC = ConfigOptions.key("lookup.async")
             .booleanType()
             .defaultValue(true)
             .withDescription("Whether a lookup join gathers waiting keys into one query.");
-    public static final ConfigOption<Long> LEGACY_CACHE_MAX_ROWS = ConfigOptions.key("lookup.cache.max-rows")
+    static final ConfigOption<Long> LEGACY_CACHE_MAX_ROWS = ConfigOptions.key("lookup.cache.max-rows")
             .longType()
             .defaultValue(-1L)
             .withDescription("If positive, turns on a PARTIAL cache of this size.");
-    public static final ConfigOption<Duration> LEGACY_CACHE_TTL = ConfigOptions.key("lookup.cache.ttl")
+    static final ConfigOption<Duration> LEGACY_CACHE_TTL = ConfigOptions.key("lookup.cache.ttl")
             .durationType()
             .defaultValue(Duration.ofSeconds(10))
             .withDescription("How long that cache keeps a row.");
-    public static final ConfigOption<Boolean> LEGACY_CACHE_MISSING_KEY = ConfigOptions.key(
-                    "lookup.cache.caching-missing-key")
+    static final ConfigOption<Boolean> LEGACY_CACHE_MISSING_KEY = ConfigOptions.key("lookup.cache.caching-missing-key")
             .booleanType()
             .defaultValue(true)
             .withDescription("Whether that cache remembers keys that have no row.");

@@ -9,7 +9,6 @@ import io.github.mysqlexactlyonce.mysql.error.MySqlException;
 import io.github.mysqlexactlyonce.mysql.error.Retry;
 import io.github.mysqlexactlyonce.mysql.schema.TableName;
 import io.github.mysqlexactlyonce.protocol.Destination;
-import io.github.mysqlexactlyonce.target.bookkeeping.LedgerHistory;
 import io.github.mysqlexactlyonce.target.evolve.Ddl;
 import io.github.mysqlexactlyonce.target.evolve.TableChanger;
 import io.github.mysqlexactlyonce.target.write.BulkLoader;

@@ -85,10 +85,10 @@ final class MySqlTransaction implements Transaction {
     }
 
     @Override
-    public List<KeyChanges> apply(TableName table, RowLayout layout, List<KeyChanges> chains, boolean batchHasDeletes)
+    public List<KeyChanges> apply(TableName table, RowLayout layout, List<KeyChanges> keys, boolean batchHasDeletes)
             throws IOException {
-        new StoredRows(writer(table, layout)).requireAsScanned(chains);
-        return write(table, layout, KeyChanges.Source.of(chains), applier -> applier.apply(chains, batchHasDeletes));
+        new StoredRows(writer(table, layout)).requireAsScanned(keys);
+        return write(table, layout, KeyChanges.Source.of(keys), applier -> applier.apply(keys, batchHasDeletes));
     }
 
     @Override

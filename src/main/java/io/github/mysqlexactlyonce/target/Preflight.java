@@ -16,7 +16,6 @@ import io.github.mysqlexactlyonce.mysql.schema.Column;
 import io.github.mysqlexactlyonce.mysql.schema.DefinitionReader;
 import io.github.mysqlexactlyonce.mysql.schema.TableDefinition;
 import io.github.mysqlexactlyonce.mysql.schema.TableName;
-import io.github.mysqlexactlyonce.target.bookkeeping.LedgerHistory;
 import io.github.mysqlexactlyonce.target.bookkeeping.OwnTable;
 import io.github.mysqlexactlyonce.target.encoding.Binding;
 import io.github.mysqlexactlyonce.target.encoding.InputFields;

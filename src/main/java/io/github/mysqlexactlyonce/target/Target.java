@@ -108,7 +108,7 @@ public final class Target implements Serializable {
         return foreignKeys;
     }
 
-    public SchemaChange schemaChange() {
+    SchemaChange schemaChange() {
         return schemaChange;
     }
 }

@@ -15,7 +15,6 @@ import org.apache.flink.table.types.logical.VarCharType;
  */
 @Internal
 public final class CdcTypeMapping {
-
     private static final int UNSIGNED_BIGINT_DIGITS = 20;
     private static final int LONGEST_FIXED_STRING = 255;
 
@@ -64,7 +63,7 @@ public final class CdcTypeMapping {
     }
 
     /** Whether the source declares such a column with this type. For most columns it agrees with the catalog. */
-    public static boolean isDeclaredAs(Column column, LogicalType type) {
+    static boolean isDeclaredAs(Column column, LogicalType type) {
         switch (column.family()) {
             case FLOAT:
                 return type.is(column.scale() < 0 ? LogicalTypeRoot.FLOAT : LogicalTypeRoot.DOUBLE);

@@ -9,7 +9,6 @@ import static io.github.mysqlexactlyonce.mysql.schema.TypeFamily.SET;
 import static io.github.mysqlexactlyonce.mysql.schema.TypeFamily.TEXT;
 
 import io.github.mysqlexactlyonce.mysql.schema.TypeFamily;
-import io.github.mysqlexactlyonce.source.filter.Comparisons;
 import java.math.BigDecimal;
 import java.time.LocalDate;
 import java.time.LocalTime;
@@ -116,7 +115,7 @@ public enum ValueKind {
         return own.hasDate();
     }
 
-    /** Turns Flink's internal form into the one that {@link Comparisons} takes, in which equal values are equal. */
+    /** Turns Flink's internal form into the one that filters and lookups take, in which equal values are equal. */
     public Object comparable(Object internal) {
         switch (this) {
             case EXACT:

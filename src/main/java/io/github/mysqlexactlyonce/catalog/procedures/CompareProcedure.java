@@ -10,7 +10,7 @@ import io.github.mysqlexactlyonce.mysql.schema.DefinitionReader;
 import io.github.mysqlexactlyonce.mysql.schema.Listings;
 import io.github.mysqlexactlyonce.mysql.schema.TableDefinition;
 import io.github.mysqlexactlyonce.mysql.schema.TableName;
-import io.github.mysqlexactlyonce.mysql.sql.Sql;
+import io.github.mysqlexactlyonce.mysql.sql.TypedNames;
 import io.github.mysqlexactlyonce.table.CatalogClient;
 import io.github.mysqlexactlyonce.target.bookkeeping.OwnTable;
 import java.io.IOException;
@@ -75,15 +75,15 @@ public final class CompareProcedure implements Procedure {
 
     /** The message repeats nothing, since a URL with its password may have been typed here. */
     private ConnectionOptions catalog(String name) {
-        return catalogs.apply(Sql.unquote(name))
+        return catalogs.apply(TypedNames.unquote(name))
                 .orElseThrow(() -> new IllegalArgumentException(
                         "No mysql-exactly-once catalog of the name in target_catalog is open in this session. Create one for the copy's server;"
                                 + " if it is in a catalog store, use it once."));
     }
 
     private static List<String> name(String argument, String typed) {
-        List<String> parts = Sql.split(Procedures.required(argument, typed), '.').stream()
-                .map(Sql::unquote)
+        List<String> parts = TypedNames.split(Procedures.required(argument, typed), '.').stream()
+                .map(TypedNames::unquote)
                 .collect(toList());
         Preconditions.checkArgument(
                 parts.size() <= 2 && !parts.contains("") && !typed.contains("://"),

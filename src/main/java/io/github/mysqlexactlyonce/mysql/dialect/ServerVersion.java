@@ -15,7 +15,6 @@ import org.apache.flink.annotation.Internal;
 /** What a server says that it is. Its handshake is no guide, since a proxy announces a version of its own. */
 @Internal
 public final class ServerVersion {
-
     /** Only MariaDB runs the comment, whatever version it has been told to give. */
     private static final String QUERY = "SELECT VERSION(), @@version_comment, FALSE /*M! OR TRUE */ LIMIT 1";
 

@@ -13,7 +13,6 @@ import org.apache.flink.annotation.Internal;
 /** An index of any kind. */
 @Internal
 public class Index {
-
     private final List<Part> parts;
 
     Index(List<Part> parts) {

@@ -1,5 +1,6 @@
 package io.github.mysqlexactlyonce.mysql.schema;
 
+import io.github.mysqlexactlyonce.mysql.sql.TimestampSql;
 import java.util.List;
 import java.util.Set;
 import java.util.StringJoiner;
@@ -69,7 +70,7 @@ public final class RowDigest {
             case DATETIME:
                 return withoutFinalZeros(stored, column);
             case TIMESTAMP:
-                return withoutFinalZeros("UNIX_TIMESTAMP(" + stored + ")", column);
+                return withoutFinalZeros(TimestampSql.seconds(stored), column);
             default:
                 String text = column.isSeenPadded() ? "RTRIM(" + stored + ")" : stored;
                 boolean converts =

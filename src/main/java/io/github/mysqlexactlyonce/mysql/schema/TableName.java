@@ -3,6 +3,7 @@ package io.github.mysqlexactlyonce.mysql.schema;
 import static java.util.stream.Collectors.toList;
 
 import io.github.mysqlexactlyonce.mysql.sql.Sql;
+import io.github.mysqlexactlyonce.mysql.sql.TypedNames;
 import java.io.Serializable;
 import java.util.List;
 import java.util.Objects;
@@ -25,7 +26,8 @@ public final class TableName implements Serializable {
 
     /** Reads {@code table} or {@code database.table}, each part quoted or not, as the value of {@code option}. */
     public static TableName parse(String option, String typed, Optional<String> defaultDatabase) {
-        List<String> parts = Sql.split(typed, '.').stream().map(Sql::unquote).collect(toList());
+        List<String> parts =
+                TypedNames.split(typed, '.').stream().map(TypedNames::unquote).collect(toList());
         if (parts.size() > 2 || parts.contains("")) {
             throw new IllegalArgumentException(String.format(
                     "'%s' = '%s' is not a table name. Write table or database.table, with backticks around a name that holds a dot.",
@@ -54,7 +56,7 @@ public final class TableName implements Serializable {
     }
 
     /** Selects this table's rows in a view of {@code information_schema}. */
-    public String informationSchemaFilter() {
+    String informationSchemaFilter() {
         return "table_schema = " + Sql.string(database) + " AND table_name = " + Sql.string(table);
     }
 

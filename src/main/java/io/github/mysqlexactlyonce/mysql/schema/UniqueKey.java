@@ -1,6 +1,5 @@
 package io.github.mysqlexactlyonce.mysql.schema;
 
-import io.github.mysqlexactlyonce.journal.Part;
 import java.util.List;
 import org.apache.flink.annotation.Internal;
 

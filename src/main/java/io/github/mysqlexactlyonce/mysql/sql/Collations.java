@@ -7,7 +7,6 @@ import org.apache.flink.annotation.Internal;
 /** What is known of collations by their names. */
 @Internal
 public final class Collations {
-
     private static final Pattern ASCII_IN_ORDER = Pattern.compile("latin1_swedish_ci|(ascii|latin1|gbk|utf[0-9mb]+)_"
             + "(bin|nopad_bin|general_ci|chinese_ci|unicode_ci|unicode_520_ci|0900_(bin|ai_ci|as_ci|as_cs))");
 

@@ -1,10 +1,10 @@
 package io.github.mysqlexactlyonce.sink.committer;
 
+import io.github.mysqlexactlyonce.change.Volume;
 import io.github.mysqlexactlyonce.journal.BatchId;
 import io.github.mysqlexactlyonce.journal.JournalFolder;
 import io.github.mysqlexactlyonce.journal.Manifest;
 import io.github.mysqlexactlyonce.journal.SinkState;
-import io.github.mysqlexactlyonce.journal.Volume;
 import io.github.mysqlexactlyonce.ledger.Head;
 import io.github.mysqlexactlyonce.ledger.Owner;
 import io.github.mysqlexactlyonce.mysql.error.Retry;

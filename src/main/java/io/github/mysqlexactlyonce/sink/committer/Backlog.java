@@ -3,8 +3,8 @@ package io.github.mysqlexactlyonce.sink.committer;
 import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.toList;
 
+import io.github.mysqlexactlyonce.change.Volume;
 import io.github.mysqlexactlyonce.journal.SinkState;
-import io.github.mysqlexactlyonce.journal.Volume;
 import io.github.mysqlexactlyonce.protocol.PendingBatch;
 import io.github.mysqlexactlyonce.protocol.Throughput;
 import java.util.ArrayList;

@@ -1,6 +1,6 @@
 package io.github.mysqlexactlyonce.sink.committer;
 
-import io.github.mysqlexactlyonce.journal.Volume;
+import io.github.mysqlexactlyonce.change.Volume;
 import java.time.Duration;
 
 /**

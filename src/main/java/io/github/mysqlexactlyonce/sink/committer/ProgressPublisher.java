@@ -1,10 +1,10 @@
 package io.github.mysqlexactlyonce.sink.committer;
 
 import io.github.mysqlexactlyonce.change.Change;
+import io.github.mysqlexactlyonce.change.Volume;
 import io.github.mysqlexactlyonce.journal.JournalFolder;
 import io.github.mysqlexactlyonce.journal.Manifest;
 import io.github.mysqlexactlyonce.journal.Progress;
-import io.github.mysqlexactlyonce.journal.Volume;
 import io.github.mysqlexactlyonce.protocol.Throughput;
 import java.io.IOException;
 import java.time.Duration;

@@ -7,6 +7,7 @@ import static java.util.stream.Collectors.toSet;
 import io.github.mysqlexactlyonce.change.MergeRules;
 import io.github.mysqlexactlyonce.change.RowLayout;
 import io.github.mysqlexactlyonce.mysql.sql.Sql;
+import io.github.mysqlexactlyonce.mysql.sql.TypedNames;
 import io.github.mysqlexactlyonce.sink.SinkOptions;
 import io.github.mysqlexactlyonce.target.encoding.ColumnMapping;
 import io.github.mysqlexactlyonce.types.ValueKind;
@@ -25,7 +26,6 @@ import org.apache.flink.table.types.logical.LogicalTypeFamily;
 
 /** Reads the key and the merge rules. */
 final class LayoutOptions {
-
     private static final List<ConfigOption<?>> NEED_A_KEY = List.of(
             SinkOptions.UPDATE_COLUMNS,
             SinkOptions.IGNORE_NULL_WHEN_UPDATE,
@@ -58,7 +58,7 @@ final class LayoutOptions {
                 .orElse(MergeRules.NO_VERSION);
         Set<Integer> insertOnly = new HashSet<>();
         options.getOptional(SinkOptions.UPDATE_COLUMNS).ifPresent(typed -> {
-            Set<String> updated = Sql.splitList(typed).stream()
+            Set<String> updated = TypedNames.splitList(typed).stream()
                     .map(name -> declared(input, SinkOptions.UPDATE_COLUMNS, name))
                     .collect(toSet());
             require(
@@ -134,7 +134,7 @@ final class LayoutOptions {
 
     private static String declared(SinkInput input, ConfigOption<String> option, String typed) {
         return input.declaredColumns.stream()
-                .filter(Sql.unquote(typed)::equalsIgnoreCase)
+                .filter(TypedNames.unquote(typed)::equalsIgnoreCase)
                 .findFirst()
                 .orElseThrow(() -> new ValidationException(String.format(
                         "'%s' names %s, but the columns are %s.", option.key(), typed.strip(), input.declaredColumns)));

@@ -8,6 +8,7 @@ import io.github.mysqlexactlyonce.change.RowLayout;
 import io.github.mysqlexactlyonce.mysql.ConnectionOptions;
 import io.github.mysqlexactlyonce.mysql.schema.TableName;
 import io.github.mysqlexactlyonce.mysql.sql.Sql;
+import io.github.mysqlexactlyonce.mysql.sql.TypedNames;
 import io.github.mysqlexactlyonce.sink.SinkOptions;
 import io.github.mysqlexactlyonce.target.ForeignKeys;
 import io.github.mysqlexactlyonce.target.Preflight;
@@ -193,7 +194,7 @@ public final class SinkSpec implements Serializable {
 
     private List<TableName> previousNames(TableName table) {
         return options.getOptional(SinkOptions.PREVIOUS_TABLE_NAMES).stream()
-                .flatMap(typed -> Sql.splitList(typed).stream())
+                .flatMap(typed -> TypedNames.splitList(typed).stream())
                 .map(name ->
                         TableName.parse(SinkOptions.PREVIOUS_TABLE_NAMES.key(), name, Optional.of(table.database())))
                 .collect(toList());

@@ -1,8 +1,8 @@
 package io.github.mysqlexactlyonce.sink.writer;
 
 import io.github.mysqlexactlyonce.change.TableChange;
+import io.github.mysqlexactlyonce.change.Volume;
 import io.github.mysqlexactlyonce.journal.Part;
-import io.github.mysqlexactlyonce.journal.Volume;
 import io.github.mysqlexactlyonce.mysql.Server;
 import io.github.mysqlexactlyonce.mysql.error.MySqlException;
 import io.github.mysqlexactlyonce.mysql.error.Retry;

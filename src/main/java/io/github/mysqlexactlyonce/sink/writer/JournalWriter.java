@@ -1,10 +1,10 @@
 package io.github.mysqlexactlyonce.sink.writer;
 
 import io.github.mysqlexactlyonce.change.TableChange;
+import io.github.mysqlexactlyonce.change.Volume;
 import io.github.mysqlexactlyonce.journal.JournalFolder;
 import io.github.mysqlexactlyonce.journal.Part;
 import io.github.mysqlexactlyonce.journal.Sealer;
-import io.github.mysqlexactlyonce.journal.Volume;
 import io.github.mysqlexactlyonce.mysql.schema.TableName;
 import io.github.mysqlexactlyonce.sink.config.JobSettings;
 import io.github.mysqlexactlyonce.sink.config.SinkSpec;

@@ -1,7 +1,7 @@
 package io.github.mysqlexactlyonce.sink.writer;
 
+import io.github.mysqlexactlyonce.change.Volume;
 import io.github.mysqlexactlyonce.journal.Progress;
-import io.github.mysqlexactlyonce.journal.Volume;
 import java.time.Duration;
 import java.util.Optional;
 import java.util.concurrent.TimeUnit;

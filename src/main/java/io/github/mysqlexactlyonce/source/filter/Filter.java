@@ -14,7 +14,6 @@ import org.apache.flink.util.function.FunctionWithException;
  */
 @Internal
 public interface Filter extends Serializable {
-
     /** A condition on one field. */
     interface Leaf extends Serializable {
         String toSql(Comparisons comparisons);

@@ -4,7 +4,7 @@ import static io.github.mysqlexactlyonce.source.filter.Conditions.TRUE;
 
 import io.github.mysqlexactlyonce.mysql.Session;
 import io.github.mysqlexactlyonce.mysql.schema.Column;
-import io.github.mysqlexactlyonce.mysql.sql.Sql;
+import io.github.mysqlexactlyonce.mysql.sql.TypedNames;
 import io.github.mysqlexactlyonce.source.BoundTable;
 import io.github.mysqlexactlyonce.source.filter.Conditions;
 import io.github.mysqlexactlyonce.source.filter.Operator;
@@ -29,7 +29,7 @@ public final class Partitioning implements Serializable {
     /** The name and the bounds are as the user typed them. */
     public Partitioning(
             String column, @Nullable Integer count, @Nullable String lowerBound, @Nullable String upperBound) {
-        this.column = Sql.unquote(column);
+        this.column = TypedNames.unquote(column);
         this.count = count;
         this.lowerBound = lowerBound;
         this.upperBound = upperBound;
@@ -48,9 +48,9 @@ public final class Partitioning implements Serializable {
                             + " column. Without the option, the scan is split by the primary key, of any type.",
                     table.definition().name(), chosen));
         }
-        PartitionColumn axis = new PartitionColumn(table, chosen);
-        Optional<BigDecimal> lower = axis.parse(session, "scan.partition.lower-bound", lowerBound);
-        Optional<BigDecimal> upper = axis.parse(session, "scan.partition.upper-bound", upperBound);
+        PartitionColumn partitionColumn = new PartitionColumn(table, chosen);
+        Optional<BigDecimal> lower = partitionColumn.parse(session, "scan.partition.lower-bound", lowerBound);
+        Optional<BigDecimal> upper = partitionColumn.parse(session, "scan.partition.upper-bound", upperBound);
         if (lower.isPresent() && upper.isPresent() && lower.get().compareTo(upper.get()) > 0) {
             throw new IOException(String.format(
                     "'scan.partition.lower-bound' = '%s' is above 'scan.partition.upper-bound' = '%s'. Exchange them.",
@@ -58,15 +58,18 @@ public final class Partitioning implements Serializable {
         }
         List<String> ranges = List.of(TRUE);
         if (wanted > 1) {
-            List<BigDecimal> extent =
-                    lower.isPresent() && upper.isPresent() ? List.of(lower.get(), upper.get()) : axis.extent(session);
+            List<BigDecimal> extent = lower.isPresent() && upper.isPresent()
+                    ? List.of(lower.get(), upper.get())
+                    : partitionColumn.extent(session);
             if (!extent.isEmpty()) {
-                ranges = axis.ranges(lower.orElse(extent.get(0)), upper.orElse(extent.get(1)), wanted);
+                ranges = partitionColumn.ranges(lower.orElse(extent.get(0)), upper.orElse(extent.get(1)), wanted);
             }
         }
         String bounds = Conditions.all(
-                lower.map(value -> axis.compare(Operator.AT_LEAST, value)).orElse(TRUE),
-                upper.map(value -> axis.compare(Operator.AT_MOST, value)).orElse(TRUE));
-        return axis.within(bounds, ranges);
+                lower.map(value -> partitionColumn.compare(Operator.AT_LEAST, value))
+                        .orElse(TRUE),
+                upper.map(value -> partitionColumn.compare(Operator.AT_MOST, value))
+                        .orElse(TRUE));
+        return partitionColumn.within(bounds, ranges);
     }
 }

@@ -22,7 +22,7 @@ public final class ScannedRow {
     }
 
     /** What is left of this row's split after it. */
-    public ScanSplit restOf(ScanSplit split) {
+    ScanSplit restOf(ScanSplit split) {
         return order == null
                 ? new ScanSplit(split.number(), split.range(), "", split.after(), true)
                 : new ScanSplit(split.number(), split.range(), order.signature(), order.after(cells), false);

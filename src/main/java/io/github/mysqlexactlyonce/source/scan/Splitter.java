@@ -56,11 +56,11 @@ final class Splitter {
         }
         long splitRows = Math.max(FEWEST_ROWS, Math.min(MOST_ROWS, rows / ((long) SPLITS_PER_READER * parallelism)));
         if (isFirstCut && order.get().integerColumn().isPresent()) {
-            PartitionColumn axis =
+            PartitionColumn partitionColumn =
                     new PartitionColumn(table, order.get().integerColumn().get());
-            List<BigDecimal> extent = axis.extent(session);
+            List<BigDecimal> extent = partitionColumn.extent(session);
             if (!extent.isEmpty() && extent.get(1).subtract(extent.get(0)).doubleValue() <= (double) DENSE * rows) {
-                return finished(axis.ranges(extent.get(0), extent.get(1), (int) (rows / splitRows)));
+                return finished(partitionColumn.ranges(extent.get(0), extent.get(1), (int) (rows / splitRows)));
             }
         }
         String sql = table.select(keyOnly.expressions(), UtcConditions.translate(uncut.after(), table.definition()))

@@ -25,10 +25,12 @@ import org.apache.flink.annotation.Internal;
 /** The ledger in MySQL: a row for each slot of each sink. */
 @Internal
 public final class LedgerTable extends OwnTable {
+    /** Holds a sink's column history. Each of many tables has a slot that starts so. */
+    public static final String HISTORY_SLOT = "columns";
+
     private static final int FORMAT_VERSION = 2;
     private static final int SLOTS_PER_STATEMENT = 100;
-    private static final String WITHOUT_HISTORIES =
-            String.format("(slot < '%1$s/' OR slot >= '%1$s0')", LedgerHistory.SLOT);
+    private static final String WITHOUT_HISTORIES = String.format("(slot < '%1$s/' OR slot >= '%1$s0')", HISTORY_SLOT);
 
     private final TableName target;
 

@@ -30,8 +30,8 @@ final class Arrangement {
     private final PendingChanges pending;
     private final @Nullable ChangeApplier replacing;
     private final Binding binding;
-    private final TemporaryUniqueValues parking;
-    private final SelfReferenceBreaker detaching;
+    private final TemporaryUniqueValues temporaryValues;
+    private final SelfReferenceBreaker selfReferences;
     private final UnaryOperator<List<Change>> oldRowGoes = part(Lifetime::oldRowGoes);
     private final UnaryOperator<List<Change>> rowIsWritten = part(Lifetime::rowIsWritten);
     private final UnaryOperator<List<Change>> rowGoes = part(Lifetime::rowGoes);
@@ -43,20 +43,20 @@ final class Arrangement {
         this.applier = applier;
         this.pending = pending;
         this.binding = applier.writer().binding();
-        this.parking = new TemporaryUniqueValues(applier, pending);
-        this.detaching = new SelfReferenceBreaker(applier.writer());
+        this.temporaryValues = new TemporaryUniqueValues(applier, pending);
+        this.selfReferences = new SelfReferenceBreaker(applier.writer());
     }
 
     /** Returns the keys that clash whatever the order. If there are any, rows are left aside and all must be undone. */
     BitSet apply(BitSet chosen) throws IOException {
         if (binding.table().incomingKeys().stream().anyMatch(key -> key.onUpdate() == ForeignKey.Action.SET_NULL)) {
             // A value that a row only passes through is skipped if it clashes, but must still cut the children loose.
-            parking.reset();
-            while (parking.parkSome(chosen, part(Lifetime::passingValues), false)) {
+            temporaryValues.reset();
+            while (temporaryValues.parkSome(chosen, part(Lifetime::passingValues), false)) {
                 // Each spare value may take only some of the rows.
             }
         }
-        parking.reset();
+        temporaryValues.reset();
         BitSet early = having(chosen, oldRowGoes);
         if (!early.isEmpty()) {
             leaveParents(chosen);
@@ -113,13 +113,13 @@ final class Arrangement {
             return clashing;
         }
         // A scarce value is used only once no row is left that wants it.
-        parking.parkSome(clashing, newValues, true);
+        temporaryValues.parkSome(clashing, newValues, true);
         do {
-            if (detaching.canDetach()) {
-                pending.pass(clashing, rowIsWritten, detaching::insertWithoutParents);
+            if (selfReferences.canDetach()) {
+                pending.pass(clashing, rowIsWritten, selfReferences::insertWithoutParents);
             }
             clashing = writeWhileItHelps(clashing, rowIsWritten);
-        } while (!without(clashing, doomed).isEmpty() && parking.parkSome(clashing, newValues, false));
+        } while (!without(clashing, doomed).isEmpty() && temporaryValues.parkSome(clashing, newValues, false));
         return without(clashing, doomed);
     }
 
@@ -147,8 +147,8 @@ final class Arrangement {
     }
 
     private void leaveParents(BitSet chosen) throws IOException {
-        if (detaching.canDetach()) {
-            pending.pass(chosen, part(Lifetime::current), detaching::leaveParents);
+        if (selfReferences.canDetach()) {
+            pending.pass(chosen, part(Lifetime::current), selfReferences::leaveParents);
         }
     }
 

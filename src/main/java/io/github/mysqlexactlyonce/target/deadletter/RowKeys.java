@@ -33,7 +33,6 @@ import org.apache.flink.annotation.Internal;
 /** The keys of one binding's changes, in a form that depends neither on Flink's names nor on the other fields. */
 @Internal
 public final class RowKeys {
-
     private final Binding binding;
     private final Binding keyOnly;
     private final KeyDigests digests;

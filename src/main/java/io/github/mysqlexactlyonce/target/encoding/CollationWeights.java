@@ -17,7 +17,6 @@ import java.util.stream.IntStream;
  * come from the server, a range of characters at a time, so no table of ours can disagree with it.
  */
 final class CollationWeights {
-
     private static final int PAGE_BITS = 12;
     private static final List<String> SIX_BITS =
             IntStream.range(0, 64).mapToObj(Integer::toString).collect(toList());

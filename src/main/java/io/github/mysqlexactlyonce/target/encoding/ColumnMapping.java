@@ -4,6 +4,7 @@ import io.github.mysqlexactlyonce.change.RowLayout;
 import io.github.mysqlexactlyonce.mysql.schema.Column;
 import io.github.mysqlexactlyonce.mysql.schema.TableDefinition;
 import io.github.mysqlexactlyonce.mysql.sql.Sql;
+import io.github.mysqlexactlyonce.mysql.sql.TypedNames;
 import java.io.Serializable;
 import java.util.HashMap;
 import java.util.List;
@@ -28,16 +29,16 @@ public final class ColumnMapping implements Serializable {
     /** Reads {@code old:new, gone:}. An old name may be one that only the journal still uses. */
     public static ColumnMapping parse(String typed) {
         Map<String, String> targets = new HashMap<>();
-        for (String entry : Sql.splitList(typed)) {
-            List<String> sides = Sql.split(entry, ':');
-            String old = Sql.unquote(sides.get(0));
+        for (String entry : TypedNames.splitList(typed)) {
+            List<String> sides = TypedNames.split(entry, ':');
+            String old = TypedNames.unquote(sides.get(0));
             if (sides.size() != 2 || old.isEmpty()) {
                 throw new IllegalArgumentException(String.format(
                         "Cannot read '%s' in 'sink.column-mapping'. Write old:new for a renamed column or old: for a"
                                 + " dropped one, with commas between the entries.",
                         entry.strip()));
             }
-            targets.put(Sql.fold(old), Sql.unquote(sides.get(1)));
+            targets.put(Sql.fold(old), TypedNames.unquote(sides.get(1)));
         }
         return new ColumnMapping(targets);
     }

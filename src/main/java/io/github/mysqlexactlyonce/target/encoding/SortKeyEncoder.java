@@ -10,6 +10,7 @@ import io.github.mysqlexactlyonce.mysql.schema.UniqueKey;
 import io.github.mysqlexactlyonce.mysql.sql.ByteBuilder;
 import io.github.mysqlexactlyonce.mysql.sql.Collations;
 import io.github.mysqlexactlyonce.mysql.sql.Sql;
+import io.github.mysqlexactlyonce.mysql.sql.TimestampSql;
 import java.io.IOException;
 import java.math.BigDecimal;
 import java.security.MessageDigest;
@@ -201,7 +202,8 @@ final class SortKeyEncoder {
 
     /** Leaves out what does not change the value: UTC's offset, zeros at the end of a fraction, and midnight. */
     private static void appendTime(String text, ByteBuilder out) {
-        String time = text.endsWith("+00:00") ? text.substring(0, text.length() - 6) : text;
+        String time =
+                text.endsWith(TimestampSql.UTC) ? text.substring(0, text.length() - TimestampSql.UTC.length()) : text;
         time = time.indexOf('.') < 0 ? time : withoutTrailing(withoutTrailing(time, '0'), '.');
         out.append(time.endsWith(" 00:00:00") ? time.substring(0, time.length() - 9) : time);
     }

@@ -27,7 +27,6 @@ import org.apache.flink.util.function.ThrowingConsumer;
 /** Makes a table hold Flink's columns. It never drops or narrows one, and any number of writers may run it at once. */
 @Internal
 public final class Evolver {
-
     private final ConnectionOptions connection;
     private final TableName table;
     private final ColumnMapping mapping;

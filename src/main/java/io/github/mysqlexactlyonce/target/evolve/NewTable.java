@@ -30,7 +30,6 @@ import org.apache.flink.table.types.logical.LogicalTypeFamily;
 /** The CREATE TABLE statement for Flink's columns. */
 @Internal
 public final class NewTable {
-
     /** InnoDB moves no string this short out of its row, and says that the row is too large only when it is written. */
     private static final int LONGEST_UNMOVABLE_BYTES = 255;
 

@@ -19,7 +19,7 @@ final class Projection {
     private final int fieldsNeeded;
     private final boolean isWholeRow;
 
-    public Projection(Binding binding, Collection<Integer> chosen) {
+    Projection(Binding binding, Collection<Integer> chosen) {
         fields = chosen.stream().mapToInt(Integer::intValue).toArray();
         forms = chosen.stream().map(binding::form).toArray(StoredForm[]::new);
         fieldsNeeded = Collections.max(chosen) + 1;
@@ -42,7 +42,7 @@ final class Projection {
     }
 
     /** For values that are compared with their columns. */
-    public void appendComparable(Change change, ByteBuilder out) {
+    void appendComparable(Change change, ByteBuilder out) {
         append(change, true, out);
     }
 

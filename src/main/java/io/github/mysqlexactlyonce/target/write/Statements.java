@@ -158,7 +158,7 @@ public final class Statements {
     }
 
     /** Copies one stored row into session variables. */
-    public RowStatement selectInto(List<Column> stored, List<String> variables) {
+    RowStatement selectInto(List<Column> stored, List<String> variables) {
         String selected =
                 stored.stream().map(column -> table + "." + column.quotedName()).collect(joining(", "));
         return joined(

@@ -2,7 +2,7 @@ package io.github.mysqlexactlyonce.sink.committer;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.github.mysqlexactlyonce.journal.Volume;
+import io.github.mysqlexactlyonce.change.Volume;
 import java.time.Duration;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;

@@ -3,8 +3,8 @@ package io.github.mysqlexactlyonce.sink.writer;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.github.mysqlexactlyonce.change.Change;
+import io.github.mysqlexactlyonce.change.Volume;
 import io.github.mysqlexactlyonce.journal.Progress;
-import io.github.mysqlexactlyonce.journal.Volume;
 import java.time.Duration;
 import java.util.List;
 import java.util.Optional;

@@ -1,4 +1,4 @@
-package io.github.mysqlexactlyonce.target.bookkeeping;
+package io.github.mysqlexactlyonce.target;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
@@ -6,33 +6,29 @@ import io.github.mysqlexactlyonce.journal.Json;
 import io.github.mysqlexactlyonce.ledger.Slots;
 import io.github.mysqlexactlyonce.mysql.Session;
 import io.github.mysqlexactlyonce.mysql.schema.TableName;
-import io.github.mysqlexactlyonce.target.ColumnHistory;
+import io.github.mysqlexactlyonce.target.bookkeeping.LedgerTable;
 import java.io.IOException;
 import java.util.Map;
 import java.util.Optional;
 import java.util.UUID;
-import org.apache.flink.annotation.Internal;
 
 /** Keeps a sink's column history in a slot of its ledger. */
-@Internal
-public final class LedgerHistory implements ColumnHistory.Store {
-    /** Each of many tables has a slot that starts so. */
-    static final String SLOT = "columns";
-
+final class LedgerHistory implements ColumnHistory.Store {
     private final LedgerTable ledger;
     private final String sinkId;
     private final String slot;
 
-    public LedgerHistory(LedgerTable ledger, String sinkId) {
-        this(ledger, sinkId, SLOT);
+    LedgerHistory(LedgerTable ledger, String sinkId) {
+        this(ledger, sinkId, LedgerTable.HISTORY_SLOT);
     }
 
     /** For one of a sink's many tables. */
-    public LedgerHistory of(TableName table) {
+    LedgerHistory of(TableName table) {
         return new LedgerHistory(
                 ledger,
                 sinkId,
-                SLOT + "/" + UUID.nameUUIDFromBytes(table.quoted().getBytes(UTF_8)));
+                LedgerTable.HISTORY_SLOT + "/"
+                        + UUID.nameUUIDFromBytes(table.quoted().getBytes(UTF_8)));
     }
 
     private LedgerHistory(LedgerTable ledger, String sinkId, String slot) {
@@ -41,7 +37,7 @@ public final class LedgerHistory implements ColumnHistory.Store {
         this.sinkId = sinkId;
     }
 
-    public ColumnHistory peek(Session session) throws IOException {
+    ColumnHistory peek(Session session) throws IOException {
         return parse(ledger.slots(session, sinkId).read(slot, false));
     }
 

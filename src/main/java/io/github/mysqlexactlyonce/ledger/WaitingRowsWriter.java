@@ -1,17 +1,18 @@
-package io.github.mysqlexactlyonce.protocol;
+package io.github.mysqlexactlyonce.ledger;
 
 import io.github.mysqlexactlyonce.change.Change;
 import io.github.mysqlexactlyonce.change.ChangeBuffer;
 import io.github.mysqlexactlyonce.journal.JournalFolder;
 import io.github.mysqlexactlyonce.journal.Sealer;
 import io.github.mysqlexactlyonce.journal.Stage;
-import io.github.mysqlexactlyonce.ledger.WaitingPart;
 import java.io.IOException;
 import java.util.Optional;
+import org.apache.flink.annotation.Internal;
 import org.jspecify.annotations.Nullable;
 
 /** Stores the changes that a stage leaves waiting. They count only once the ledger names them. */
-final class WaitingRowsWriter {
+@Internal
+public final class WaitingRowsWriter {
     private static final int BUFFER_BYTES = 8 << 20;
 
     private final Stage stage;
@@ -19,13 +20,13 @@ final class WaitingRowsWriter {
     private final Sealer sealer;
     private final ChangeBuffer buffer = new ChangeBuffer(() -> BUFFER_BYTES);
 
-    WaitingRowsWriter(Stage stage, @Nullable JournalFolder folder, long step) {
+    public WaitingRowsWriter(Stage stage, @Nullable JournalFolder folder, long step) {
         this.stage = stage;
         this.step = step;
         this.sealer = Sealer.forWaitingRows(folder, step);
     }
 
-    void add(Change change) throws IOException {
+    public void add(Change change) throws IOException {
         buffer.add(change);
         if (buffer.footprint() >= BUFFER_BYTES) {
             seal();
@@ -33,7 +34,7 @@ final class WaitingRowsWriter {
     }
 
     /** Empty if nothing waits. */
-    Optional<WaitingPart> finish(long clock) throws IOException {
+    public Optional<WaitingPart> finish(long clock) throws IOException {
         seal();
         return Optional.of(sealer.handOver())
                 .filter(segments -> !segments.isEmpty())

@@ -1,4 +1,4 @@
-package io.github.mysqlexactlyonce.journal;
+package io.github.mysqlexactlyonce.change;
 
 import org.apache.flink.annotation.Internal;
 
