@@ -44,19 +44,23 @@ final class Bench {
         }
     }
 
+    /** What its laps run. */
+    String software() {
+        return "Flink " + EnvironmentInformation.getVersion() + " and MySQL "
+                + server.rows("SELECT VERSION()").get(0);
+    }
+
     /** What a reader needs to know in order to repeat a measurement. */
-    String conditions() {
+    String conditions(Measurement measurement) {
         return String.format(
-                "%s, scale %s, %d round(s); %d cores and %d GiB shared by Flink %s on Java %s and MySQL %s; %s %s",
+                "%s, scale %s, %d round(s); %d cores and %d GiB shared by %s; Java %s; %s %s",
                 LocalDate.now(ZoneOffset.UTC),
                 scale,
                 rounds,
                 Hardware.getNumberCPUCores(),
                 Hardware.getSizeOfPhysicalMemory() >> 30,
-                EnvironmentInformation.getVersion(),
+                measurement.software(this),
                 System.getProperty("java.version"),
-                // A measurement may have had only servers of its own.
-                server == null ? "as stated" : server.rows("SELECT VERSION()").get(0),
                 System.getProperty("os.name"),
                 System.getProperty("os.arch"));
     }

@@ -31,7 +31,7 @@ public final class Benchmarks {
             System.out.printf("[%d/%d, %.0f s] %s%n", i + 1, names.size(), (System.nanoTime() - started) / 1e9, name);
             try {
                 Result result = all.get(name).measure(bench);
-                result.conditions = bench.conditions();
+                result.conditions = bench.conditions(all.get(name));
                 report.record(name, result);
             } catch (Exception | AssertionError e) {
                 e.printStackTrace();

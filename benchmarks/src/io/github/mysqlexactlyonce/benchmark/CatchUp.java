@@ -14,6 +14,7 @@ import org.apache.flink.util.Preconditions;
 
 /** How fast a pipeline works through a binary log, beside MySQL's own replica on the same log. */
 final class CatchUp implements Measurement {
+    private static final String MYSQL = "8.0";
     private static final int TABLES = 10;
     private static final int TRANSACTIONS = 60_000;
     private static final int CHANGES_PER_TRANSACTION = 5;
@@ -29,7 +30,7 @@ final class CatchUp implements Measurement {
         int transactions = (int) (TRANSACTIONS * bench.scale);
         double[] pipeline = new double[bench.rounds];
         double[] replica = new double[bench.rounds];
-        try (var source = MySqlServer.startLocal("8.0", FLAGS)) {
+        try (var source = MySqlServer.startLocal(MYSQL, FLAGS)) {
             writeBacklog(source, transactions);
             for (int round = 0; round < bench.rounds; round++) {
                 pipeline[round] = pipelineSeconds(source);
@@ -39,11 +40,16 @@ final class CatchUp implements Measurement {
         int changes = transactions * CHANGES_PER_TRANSACTION;
         return new Result()
                 .found(
-                        String.format("Catching up on %,d changes to %d tables, on MySQL 8.0", changes, TABLES),
+                        String.format("Catching up on %,d changes to %d tables", changes, TABLES),
                         String.format(
                                 "a pipeline %,.0f/s, a replica %,.0f/s",
                                 changes / median(pipeline), changes / median(replica)),
                         "none");
+    }
+
+    @Override
+    public String software(Bench bench) {
+        return YamlPipeline.SOFTWARE + " and two MySQL " + MYSQL;
     }
 
     /** Each transaction inserts three rows into one table, and updates two of that table's earlier ones. */
@@ -75,7 +81,7 @@ final class CatchUp implements Measurement {
 
     /** From when the sink has started, so without the start of its JVM. */
     private static double pipelineSeconds(MySqlServer source) throws Exception {
-        try (var target = MySqlServer.startLocal("8.0", FLAGS);
+        try (var target = MySqlServer.startLocal(MYSQL, FLAGS);
                 var pipeline = new YamlPipeline(source, target)) {
             pipeline.await(
                     () -> !target.rows("SHOW DATABASES LIKE 'flink_sink'").isEmpty());
@@ -86,7 +92,7 @@ final class CatchUp implements Measurement {
     }
 
     private static double replicaSeconds(MySqlServer source) {
-        try (var replica = MySqlServer.startLocal("8.0", FLAGS)) {
+        try (var replica = MySqlServer.startLocal(MYSQL, FLAGS)) {
             long start = System.nanoTime();
             replica.replicateFrom(source);
             replica.catchUpWith(source);

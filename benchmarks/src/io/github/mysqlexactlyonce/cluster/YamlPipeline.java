@@ -9,6 +9,8 @@ import org.apache.commons.io.FileUtils;
 
 /** Flink CDC 3.2 in a JVM of its own, copying the database {@code shop} from the start of its binary log. */
 public final class YamlPipeline implements AutoCloseable {
+    public static final String SOFTWARE = "Flink CDC " + Jars.CDC + " on Flink " + Jars.FLINK_UNDER_CDC;
+
     private final Path folder = Files.createTempDirectory("pipeline");
     private final Child job;
 

@@ -14,6 +14,8 @@ import java.util.stream.Stream;
 /** The bundle under test, and jars from Maven Central that must stay off the tests' own class path. */
 final class Jars {
     static final Path BUNDLE = Path.of(System.getProperty("bundle")).toAbsolutePath();
+    static final String CDC = "3.2.0";
+    static final String FLINK_UNDER_CDC = "1.20.3";
     static final String LOGGER = "org.slf4j:slf4j-simple:1.7.36";
     static final String PLAIN_DRIVER = "com.mysql:mysql-connector-j:8.0.33";
 
@@ -49,11 +51,11 @@ final class Jars {
 
     /** Flink 1.20 with the last Flink CDC whose YAML parser and MySQL source are on Maven Central. */
     static List<Path> flinkWithCdc() throws IOException {
-        List<Path> flink = embeddedFlink("1.20.3");
+        List<Path> flink = embeddedFlink(FLINK_UNDER_CDC);
         flink.addAll(withDependencies(
-                "org.apache.flink:flink-cdc-cli:3.2.0",
-                "org.apache.flink:flink-cdc-composer:3.2.0",
-                "org.apache.flink:flink-cdc-pipeline-connector-mysql:3.2.0",
+                "org.apache.flink:flink-cdc-cli:" + CDC,
+                "org.apache.flink:flink-cdc-composer:" + CDC,
+                "org.apache.flink:flink-cdc-pipeline-connector-mysql:" + CDC,
                 "mysql:mysql-connector-java:8.0.28"));
         return flink;
     }
