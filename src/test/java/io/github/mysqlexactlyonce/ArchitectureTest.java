@@ -121,9 +121,6 @@ class ArchitectureTest {
         noClasses()
                 .that()
                 .resideOutsideOfPackage(ROOT + ".mysql.error")
-                .and()
-                // It only copies the number into an error that names the hosts.
-                .doNotHaveSimpleName("HostFinder")
                 .should()
                 .callMethod(SQLException.class, "getErrorCode")
                 .orShould()

@@ -133,11 +133,7 @@ final class HostFinder extends MysqlDataSource {
         String remedy = ErrorClass.of(decisive) == ErrorClass.FATAL
                 ? ". Check 'url', 'username' and '" + (password == null ? "password" : "password-file") + "'."
                 : "";
-        SQLException failure = new SQLException(
-                "Cannot connect to MySQL at " + tried + remedy,
-                decisive.getSQLState(),
-                decisive.getErrorCode(),
-                decisive);
+        SQLException failure = ErrorCode.reworded(decisive, "Cannot connect to MySQL at " + tried + remedy, decisive);
         throw failures.stream().anyMatch(ErrorCode.WRONG_PASSWORD::matches) ? passingDuringRotation(failure) : failure;
     }
 
@@ -169,11 +165,11 @@ final class HostFinder extends MysqlDataSource {
         } catch (SQLException failure) {
             connection.close();
             if (connection.version.otherProduct().isPresent() && ErrorClass.of(failure) == ErrorClass.FATAL) {
-                throw new SQLException(
+                throw ErrorCode.reworded(
+                        failure,
                         "the server is " + connection.version + ", which refuses the connector's session: "
                                 + failure.getMessage(),
-                        failure.getSQLState(),
-                        failure.getErrorCode());
+                        null);
             }
             throw failure;
         }

@@ -1,6 +1,7 @@
 package io.github.mysqlexactlyonce.types;
 
 import io.github.mysqlexactlyonce.mysql.sql.ByteBuilder;
+import io.github.mysqlexactlyonce.mysql.sql.TimestampSql;
 import java.time.LocalDate;
 import java.time.LocalDateTime;
 import java.time.ZoneId;
@@ -51,7 +52,7 @@ final class TimeEncoders {
                     precision,
                     date(clock.toLocalDate(), out).append(' '));
             if (isInstant && holdsInstants) {
-                out.append("+00:00");
+                out.append(TimestampSql.UTC);
             }
         };
     }

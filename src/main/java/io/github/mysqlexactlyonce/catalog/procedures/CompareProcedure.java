@@ -1,7 +1,5 @@
 package io.github.mysqlexactlyonce.catalog.procedures;
 
-import static java.util.stream.Collectors.toList;
-
 import io.github.mysqlexactlyonce.catalog.compare.Difference;
 import io.github.mysqlexactlyonce.catalog.compare.TableComparison;
 import io.github.mysqlexactlyonce.mysql.Access;
@@ -82,9 +80,7 @@ public final class CompareProcedure implements Procedure {
     }
 
     private static List<String> name(String argument, String typed) {
-        List<String> parts = TypedNames.split(Procedures.required(argument, typed), '.').stream()
-                .map(TypedNames::unquote)
-                .collect(toList());
+        List<String> parts = TypedNames.parts(Procedures.required(argument, typed));
         Preconditions.checkArgument(
                 parts.size() <= 2 && !parts.contains("") && !typed.contains("://"),
                 "Write %s as database or database.table, with backticks around a name that holds a dot.",

@@ -7,7 +7,6 @@ import io.github.mysqlexactlyonce.ledger.Ledger;
 import io.github.mysqlexactlyonce.mysql.Access;
 import io.github.mysqlexactlyonce.mysql.ConnectionOptions;
 import io.github.mysqlexactlyonce.mysql.Session;
-import io.github.mysqlexactlyonce.mysql.sql.TypedNames;
 import io.github.mysqlexactlyonce.protocol.Unapplied;
 import io.github.mysqlexactlyonce.sink.committer.Heartbeats;
 import io.github.mysqlexactlyonce.table.CatalogClient;
@@ -46,7 +45,7 @@ public final class ForgetSinkProcedure implements Procedure {
                 StoredSink sink = StoredSink.require(
                         client,
                         context,
-                        Procedures.given(database).map(TypedNames::unquote).orElse(defaultDatabase),
+                        Procedures.database(database, defaultDatabase),
                         Procedures.given(journalDir),
                         Procedures.required("sink_id", sinkId));
                 requireDead(sink);

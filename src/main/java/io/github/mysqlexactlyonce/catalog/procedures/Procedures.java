@@ -2,6 +2,7 @@ package io.github.mysqlexactlyonce.catalog.procedures;
 
 import io.github.mysqlexactlyonce.mysql.ConnectionOptions;
 import io.github.mysqlexactlyonce.mysql.error.Retry;
+import io.github.mysqlexactlyonce.mysql.sql.TypedNames;
 import io.github.mysqlexactlyonce.table.CatalogClient;
 import java.io.IOException;
 import java.util.List;
@@ -54,6 +55,10 @@ public final class Procedures {
     /** Flink passes null for an argument that is left out. By position, an empty string does the same. */
     static Optional<String> given(@Nullable String argument) {
         return Optional.ofNullable(argument).map(String::strip).filter(text -> !text.isEmpty());
+    }
+
+    static String database(@Nullable String argument, String defaultDatabase) {
+        return given(argument).map(TypedNames::unquote).orElse(defaultDatabase);
     }
 
     static String required(String name, @Nullable String argument) {

@@ -6,7 +6,6 @@ import io.github.mysqlexactlyonce.journal.Progress;
 import io.github.mysqlexactlyonce.ledger.Head;
 import io.github.mysqlexactlyonce.mysql.Access;
 import io.github.mysqlexactlyonce.mysql.ConnectionOptions;
-import io.github.mysqlexactlyonce.mysql.sql.TypedNames;
 import io.github.mysqlexactlyonce.protocol.Unapplied;
 import io.github.mysqlexactlyonce.table.CatalogClient;
 import java.io.IOException;
@@ -37,7 +36,7 @@ public final class SinksProcedure implements Procedure {
             ProcedureContext context,
             @ArgumentHint(name = "database", isOptional = true) @Nullable String database,
             @ArgumentHint(name = "journal_dir", isOptional = true) @Nullable String journalDir) {
-        String name = Procedures.given(database).map(TypedNames::unquote).orElse(defaultDatabase);
+        String name = Procedures.database(database, defaultDatabase);
         return Procedures.run("list the sinks of " + name, () -> {
             try (CatalogClient client = new CatalogClient(connection, Access.READ)) {
                 return StoredSink.find(client, context, name, Procedures.given(journalDir), id -> true).stream()

@@ -7,7 +7,6 @@ import io.github.mysqlexactlyonce.journal.Stage;
 import io.github.mysqlexactlyonce.mysql.Access;
 import io.github.mysqlexactlyonce.mysql.ConnectionOptions;
 import io.github.mysqlexactlyonce.mysql.schema.TableName;
-import io.github.mysqlexactlyonce.mysql.sql.TypedNames;
 import io.github.mysqlexactlyonce.protocol.Unapplied;
 import io.github.mysqlexactlyonce.table.CatalogClient;
 import io.github.mysqlexactlyonce.target.bookkeeping.DeadLetterTable;
@@ -47,9 +46,7 @@ public final class UnappliedProcedure implements Procedure {
                         StoredSink.require(
                                 client,
                                 context,
-                                Procedures.given(database)
-                                        .map(TypedNames::unquote)
-                                        .orElse(defaultDatabase),
+                                Procedures.database(database, defaultDatabase),
                                 Procedures.given(journalDir),
                                 Procedures.required("sink_id", sinkId)),
                         most);

@@ -38,6 +38,11 @@ public enum ErrorCode {
         this.numbers = List.of(numbers);
     }
 
+    /** An error with the number and the SQL state of another, in other words. */
+    public static SQLException reworded(SQLException error, String message, @Nullable SQLException cause) {
+        return new SQLException(message, error.getSQLState(), error.getErrorCode(), cause);
+    }
+
     public boolean matches(SQLException error) {
         return numbers.contains(error.getErrorCode());
     }

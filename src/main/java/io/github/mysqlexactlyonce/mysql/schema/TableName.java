@@ -1,7 +1,5 @@
 package io.github.mysqlexactlyonce.mysql.schema;
 
-import static java.util.stream.Collectors.toList;
-
 import io.github.mysqlexactlyonce.mysql.sql.Sql;
 import io.github.mysqlexactlyonce.mysql.sql.TypedNames;
 import java.io.Serializable;
@@ -26,8 +24,7 @@ public final class TableName implements Serializable {
 
     /** Reads {@code table} or {@code database.table}, each part quoted or not, as the value of {@code option}. */
     public static TableName parse(String option, String typed, Optional<String> defaultDatabase) {
-        List<String> parts =
-                TypedNames.split(typed, '.').stream().map(TypedNames::unquote).collect(toList());
+        List<String> parts = TypedNames.parts(typed);
         if (parts.size() > 2 || parts.contains("")) {
             throw new IllegalArgumentException(String.format(
                     "'%s' = '%s' is not a table name. Write table or database.table, with backticks around a name that holds a dot.",

@@ -22,6 +22,11 @@ public final class TypedNames {
         return name;
     }
 
+    /** The parts of a name such as {@code database.table}, each without its quotes. */
+    public static List<String> parts(String typed) {
+        return split(typed, '.').stream().map(TypedNames::unquote).collect(toList());
+    }
+
     /** The entries of a list with commas or semicolons between them. They keep their quotes. */
     public static List<String> splitList(String typed) {
         return split(typed, ',').stream()
